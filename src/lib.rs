@@ -1,0 +1,3 @@
+//! Turns folders of photos into a knowledge graph of what happened.
+
+pub mod model;

@@ -1,0 +1,13 @@
+//! Plain values with units. Nothing here reads a file or the store.
+
+mod context;
+mod descriptor;
+mod photo;
+mod position;
+mod time;
+
+pub use context::{Appointment, Place};
+pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
+pub use photo::{Camera, DeviceId, MediaKind, Optics, Photo, PhotoId};
+pub use position::{Fix, Located, Metres, Position, PositionSource};
+pub use time::{CameraTime, Instant, Interval, LocalTime, Span, TimeSource, ZoneSource};

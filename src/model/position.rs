@@ -1,0 +1,113 @@
+//! Points on the Earth, and how well they are known.
+
+use geo::{Distance, Haversine, Point};
+use std::fmt;
+
+/// A length along the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Metres(pub f64);
+
+impl fmt::Display for Metres {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 < 1000.0 { write!(f, "{:.0} m", self.0) } else { write!(f, "{:.1} km", self.0 / 1000.0) }
+    }
+}
+
+/// A WGS 84 point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Position {
+    /// Degrees north.
+    pub latitude: f64,
+    /// Degrees east.
+    pub longitude: f64,
+}
+
+impl Position {
+    /// `None` when out of range, or at 0,0, which receivers write when they have no fix.
+    pub fn new(latitude: f64, longitude: f64) -> Option<Self> {
+        let real = latitude.abs() <= 90.0 && longitude.abs() <= 180.0 && (latitude, longitude) != (0.0, 0.0);
+        real.then_some(Self { latitude, longitude })
+    }
+
+    /// The point with x as longitude, as `geo` expects.
+    pub fn point(self) -> Point {
+        Point::new(self.longitude, self.latitude)
+    }
+
+    /// The great-circle distance.
+    pub fn distance(self, other: Self) -> Metres {
+        Metres(Haversine.distance(self.point(), other.point()))
+    }
+
+    /// Earth-centred coordinates in metres, in which means and R-trees need no care at the poles or the date line.
+    pub fn cartesian(self) -> [f64; 3] {
+        let (latitude, longitude) = (self.latitude.to_radians(), self.longitude.to_radians());
+        [latitude.cos() * longitude.cos(), latitude.cos() * longitude.sin(), latitude.sin()]
+            .map(|x| x * Haversine.radius())
+    }
+
+    /// The point on the surface in the direction of Earth-centred coordinates.
+    pub fn from_cartesian([x, y, z]: [f64; 3]) -> Self {
+        Self { latitude: z.atan2(x.hypot(y)).to_degrees(), longitude: y.atan2(x).to_degrees() }
+    }
+}
+
+/// A position with the error that its receiver reported.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fix {
+    /// Where the receiver believed it was.
+    pub position: Position,
+    /// The reported horizontal error.
+    pub error: Option<Metres>,
+}
+
+impl Fix {
+    /// Assumed where no error is reported: a consumer receiver among buildings.
+    const USUAL_ERROR: Metres = Metres(30.0);
+
+    /// The reported error, or the usual one.
+    pub fn accuracy(self) -> Metres {
+        self.error.unwrap_or(Self::USUAL_ERROR)
+    }
+
+    /// The distance that neither fix's error explains.
+    pub fn gap(self, other: Self) -> Metres {
+        Metres((self.position.distance(other.position).0 - self.accuracy().0 - other.accuracy().0).max(0.0))
+    }
+
+    /// The mean of the fixes, weighted by inverse variance. Errors at one spot are correlated, so the result
+    /// claims no more than the best of them.
+    pub fn pooled(fixes: &[Self]) -> Option<Self> {
+        // Receivers claim a few metres far more often than they achieve it.
+        const FLOOR: f64 = 10.0;
+        let error = fixes.iter().map(|fix| fix.accuracy().0).reduce(f64::min)?;
+        let sum = fixes.iter().fold([0.0; 3], |sum, fix| {
+            let (point, weight) = (fix.position.cartesian(), fix.accuracy().0.hypot(FLOOR).powi(-2));
+            std::array::from_fn(|axis| sum[axis] + point[axis] * weight)
+        });
+        Some(Self { position: Position::from_cartesian(sum), error: Some(Metres(error)) })
+    }
+}
+
+/// Where a photo's best known position came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum PositionSource {
+    /// The file or its sidecar.
+    File,
+    /// A track or location history.
+    Track,
+    /// Photos taken just before or after on the same device.
+    Neighbours,
+    /// Another device that is shown to have been there too.
+    Companions,
+}
+
+/// A photo's best known position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Located {
+    /// The position, with an error that includes the doubt of any inference.
+    pub fix: Fix,
+    /// Anything but [`PositionSource::File`] is inferred.
+    pub source: PositionSource,
+}

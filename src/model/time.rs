@@ -1,0 +1,148 @@
+//! Times as cameras give them, and as the engine settles them.
+
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Offset, TimeDelta, Utc};
+
+/// A moment on the one timeline that all devices share.
+pub type Instant = DateTime<Utc>;
+
+/// What a file says about when it was captured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CameraTime {
+    /// A wall clock with no zone.
+    Wall(NaiveDateTime),
+    /// A wall clock and its offset from UTC.
+    Zoned(DateTime<FixedOffset>),
+    /// An instant with no wall clock, as in Google Takeout.
+    Utc(Instant),
+    /// A video container's time, which phones fill with UTC and cameras with their wall clock.
+    Container(NaiveDateTime),
+    /// Only a day, and the capture may be older: a messenger's file name gives the day of sending.
+    Day(NaiveDate),
+}
+
+impl CameraTime {
+    /// The clock's reading, whatever zone it is in. A bare day has none.
+    pub fn reading(self) -> Option<NaiveDateTime> {
+        match self {
+            Self::Wall(wall) | Self::Container(wall) => Some(wall),
+            Self::Zoned(time) => Some(time.naive_local()),
+            Self::Utc(instant) => Some(instant.naive_utc()),
+            Self::Day(_) => None,
+        }
+    }
+}
+
+/// Which part of a file gave its [`CameraTime`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum TimeSource {
+    /// EXIF, embedded XMP or the container.
+    #[default]
+    Metadata,
+    /// An XMP or Takeout sidecar.
+    Sidecar,
+    /// The file's name.
+    FileName,
+}
+
+/// How a photo's zone was learnt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ZoneSource {
+    /// An offset in the file.
+    Tag,
+    /// The difference between the wall clock and the GPS or sidecar's UTC time.
+    GpsTime,
+    /// The zone in force at the photo's position.
+    Place,
+    /// Other photos taken around the same time.
+    Companions,
+    /// Nothing tells.
+    Unknown,
+}
+
+/// A photo's settled time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LocalTime {
+    /// The local time. With [`ZoneSource::Unknown`] the offset is a placeholder that keeps photos comparable.
+    pub time: DateTime<FixedOffset>,
+    /// How the offset was learnt.
+    pub zone: ZoneSource,
+}
+
+impl LocalTime {
+    /// A wall clock whose zone nothing tells, placed on the timeline as if it were UTC.
+    pub fn floating(wall: NaiveDateTime) -> Self {
+        Self { time: DateTime::from_naive_utc_and_offset(wall, Utc.fix()), zone: ZoneSource::Unknown }
+    }
+
+    /// The place on the shared timeline.
+    pub fn instant(self) -> Instant {
+        self.time.to_utc()
+    }
+}
+
+/// A closed stretch of the timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Interval {
+    /// The first instant.
+    pub start: Instant,
+    /// The last instant, never before the first.
+    pub end: Instant,
+}
+
+impl Interval {
+    /// The length.
+    pub fn duration(self) -> TimeDelta {
+        self.end - self.start
+    }
+
+    /// Zero when the two overlap, otherwise the time between them.
+    pub fn gap(self, other: Self) -> TimeDelta {
+        (self.start.max(other.start) - self.end.min(other.end)).max(TimeDelta::zero())
+    }
+
+    /// The interval made longer at both ends.
+    pub fn padded(self, margin: TimeDelta) -> Self {
+        Self { start: self.start - margin, end: self.end + margin }
+    }
+
+    /// Whether the instant lies inside, ends included.
+    pub fn contains(self, instant: Instant) -> bool {
+        (self.start..=self.end).contains(&instant)
+    }
+}
+
+/// The local times of the first and last photo of a group. Photos only sample an event, so it may be longer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// The first photo's time.
+    pub start: LocalTime,
+    /// The last photo's time.
+    pub end: LocalTime,
+}
+
+impl Span {
+    /// The span of some times, in any order.
+    pub fn of(times: impl IntoIterator<Item = LocalTime>) -> Option<Self> {
+        times.into_iter().map(|time| Self { start: time, end: time }).reduce(Self::union)
+    }
+
+    /// The shortest span that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            start: std::cmp::min_by_key(self.start, other.start, |time| time.time),
+            end: std::cmp::max_by_key(self.end, other.end, |time| time.time),
+        }
+    }
+
+    /// The same stretch on the shared timeline.
+    pub fn interval(self) -> Interval {
+        Interval { start: self.start.instant(), end: self.end.instant() }
+    }
+
+    /// Whether the interval is real, and not a wall clock read as UTC.
+    pub fn is_zoned(self) -> bool {
+        self.start.zone != ZoneSource::Unknown
+    }
+}
