@@ -1,0 +1,128 @@
+//! The two encoders: pixels to a vector, and words to a vector.
+
+use super::{
+    SIDE, WIDTH,
+    linear::Linear,
+    transformer::{FeedForward, Layer, Normed, Rows, Scratch, attend},
+    weights::Weights,
+};
+use crate::vision::embedding::{add, dot};
+use anyhow::{Context, Error, Result};
+use image::RgbImage;
+use std::path::Path;
+use tokenizers::{EncodeOptions, Tokenizer};
+
+const PATCH: u32 = 16;
+const PATCH_VALUES: usize = (3 * PATCH * PATCH) as usize;
+const GRID: u32 = SIDE / PATCH;
+const PATCHES: usize = (GRID * GRID) as usize;
+
+const TEXT_TOKENS: usize = 64;
+const VOCABULARY: usize = 32_000;
+/// The token that ends a text and pads it.
+const END: u32 = 1;
+
+/// A vision transformer, pooled by the attention of one learned query.
+pub struct ImageTower {
+    patches: Linear,
+    positions: Vec<f32>,
+    layers: Vec<Layer>,
+    query: Vec<f32>,
+    keys_and_values: Normed,
+    combine: Linear,
+    feed_forward: FeedForward,
+}
+
+impl ImageTower {
+    /// Prepares the weights.
+    pub fn load(weights: &Weights) -> Result<Self> {
+        let name = |part| format!("vision_model.{part}");
+        let probe = weights.get(&name("head.probe"), WIDTH)?;
+        let (weight, bias) = (name("head.attention.in_proj_weight"), name("head.attention.in_proj_bias"));
+        let (query_weight, weight) = weights.get(&weight, 3 * WIDTH * WIDTH)?.split_at(WIDTH * WIDTH);
+        let (query_bias, bias) = weights.get(&bias, 3 * WIDTH)?.split_at(WIDTH);
+        Ok(Self {
+            patches: Linear::new(weights.affine(&name("embeddings.patch_embedding"), PATCH_VALUES, WIDTH)?),
+            positions: weights.get(&name("embeddings.position_embedding.weight"), PATCHES * WIDTH)?.to_vec(),
+            layers: Layer::load_all(weights, "vision_model")?,
+            query: query_weight.chunks(WIDTH).zip(query_bias).map(|(row, bias)| dot(row, probe) + bias).collect(),
+            keys_and_values: Normed::load(weights, &name("post_layernorm"), (weight, bias))?,
+            combine: Linear::new(weights.affine(&name("head.attention.out_proj"), WIDTH, WIDTH)?),
+            feed_forward: FeedForward::load(weights, &name("head.layernorm"), &name("head.mlp"))?,
+        })
+    }
+
+    /// Encodes a square of `SIDE` pixels.
+    pub fn run(&self, square: &RgbImage) -> Result<Vec<f32>> {
+        let mut scratch = Scratch::new(PATCHES);
+        let mut tokens = self.positions.clone();
+        add(&mut tokens, self.patches.apply(&patches(square), |_| (), &mut scratch.narrow)?);
+        for layer in &self.layers {
+            layer.apply(&mut tokens, &mut scratch)?;
+        }
+        let [query] = Rows::split(&self.query);
+        let [keys, values] = Rows::split(self.keys_and_values.apply(&tokens, &mut scratch.wide)?);
+        let mut pooled = vec![0.0; WIDTH];
+        self.combine.apply(attend(query, keys, values, &mut scratch.narrow)?, |_| (), &mut pooled)?;
+        self.feed_forward.apply(&mut pooled, &mut scratch)?;
+        Ok(pooled)
+    }
+}
+
+/// One row for each patch, by channel and then by line, from -1 to 1.
+fn patches(square: &RgbImage) -> Vec<f32> {
+    let mut rows = vec![0.0; PATCHES * PATCH_VALUES];
+    for (x, y, pixel) in square.enumerate_pixels() {
+        let (patch, offset) = (y / PATCH * GRID + x / PATCH, y % PATCH * PATCH + x % PATCH);
+        for (channel, level) in (0..).zip(pixel.0) {
+            rows[((3 * patch + channel) * PATCH * PATCH + offset) as usize] = f32::from(level) / 127.5 - 1.0;
+        }
+    }
+    rows
+}
+
+/// A text transformer, read at its last token.
+pub struct TextTower {
+    tokenizer: Tokenizer,
+    layers: Vec<Layer>,
+    head: Normed,
+}
+
+impl TextTower {
+    /// Prepares the weights, and the tokenizer from its file.
+    pub fn load(weights: &Weights, tokenizer: &Path) -> Result<Self> {
+        let head = weights.affine("text_model.head", WIDTH, WIDTH)?;
+        Ok(Self {
+            tokenizer: tokenizers::from_file(tokenizer)
+                .map_err(Error::from_boxed)
+                .with_context(|| tokenizer.display().to_string())?,
+            layers: Layer::load_all(weights, "text_model")?,
+            head: Normed::load(weights, "text_model.final_layer_norm", head)?,
+        })
+    }
+
+    /// The text as the model saw its captions: without punctuation, cut or padded to one length.
+    pub fn tokenise(&self, text: &str) -> Result<Vec<u32>> {
+        let words = text.replace(|c: char| c.is_ascii_punctuation(), "");
+        let encodings =
+            self.tokenizer.encode(words.as_str(), &EncodeOptions::default()).wait().map_err(Error::from_boxed)?;
+        let mut ids: Vec<u32> = encodings.iter().flat_map(|text| text.ids()).copied().take(TEXT_TOKENS - 1).collect();
+        ids.resize(TEXT_TOKENS, END);
+        Ok(ids)
+    }
+
+    /// Encodes a text. The table of words is large, so its rows are read from `weights` as they are needed.
+    pub fn run(&self, text: &str, weights: &Weights) -> Result<Vec<f32>> {
+        let table = |name, rows| weights.get(&format!("text_model.embeddings.{name}_embedding.weight"), rows * WIDTH);
+        let words = table("token", VOCABULARY)?.as_chunks::<WIDTH>().0;
+        let mut tokens = table("position", TEXT_TOKENS)?.to_vec();
+        for (token, id) in tokens.chunks_mut(WIDTH).zip(self.tokenise(text)?) {
+            add(token, words.get(id as usize).context("the tokenizer belongs to another model")?);
+        }
+        let mut scratch = Scratch::new(TEXT_TOKENS);
+        for layer in &self.layers {
+            layer.apply(&mut tokens, &mut scratch)?;
+        }
+        Ok(self.head.apply(&tokens[tokens.len() - WIDTH..], &mut scratch.narrow)?.to_vec())
+    }
+}
