@@ -1,0 +1,201 @@
+//! iCalendar files, read as the occurrences that matter to some stretches of time.
+
+mod details;
+mod series;
+#[cfg(test)]
+mod tests;
+mod zones;
+
+use crate::model::{Instant, Interval, Position};
+use anyhow::{Context, Result, ensure};
+use calcard::Parser;
+use calcard::icalendar::{ICalendar, ICalendarComponentType};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use series::Event;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use zones::Zones;
+
+/// No zone is further from UTC than this.
+const WIDEST_OFFSET: TimeDelta = TimeDelta::hours(14);
+/// The most occurrences that a file may return.
+const MOST_ENTRIES: usize = 1_000_000;
+/// The most occurrences that a file's rules may generate, inside the windows or not.
+const MOST_STEPS: usize = 20_000_000;
+
+/// What a calendar file says about the windows asked for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Calendar {
+    /// The occurrences, by start.
+    pub entries: Vec<Entry>,
+    /// What was left out or only partly understood, and why.
+    pub warnings: Vec<String>,
+}
+
+/// One occurrence of a calendar entry.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// The entry's UID and the occurrence's original start, so that it survives being moved.
+    pub uid: String,
+    /// The summary line, which may be empty.
+    pub title: String,
+    /// The notes.
+    pub description: Option<String>,
+    /// When it takes place.
+    pub when: When,
+    /// The location as typed.
+    pub location: Option<String>,
+    /// From `GEO` or Apple's structured location.
+    pub position: Option<Position>,
+    /// The names, or else the addresses, of the people who did not decline, sorted.
+    pub participants: Vec<String>,
+}
+
+/// A stretch of time, as exactly as its source gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    /// Two instants, each with its local offset.
+    Zoned {
+        /// The first instant.
+        start: DateTime<FixedOffset>,
+        /// The last instant.
+        end: DateTime<FixedOffset>,
+    },
+    /// Wall-clock times, wherever the person is.
+    Floating {
+        /// The first time.
+        start: NaiveDateTime,
+        /// The last time.
+        end: NaiveDateTime,
+    },
+    /// Whole days, wherever the person is.
+    AllDay {
+        /// The first day.
+        first: NaiveDate,
+        /// The last day, which is included.
+        last: NaiveDate,
+    },
+}
+
+impl When {
+    /// The stretch of the timeline that it can cover, which is wider than itself where the zone is unknown.
+    pub fn reach(self) -> Interval {
+        let anywhere = |start: NaiveDateTime, end: NaiveDateTime| {
+            Interval { start: start.and_utc(), end: end.and_utc() }.padded(WIDEST_OFFSET)
+        };
+        match self {
+            Self::Zoned { start, end } => Interval { start: start.to_utc(), end: end.to_utc() },
+            Self::Floating { start, end } => anywhere(start, end),
+            Self::AllDay { first, last } => {
+                anywhere(first.and_time(NaiveTime::MIN), last.and_time(NaiveTime::MIN) + TimeDelta::days(1))
+            }
+        }
+    }
+}
+
+/// Whether a file that starts with `head` is a calendar.
+pub fn recognises(path: &Path, head: &[u8]) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ics"))
+        || encoding_rs::UTF_8.decode(head).0.trim_start().starts_with("BEGIN:VCALENDAR")
+}
+
+/// Reads the occurrences whose [`When::reach`] overlaps one of the windows, which are sorted by start.
+pub fn read(path: &Path, windows: &[Interval]) -> Result<Calendar> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    parse(&encoding_rs::UTF_8.decode(&bytes).0, windows).with_context(|| path.display().to_string())
+}
+
+fn parse(text: &str, windows: &[Interval]) -> Result<Calendar> {
+    let text = without_trailing_spaces(text);
+    let mut parser = Parser::new(&text);
+    let mut expansion = Expansion { windows: Windows::new(windows), ..Expansion::default() };
+    let mut found = false;
+    loop {
+        match parser.entry() {
+            calcard::Entry::ICalendar(calendar) => {
+                found = true;
+                expansion.add(&calendar)?;
+            }
+            calcard::Entry::Eof => break,
+            _ => {}
+        }
+    }
+    ensure!(found, "not an iCalendar file: it has no BEGIN:VCALENDAR line");
+    if !text.lines().rev().any(|line| line.trim().eq_ignore_ascii_case("END:VCALENDAR")) {
+        expansion.warnings.insert("the file has no END:VCALENDAR line and may be cut short".into());
+    }
+    let mut entries: Vec<_> = expansion.entries.into_values().collect();
+    entries.sort_by_key(|entry| entry.when.reach());
+    Ok(Calendar { entries, warnings: expansion.warnings.into_iter().collect() })
+}
+
+/// The parser would take `BEGIN:VEVENT ` for another component. A space before a folded line is text, and stays.
+fn without_trailing_spaces(text: &str) -> String {
+    let mut clean = String::with_capacity(text.len());
+    for line in text.split(['\r', '\n']).filter(|line| !line.is_empty()) {
+        if !line.starts_with([' ', '\t']) {
+            clean.truncate(clean.trim_end().len());
+        }
+        clean.extend(["\n", line]);
+    }
+    format!("{}\n", clean.trim())
+}
+
+/// The occurrences gathered so far.
+#[derive(Default)]
+struct Expansion {
+    windows: Windows,
+    entries: BTreeMap<String, Entry>,
+    warnings: BTreeSet<String>,
+    steps: usize,
+}
+
+impl Expansion {
+    fn add(&mut self, calendar: &ICalendar) -> Result<()> {
+        let zones = Zones::of(calendar, &mut self.warnings);
+        let mut by_uid: BTreeMap<String, Vec<Event>> = BTreeMap::new();
+        for component in calendar.components.iter().filter(|c| c.component_type == ICalendarComponentType::VEvent) {
+            match Event::new(component, &zones) {
+                Ok(event) => by_uid.entry(event.uid.clone()).or_default().push(event),
+                Err(error) => self.warn(&details::title(component), &format!("left out: {error}")),
+            }
+        }
+        for events in by_uid.values() {
+            series::expand(events, self);
+            ensure!(self.steps <= MOST_STEPS, "its entries repeat more than {MOST_STEPS} times in all");
+            ensure!(self.entries.len() <= MOST_ENTRIES, "more than {MOST_ENTRIES} occurrences overlap the photos");
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, title: &str, message: &str) {
+        self.warnings.insert(format!("entry \"{title:.80}\": {message}"));
+    }
+}
+
+/// Sorted intervals that do not overlap.
+#[derive(Default)]
+struct Windows(Vec<Interval>);
+
+impl Windows {
+    fn new(sorted: &[Interval]) -> Self {
+        let mut merged = sorted.to_vec();
+        merged.dedup_by(|next, kept| {
+            let joins = next.start <= kept.end;
+            if joins {
+                kept.end = kept.end.max(next.end);
+            }
+            joins
+        });
+        Self(merged)
+    }
+
+    fn overlap(&self, interval: Interval) -> bool {
+        let index = self.0.partition_point(|window| window.end < interval.start);
+        self.0.get(index).is_some_and(|window| window.start <= interval.end)
+    }
+
+    fn end(&self) -> Option<Instant> {
+        self.0.last().map(|window| window.end)
+    }
+}
