@@ -1,0 +1,141 @@
+//! Where someone was over time, from GPX or Google location history.
+
+mod clock;
+mod google;
+mod gpx;
+#[cfg(test)]
+mod tests;
+
+pub use clock::ClockCheck;
+
+use crate::media::sheet::Stamp;
+use crate::model::{Fix, Instant, Interval, Metres, Position};
+use anyhow::{Context, Result, ensure};
+use chrono::{DateTime, Datelike, TimeDelta};
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+/// The longest gap that is bridged when the points on either side are apart.
+const LONGEST_MOVING_GAP: TimeDelta = TimeDelta::minutes(30);
+/// The longest gap that is bridged when they are together.
+const LONGEST_STILL_GAP: TimeDelta = TimeDelta::hours(12);
+/// Points count as together when their errors leave no more than this between them.
+const STILL: Metres = Metres(200.0);
+/// Metres strayed for the square root of each unrecorded second: 130 m in the middle of two hours.
+const WANDER: f64 = 3.0;
+/// The most points that a file may hold: one every ten seconds for fifteen years.
+const MOST_POINTS: usize = 50_000_000;
+
+/// Timed positions, in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Track {
+    points: Vec<(Instant, Fix)>,
+}
+
+/// Whether a file that starts with `head` is a track or a location history.
+pub fn recognises(path: &Path, head: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(head);
+    let has = |text: &str| head.contains(text);
+    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "json" => {
+            ["\"timelineObjects\"", "\"semanticSegments\"", "\"rawSignals\""].into_iter().any(has)
+                || (has("\"locations\"") && has("\"latitudeE7\""))
+                || (has("\"startTime\"") && has("\"geo:"))
+        }
+        extension => extension.is_some_and(|extension| extension == "gpx") || has("<gpx"),
+    }
+}
+
+/// Reads a GPX file or any form of Google location history, without holding its text in memory.
+pub fn read(path: &Path) -> Result<Track> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    parse(BufReader::with_capacity(1 << 16, file)).with_context(|| path.display().to_string())
+}
+
+fn parse(mut input: BufReader<impl std::io::Read>) -> Result<Track> {
+    const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+    if input.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
+        input.consume(BYTE_ORDER_MARK.len());
+    }
+    let is_xml = input.fill_buf()?.trim_ascii_start().starts_with(b"<");
+    let track = if is_xml { gpx::parse(input)? } else { google::parse(input)? };
+    ensure!(!track.points.is_empty(), "no point has both a position and a time; a planned route cannot place photos");
+    Ok(track)
+}
+
+/// Both formats mean UTC where they give no offset.
+fn instant(text: &str) -> Option<Instant> {
+    let loose = || Stamp::parse(text).map(|at| at.offset.map_or(at.wall(), |offset| at.wall() - offset).and_utc());
+    DateTime::parse_from_rfc3339(text).map(|time| time.to_utc()).ok().or_else(loose)
+}
+
+/// Receivers with no time yet write an epoch: 1970, or 1980 for GPS itself.
+fn is_real(instant: &Instant) -> bool {
+    (1981..=9999).contains(&instant.year())
+}
+
+fn fix(position: Position, error: Option<f64>) -> Fix {
+    Fix { position, error: error.filter(|error| error.is_finite() && *error > 0.0).map(Metres) }
+}
+
+impl Track {
+    /// A track through points in any order. Of several at one instant, the most accurate is kept.
+    pub fn from_points(mut points: Vec<(Instant, Fix)>) -> Self {
+        let rank = |fix: &Fix| [fix.accuracy().0, fix.position.latitude, fix.position.longitude].map(f64::to_bits);
+        points.sort_unstable_by_key(|(instant, fix)| (*instant, rank(fix)));
+        points.dedup_by_key(|point| point.0);
+        Self { points }
+    }
+
+    /// From the first point to the last; `None` only for a track built from no points.
+    pub fn interval(&self) -> Option<Interval> {
+        Some(Interval { start: self.points.first()?.0, end: self.points.last()?.0 })
+    }
+
+    /// The same track with `by` added to its times.
+    pub fn shifted(mut self, by: TimeDelta) -> Self {
+        self.points.iter_mut().for_each(|point| point.0 += by);
+        self
+    }
+
+    /// The position at an instant, with an error that grows with the time and distance between the points on
+    /// either side. `None` outside the track, and in a gap too long to bridge.
+    pub fn at(&self, instant: Instant) -> Option<Fix> {
+        let ((start, from), (end, to)) = match self.points[self.neighbours(instant)] {
+            [(_, exact)] => return Some(exact),
+            [before, after] => (before, after),
+            _ => return None,
+        };
+        let gap = end - start;
+        if gap > LONGEST_STILL_GAP || (gap > LONGEST_MOVING_GAP && from.gap(to) > STILL) {
+            return None;
+        }
+        let part = (instant - start).as_seconds_f64() / gap.as_seconds_f64();
+        let between = |a: f64, b: f64| a + (b - a) * part;
+        let (a, b) = (from.position.cartesian(), to.position.cartesian());
+        let detour = from.position.distance(to.position).0 * part.min(1.0 - part);
+        let wander = WANDER * (gap.as_seconds_f64() * part * (1.0 - part)).sqrt();
+        Some(Fix {
+            position: Position::from_cartesian(std::array::from_fn(|axis| between(a[axis], b[axis]))),
+            error: Some(Metres(between(from.accuracy().0, to.accuracy().0).hypot(detour).hypot(wander))),
+        })
+    }
+
+    /// The points from which [`Self::from_points`] builds a track that answers alike at these instants.
+    pub fn around(&self, instants: &[Instant]) -> Vec<(Instant, Fix)> {
+        let needed: BTreeSet<_> = instants.iter().flat_map(|&instant| self.neighbours(instant)).collect();
+        needed.into_iter().map(|index| self.points[index]).collect()
+    }
+
+    /// The point at the instant, the two on either side of it, or none.
+    fn neighbours(&self, instant: Instant) -> std::ops::Range<usize> {
+        let next = self.points.partition_point(|point| point.0 < instant);
+        match self.points.get(next) {
+            Some(point) if point.0 == instant => next..next + 1,
+            Some(_) if next > 0 => next - 1..next + 1,
+            _ => 0..0,
+        }
+    }
+}

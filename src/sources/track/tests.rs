@@ -1,0 +1,137 @@
+use super::*;
+
+fn minute(minutes: i64) -> Instant {
+    "2022-05-02T08:00:00Z".parse::<Instant>().unwrap() + TimeDelta::minutes(minutes)
+}
+
+/// A fix this many metres north of a base.
+fn north(metres: f64) -> Fix {
+    Fix { position: Position { latitude: 50.0 + metres / 111_195.0, longitude: 8.0 }, error: Some(Metres(10.0)) }
+}
+
+/// A point each minute of a two-hour walk.
+fn walk(start: i64) -> Vec<(Instant, Fix)> {
+    (0..=120).map(|step| (minute(start + step), north(step as f64 * 80.0))).collect()
+}
+
+fn photos(start: i64) -> Vec<(Instant, Fix)> {
+    walk(start).into_iter().skip(5).step_by(12).collect()
+}
+
+fn from_text(text: &str) -> Result<Track> {
+    parse(BufReader::new(text.as_bytes()))
+}
+
+#[test]
+fn short_or_still_gaps_are_bridged_with_a_growing_error() {
+    let points = [(0, 0.0), (1, 100.0), (21, 2100.0), (200, 2150.0), (300, 9000.0)];
+    let track = Track::from_points(points.map(|(time, metres)| (minute(time), north(metres))).into());
+    let middle = track.at(minute(11)).unwrap();
+    assert!(middle.position.distance(north(1100.0).position) < Metres(1.0));
+    assert!((middle.accuracy().0 - 1000.0).abs() < 10.0);
+    assert!(track.at(minute(2)).unwrap().accuracy() < Metres(110.0));
+    assert!(track.at(minute(100)).unwrap().accuracy() > track.at(minute(25)).unwrap().accuracy());
+    assert_eq!([-1, 250, 301].map(|time| track.at(minute(time))), [None; 3]);
+}
+
+#[test]
+fn the_points_around_some_instants_answer_alike() {
+    let track = Track::from_points([walk(0), walk(300)].concat());
+    let mut random = fastrand::Rng::with_seed(1);
+    let instants: Vec<_> = (0..20).map(|_| minute(-20) + TimeDelta::seconds(random.i64(0..28_000))).collect();
+    let thinned = Track::from_points(track.around(&instants));
+    assert!(thinned.points.len() <= 40);
+    assert!(instants.iter().all(|&instant| thinned.at(instant) == track.at(instant)));
+}
+
+#[test]
+fn gpx_gives_points_waypoints_and_accuracy() {
+    let track = from_text(
+        "\u{feff}<gpx><metadata><time>2001-01-01T00:00:00Z</time></metadata>
+         <wpt lat='51' lon='9'><time>2022-05-02T12:00:00+02:00</time></wpt>
+         <wpt lat='52' lon='9'><time>2022-05-02T08:01:00Z</time></wpt><trk><trkseg>
+         <trkpt lat='50' lon='8'><time>2022-05-02T08:00:00Z</time><hdop>2</hdop><fix>odd</fix></trkpt>
+         <trkpt lat='50' lon='8'><time>1970-01-01T00:00:00Z</time></trkpt><trkpt lat='53' lon='8'/>
+         <trkpt lat='50' lon='8'><time>2022-05-02T08:02:00</time></trkpt></trkseg></trk></gpx>",
+    )
+    .unwrap();
+    assert_eq!(track.points.iter().map(|point| point.0).collect::<Vec<_>>(), [0, 2, 120].map(minute));
+    assert_eq!(track.at(minute(0)), Some(north(0.0)));
+}
+
+#[test]
+fn files_that_cannot_place_photos_say_why() {
+    for (text, cause) in [
+        ("<gpx><trk><trkseg><trkpt lat='1' lon='2'></trkpt></trkseg></trk></gpx>", "a position and a time"),
+        ("<gpx><trk><trkseg>", "cut short"),
+        (r#"{"locations": [{"latitudeE7": 1"#, "EOF"),
+    ] {
+        assert!(format!("{:#}", from_text(text).unwrap_err()).contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn every_google_form_gives_the_same_position() {
+    let times = r#""startTime": "2022-05-02T09:00:00+02:00", "endTime": "2022-05-03T09:00:00+02:00""#;
+    let e7 = r#""latitudeE7": 505000000, "longitudeE7": -82500000"#;
+    for text in [
+        format!(
+            r#"{{"locations": [{{{e7}, "timestamp": "2022-05-02T08:00:00Z", "activity": [{{"activity": []}}]}}]}}"#
+        ),
+        r#"{"locations": [{"latitudeE7": 505000000, "longitudeE7": 4212467296, "timestampMs": "1651478400000"}]}"#
+            .into(),
+        format!(
+            r#"{{"timelineObjects": [{{"placeVisit": {{"location": {{{e7}}},
+            "duration": {{"startTimestamp": "2022-05-01T00:00:00Z", "endTimestamp": "2022-05-04T00:00:00Z"}}}}}}]}}"#
+        ),
+        format!(
+            r#"{{"timelineObjects": [{{"activitySegment": {{"startLocation": {{}},
+            "simplifiedRawPath": {{"points": [{{{e7}, "timestamp": "2022-05-02T08:00:00Z"}}]}}}}}}]}}"#
+        ),
+        format!(
+            r#"{{"semanticSegments": [{{{times},
+            "visit": {{"topCandidate": {{"placeLocation": {{"latLng": "50.5°, -8.25°"}}}}}}}}]}}"#
+        ),
+        format!(
+            r#"{{"timelineObjects": [{{"activitySegment": {{"waypointPath": {{"waypoints": [{{{e7}}}]}},
+            "duration": {{"startTimestampMs": "1651478400000"}}}}}}]}}"#
+        ),
+        format!(r#"[{{{times}, "visit": {{"topCandidate": {{"placeLocation": "geo:50.5,-8.25"}}}}}}]"#),
+        format!(
+            r#"[{{{times}, "timelinePath": [{{"point": "geo:50.5,-8.25", "durationMinutesOffsetFromStartTime": "60"}}]}}]"#
+        ),
+    ] {
+        assert!(recognises(Path::new("history.JSON"), text.as_bytes()), "{text}");
+        let found = from_text(&text).unwrap().at(minute(0)).unwrap().position;
+        assert!(found.distance(Position { latitude: 50.5, longitude: -8.25 }) < Metres(0.1), "{text}");
+    }
+}
+
+#[test]
+fn a_wrong_clock_is_found_and_a_right_one_left_alone() {
+    assert_eq!(Track::from_points(walk(0)).check_clock(&photos(0)), ClockCheck::Agrees);
+    for late in [-420, 60, 893] {
+        let ClockCheck::Shifted { by, support, .. } = Track::from_points(walk(late)).check_clock(&photos(0)) else {
+            panic!("a track {late} minutes late was not shifted");
+        };
+        assert!((by + TimeDelta::minutes(late)).abs() <= TimeDelta::seconds(2));
+        assert_eq!(support, 10);
+    }
+}
+
+#[test]
+fn a_routine_gives_no_shift() {
+    const DAY: i64 = 24 * 60;
+    let week = Track::from_points((0..5).flat_map(|day| walk(day * DAY)).collect());
+    assert_eq!(week.check_clock(&photos(2 * DAY + 60)), ClockCheck::Disagrees);
+    assert_eq!(week.check_clock(&photos(2 * DAY + 300)), ClockCheck::CannotTell);
+    assert_eq!(Track::from_points(walk(0)).check_clock(&photos(DAY - 30)), ClockCheck::CannotTell);
+}
+
+#[test]
+fn photos_elsewhere_or_at_one_place_give_no_shift() {
+    let track = Track::from_points(walk(0));
+    let all_at = |metres, start| photos(start).iter().map(|photo| (photo.0, north(metres))).collect::<Vec<_>>();
+    assert_eq!(track.check_clock(&all_at(90_000.0, 0)), ClockCheck::Disagrees);
+    assert_eq!(track.check_clock(&all_at(0.0, 400)), ClockCheck::CannotTell);
+}
