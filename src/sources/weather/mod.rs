@@ -1,0 +1,104 @@
+//! Weather records from Open-Meteo and Meteostat, in one set of units.
+
+mod json;
+mod series;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use json::parse_open_meteo;
+
+use crate::model::{Interval, Position};
+use anyhow::{Context, Result, ensure};
+use flate2::read::MultiGzDecoder;
+use std::io::Read;
+use std::path::Path;
+
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+/// The most bytes that a compressed file may hold: several centuries of hourly records.
+const LARGEST_UNPACKED: u64 = 256 << 20;
+
+/// What a weather file holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weather {
+    /// One for each place in the file.
+    pub stations: Vec<Station>,
+    /// What was left out, and why.
+    pub warnings: Vec<String>,
+}
+
+/// The readings at one place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Station {
+    /// The station or grid cell. Meteostat files do not give it.
+    pub position: Option<Position>,
+    /// In order of time. A whole day appears only where no finer reading does.
+    pub readings: Vec<Reading>,
+}
+
+/// The weather during an hour or a day. At least one value is known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    /// The day, or the hour that ends at the record's time.
+    pub interval: Interval,
+    /// Degrees Celsius; for a day, the mean.
+    pub temperature: Option<f64>,
+    /// Millimetres an hour, averaged over the interval.
+    pub precipitation: Option<f64>,
+    /// Metres a second; for a day, the mean or else the maximum.
+    pub wind: Option<f64>,
+    /// From 0, clear, to 1, overcast.
+    pub cloud_cover: Option<f64>,
+    /// The provider's summary.
+    pub code: Option<Code>,
+}
+
+/// A summary of the conditions. The two scales give different meanings to the same numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// WMO code table 4677, as Open-Meteo uses it.
+    Wmo(u8),
+    /// Meteostat's own scale, from 1 to 27.
+    Meteostat(u8),
+}
+
+/// Whether a file that starts with `head` holds weather records.
+pub fn recognises(path: &Path, head: &[u8]) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let mut unpacked = Vec::new();
+    if head.starts_with(GZIP_MAGIC) {
+        // The head ends in mid-stream, and what comes before that error is all that is needed.
+        MultiGzDecoder::new(head).take(4096).read_to_end(&mut unpacked).ok();
+    }
+    let text = encoding_rs::UTF_8.decode(if unpacked.is_empty() { head } else { &unpacked }).0.to_lowercase();
+    match extension.to_str() {
+        Some("json") => text.contains("\"utc_offset_seconds\""),
+        Some("csv" | "tsv" | "txt" | "gz") => table::recognises(&text),
+        _ => false,
+    }
+}
+
+/// Reads Open-Meteo JSON or CSV, or Meteostat CSV, which may be compressed with gzip.
+pub fn read(path: &Path) -> Result<Weather> {
+    let name = || path.display().to_string();
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut weather = if bytes.starts_with(GZIP_MAGIC) {
+        unpack(&bytes).and_then(|file| table::read(file.path())).with_context(name)?
+    } else if let text = encoding_rs::UTF_8.decode(&bytes).0
+        && text.trim_start().starts_with(['{', '['])
+    {
+        Weather { stations: parse_open_meteo(&text).with_context(name)?, warnings: Vec::new() }
+    } else {
+        table::read(path)?
+    };
+    weather.stations.retain(|station| !station.readings.is_empty());
+    ensure!(!weather.stations.is_empty(), "{}: no temperature, precipitation, wind, cloud or weather code", name());
+    Ok(weather)
+}
+
+fn unpack(packed: &[u8]) -> Result<tempfile::NamedTempFile> {
+    let mut file = tempfile::NamedTempFile::new()?;
+    let size = std::io::copy(&mut MultiGzDecoder::new(packed).take(LARGEST_UNPACKED + 1), &mut file)?;
+    ensure!(size <= LARGEST_UNPACKED, "it unpacks to more than {} MB", LARGEST_UNPACKED >> 20);
+    Ok(file)
+}
