@@ -4,10 +4,12 @@ mod context;
 mod descriptor;
 mod photo;
 mod position;
+mod shot;
 mod time;
 
 pub use context::{Appointment, Place};
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
 pub use photo::{Camera, DeviceId, MediaKind, Optics, Photo, PhotoId};
-pub use position::{Fix, Located, Metres, Position, PositionSource};
-pub use time::{CameraTime, Instant, Interval, LocalTime, Span, TimeSource, ZoneSource};
+pub use position::{Extent, Fix, Located, Metres, Position, PositionSource};
+pub use shot::{Shot, by_device};
+pub use time::{CameraTime, Instant, Interval, LocalTime, Span, TimeSource, ZoneSource, day_of, nearest};

@@ -111,3 +111,36 @@ pub struct Located {
     /// Anything but [`PositionSource::File`] is inferred.
     pub source: PositionSource,
 }
+
+/// The box around some fixes. Two of them join in constant time, which keeps walks over the cluster tree linear.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extent {
+    low: [f64; 3],
+    high: [f64; 3],
+}
+
+impl Extent {
+    /// The box around no fix.
+    pub const EMPTY: Self = Self { low: [f64::INFINITY; 3], high: [f64::NEG_INFINITY; 3] };
+
+    /// The box around one fix, turned inside out by its error, so that a wide fix cannot stretch a union.
+    pub fn of(fix: Option<Fix>) -> Self {
+        fix.map_or(Self::EMPTY, |fix| {
+            let (point, slack) = (fix.position.cartesian(), fix.accuracy().0 / 2.0);
+            Self { low: point.map(|x| x + slack), high: point.map(|x| x - slack) }
+        })
+    }
+
+    /// The box around both.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            low: std::array::from_fn(|axis| self.low[axis].min(other.low[axis])),
+            high: std::array::from_fn(|axis| self.high[axis].max(other.high[axis])),
+        }
+    }
+
+    /// The spread that the errors do not explain.
+    pub fn diameter(self) -> Metres {
+        Metres((0..3).map(|axis| (self.high[axis] - self.low[axis]).max(0.0).powi(2)).sum::<f64>().sqrt())
+    }
+}

@@ -146,3 +146,18 @@ impl Span {
         self.start.zone != ZoneSource::Unknown
     }
 }
+
+/// The day that a wall clock belongs to. It turns at four in the morning, so that a late evening stays whole.
+pub fn day_of(wall: NaiveDateTime) -> NaiveDate {
+    (wall - TimeDelta::hours(4)).date()
+}
+
+/// The item nearest to a key, in a slice that is sorted by it, and how far off it is.
+pub fn nearest<T, K>(sorted: &[T], target: K, key: impl Fn(&T) -> K) -> Option<(&T, TimeDelta)>
+where
+    K: Ord + Copy + std::ops::Sub<Output = TimeDelta>,
+{
+    let after = sorted.partition_point(|item| key(item) < target);
+    let around = &sorted[after.saturating_sub(1)..(after + 1).min(sorted.len())];
+    around.iter().map(|item| (item, (key(item) - target).abs())).min_by_key(|(_, gap)| *gap)
+}
