@@ -1,0 +1,20 @@
+//! OWL files in every standard syntax: to plain values, and back.
+
+mod axioms;
+mod document;
+mod imports;
+mod rdf;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use document::{Annotation, Bound, Document, Restriction, Uninterpreted};
+pub use imports::{Loaded, load};
+pub use syntax::Format;
+pub use write::write_augmented;
+
+const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+const RDFS: &str = "http://www.w3.org/2000/01/rdf-schema#";
+const OWL: &str = "http://www.w3.org/2002/07/owl#";
+const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
