@@ -1,0 +1,135 @@
+//! Clients for Overpass, the Open-Meteo archive, Wikidata and SPARQL endpoints.
+//!
+//! The first three are asked about cells of fixed grids, never about a position, and complete replies are cached.
+
+mod client;
+mod grid;
+mod overpass;
+mod sparql;
+#[cfg(test)]
+mod tests;
+mod weather;
+
+pub use sparql::Notable;
+
+use crate::model::Position;
+use chrono::NaiveDate;
+use client::Client;
+use geo::{Intersects, Rect};
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::Duration;
+
+/// The credit that must accompany data from a service.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attribution {
+    /// What to show.
+    pub text: &'static str,
+    /// What to link it to.
+    pub link: &'static str,
+    /// The data's licence.
+    pub licence: &'static str,
+}
+
+/// For map data, from Overpass or from a file.
+pub const OPENSTREETMAP: Attribution = Attribution {
+    text: "© OpenStreetMap contributors",
+    link: "https://www.openstreetmap.org/copyright",
+    licence: "ODbL 1.0",
+};
+/// To be shown next to the weather.
+pub const OPEN_METEO: Attribution =
+    Attribution { text: "Weather data by Open-Meteo.com", link: "https://open-meteo.com/", licence: "CC BY 4.0" };
+/// For notable places. The licence does not require it.
+pub const WIKIDATA: Attribution =
+    Attribution { text: "Data from Wikidata", link: "https://www.wikidata.org/", licence: "CC0 1.0" };
+
+/// Where the services are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Addresses {
+    /// An Overpass interpreter.
+    pub overpass: String,
+    /// An Open-Meteo archive. It may carry a query, such as `?apikey=…`.
+    pub open_meteo: String,
+    /// A Wikidata query service.
+    pub wikidata: String,
+}
+
+impl Addresses {
+    /// The public services, or those that `PHOTOLORE_OVERPASS_URL`, `PHOTOLORE_OPEN_METEO_URL` and
+    /// `PHOTOLORE_WIKIDATA_URL` name.
+    pub fn from_env() -> Self {
+        // A garbled address must fail, not fall back to a public server.
+        let address = |variable, public: &str| {
+            let set = std::env::var_os(variable).filter(|value| !value.is_empty());
+            set.map_or(public.into(), |value| value.to_string_lossy().trim().into())
+        };
+        Self {
+            overpass: address("PHOTOLORE_OVERPASS_URL", "https://overpass-api.de/api/interpreter"),
+            open_meteo: address("PHOTOLORE_OPEN_METEO_URL", "https://archive-api.open-meteo.com/v1/archive"),
+            wikidata: address("PHOTOLORE_WIKIDATA_URL", "https://query.wikidata.org/sparql"),
+        }
+    }
+}
+
+/// What a service was asked about and did not answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    /// A grid cell, with x as longitude.
+    pub area: Rect,
+    /// The days in GMT, for weather.
+    pub days: Option<RangeInclusive<NaiveDate>>,
+}
+
+/// The answers of a service. Whatever was asked and is not in `failed` was answered, possibly with nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fetched<T> {
+    /// What came back.
+    pub value: T,
+    /// What did not.
+    pub failed: Vec<Gap>,
+    /// Each cause, once.
+    pub warnings: Vec<String>,
+}
+
+impl<T> Fetched<T> {
+    /// Whether the answer is missing for a position, on the given day or on any.
+    pub fn failed_at(&self, position: Position, day: Option<NaiveDate>) -> bool {
+        self.failed.iter().any(|gap| {
+            gap.area.intersects(&position.point())
+                && gap.days.as_ref().zip(day).is_none_or(|(days, day)| days.contains(&day))
+        })
+    }
+
+    fn fail(&mut self, gap: Gap, cause: &anyhow::Error) {
+        self.failed.push(gap);
+        let warning = format!("{cause:#}");
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn fail_everywhere(&mut self, cause: &anyhow::Error) {
+        self.fail(Gap { area: Rect::new((-180.0, -90.0), (180.0, 90.0)), days: None }, cause);
+    }
+}
+
+/// The services, for one run: a service that was given up on stays so. Requests are made one at a time, even from
+/// several threads.
+pub struct Online {
+    client: Client,
+    addresses: Addresses,
+}
+
+impl Online {
+    /// Keeps replies under the folder `cache`. Opens no connection.
+    pub fn new(cache: &Path, addresses: Addresses) -> Self {
+        Self { client: Client::new(cache), addresses }
+    }
+
+    /// Calls `wait` in place of sleeping between requests.
+    pub fn with_waiting(mut self, wait: impl Fn(Duration) + Send + Sync + 'static) -> Self {
+        self.client.wait = Box::new(wait);
+        self
+    }
+}
