@@ -2,7 +2,10 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use chrono::{FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
-use std::path::{Path, PathBuf};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 /// The header must be among this many rows.
 const HEADER_SEARCH: usize = 100;
@@ -89,6 +92,14 @@ impl Stamp {
         } else {
             [stamp(c, b, a), stamp(c, a, b)]
         }
+    }
+}
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.date)?;
+        self.time.map_or(Ok(()), |time| write!(f, "T{time}"))?;
+        self.offset.map_or(Ok(()), |offset| write!(f, "{offset}"))
     }
 }
 

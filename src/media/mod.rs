@@ -1,0 +1,27 @@
+//! Files and metadata tables to [`Photo`](crate::model::Photo)s. Nothing here touches the store.
+//!
+//! Every format is first read into tags under ExifTool's names, and one interpreter turns tags into values,
+//! so a file and its row in a table give the same photo.
+
+mod captures;
+mod clock;
+mod devices;
+mod formats;
+mod names;
+mod read;
+pub mod sheet;
+mod sidecars;
+mod table;
+mod tags;
+#[cfg(test)]
+mod tests;
+mod values;
+mod walk;
+
+pub use captures::captures;
+pub use clock::distrust_constant_dates;
+pub use devices::devices;
+pub use names::frame_number;
+pub use read::{Reading, read};
+pub use table::{Table, is_table, read_table};
+pub use walk::{Entry, Listing, Skip, walk};

@@ -1,0 +1,76 @@
+//! ExifTool's tables, and sheets in general.
+
+use super::*;
+use crate::media::sheet::{Sheet, Stamp};
+
+fn table(name: &str, bytes: impl AsRef<[u8]>) -> anyhow::Result<Table> {
+    let root = folder(&[(name, bytes.as_ref())]);
+    assert!(is_table(&root.path().join(name)));
+    let mut table = read_table(&root.path().join(name))?;
+    table.photos.iter_mut().for_each(|photo| photo.path = photo.path.strip_prefix(&root).unwrap_or(&photo.path).into());
+    Ok(table)
+}
+
+const NUMERIC: &str = "SourceFile,DateTimeOriginal,GPSLatitude,GPSLongitude,ExposureTime,Flash,FocalLength,Subject\n\
+                       ./x/a.jpg,2021:06:25 14:30:10,48.5,-2.25,0.008,25,4.2,\"sea, sun\"\n";
+
+#[test]
+fn every_spelling_of_a_table_gives_the_same_photo() {
+    let expected = table("t.csv", NUMERIC).unwrap().photos;
+    let first = &expected[0];
+    assert_eq!((&*time(first), place(first)), ("2021-06-25 14:30:10", Some((48.5, -2.25))));
+    assert_eq!((first.optics.exposure_time, first.optics.flash, first.keywords.len()), (Some(0.008), Some(true), 2));
+    let grouped = r#"[{"SourceFile": "x/a.jpg", "XMP:DateTimeOriginal": "2001:01:01 01:01:01",
+        "EXIF:DateTimeOriginal": "2021:06:25 14:30:10", "EXIF:GPSLatitude": "48 deg 30' 0.00\"",
+        "EXIF:GPSLongitude": "2 deg 15' 0.00\"", "EXIF:GPSLongitudeRef": "West", "EXIF:ExposureTime": "1/125",
+        "EXIF:Flash": "Auto, Fired", "EXIF:FocalLength": "4.2 mm", "XMP:Subject": ["sun", "sea"]}]"#;
+    let german = "\u{feff}Meine Fotos;;\r\n\r\nSOURCEFILE;Date Time Original;gpslatitude;gpslongitude;exposuretime;flash;\
+                  focallength;subject\r\n;;;\r\nx\\a.jpg;25.06.2021 14:30:10;48,5;-2,25;0,008;25;4,2;sea, sun\r\n";
+    let american = NUMERIC.replace("2021:06:25 14:30:10", "6/25/21 2:30:10 PM");
+    let wide: Vec<u8> = format!("\u{feff}{NUMERIC}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, bytes) in
+        [("t.json", grouped.as_bytes()), ("t.csv", german.as_bytes()), ("t.csv", american.as_bytes()), ("t.csv", &wide)]
+    {
+        assert_eq!(table(name, bytes).unwrap().photos, expected, "{}", String::from_utf8_lossy(bytes));
+    }
+}
+
+#[test]
+fn ambiguous_dates_are_refused_unless_the_column_settles_them() {
+    let ambiguous = "SourceFile,CreateDate\r\n\r\na.jpg,01/02/2024 10:00\r\n";
+    let message = table("t.csv", ambiguous).unwrap_err().to_string();
+    assert!(message.contains("line 3") && message.contains("2024-02-01 or 2024-01-02"), "{message}");
+    let settled = table("t.csv", format!("{ambiguous}b.mp4,13/02/2024 10:00\nc.jpg,soon 1\nd.txt,\n")).unwrap();
+    let times: Vec<_> = settled.photos.iter().map(time).collect();
+    assert_eq!(times, ["2024-02-01 10:00:00", "2024-02-13 10:00:00 container", "undated"]);
+    assert_eq!(settled.warnings.len(), 2);
+    assert!(format!("{:#}", table("t.csv", "a,b\n1,2\n").unwrap_err()).contains("SourceFile"));
+    assert!(table("t.json", "{}").unwrap_err().to_string().contains("exiftool -j"));
+}
+
+#[test]
+fn a_sheet_keeps_its_preamble_and_refuses_doubtful_numbers() {
+    let root = folder(&[("s.csv", b"Station,7\n\nDay,Rain\n5 Jun 2021,\"0,5\"\n\"June 6, 2021\",\"1,234\"\n")]);
+    let sheet = Sheet::read(&root.path().join("s.csv"), |cells| cells.contains(&"rain".into())).unwrap();
+    assert_eq!((sheet.preamble[0].cell(1), sheet.column(&["snow", "rain"])), (Some("7"), Some(1)));
+    assert_eq!(sheet.dates(0).unwrap(), ["2021-06-05", "20210606"].map(Stamp::parse));
+    assert_eq!(sheet.number(&sheet.rows[0], 1).unwrap(), Some(0.5));
+    assert!(sheet.number(&sheet.rows[1], 1).unwrap_err().to_string().contains("line 5"));
+}
+
+#[test]
+fn damaged_tables_never_panic() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut read = 0;
+    for _ in 0..1000 {
+        let mut text: Vec<char> = NUMERIC.chars().collect();
+        for _ in 0..4 {
+            text.insert(
+                random.usize(..text.len()),
+                random.choice("é\",;\n9-+:./ eT−".chars().collect::<Vec<_>>()).unwrap(),
+            );
+        }
+        read += usize::from(table("t.csv", String::from_iter(text)).is_ok());
+    }
+    assert!((200..1000).contains(&read), "{read}");
+}

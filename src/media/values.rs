@@ -1,0 +1,199 @@
+//! What tags mean: positions, cameras, optics and words, with absurd values dropped.
+
+use super::{
+    clock, names,
+    sheet::parse_number,
+    tags::{Tag, Tags},
+};
+use crate::model::{Camera, CameraTime, Fix, MediaKind, Metres, Optics, Photo, PhotoId, Position, TimeSource};
+use std::{collections::BTreeSet, path::PathBuf};
+
+/// The root of the keywords that photolore writes. They are conclusions, and must not return as evidence.
+const OWN_ROOT: &str = "photolore";
+
+/// A sidecar's position this near to the file's is a rounded copy of it, not an edit.
+const ROUNDING: Metres = Metres(15.0);
+
+/// What a sidecar holds.
+pub enum Sidecar {
+    /// An editor's XMP.
+    Xmp(Tags),
+    /// Google Takeout's JSON, with the time of capture as `GpsDateTime` and that of upload as `ModifyDate`.
+    Takeout(Tags),
+}
+
+/// The photo that a file's tags describe, amended by its sidecars. A later sidecar outranks an earlier one.
+pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, sidecars: Vec<Sidecar>) -> Photo {
+    let says_screenshot = || names::is_screenshot(&path) || tags.get(Tag::UserComment) == Some("Screenshot");
+    let screenshot = tags.get(Tag::ExposureTime).is_none() && says_screenshot();
+    let own_time = clock::of_file(&tags, kind, &path);
+    let own_fix = fix(&tags);
+    let (mut time, mut fix, mut gps_time) = (own_time, own_fix, clock::gps_time(&tags));
+    for sidecar in &sidecars {
+        let (edited, said) = match sidecar {
+            Sidecar::Xmp(said) => (clock::edited_in_xmp(own_time, &tags, said, time.is_some()), said),
+            Sidecar::Takeout(said) => (clock::edited_in_takeout(own_time, &tags, said, &mut gps_time), said),
+        };
+        time = edited.map(|edited| (edited, TimeSource::Sidecar)).or(time);
+        let moved = |new: &Fix| own_fix.is_none_or(|own| own.position.distance(new.position) > ROUNDING);
+        fix = self::fix(said).filter(moved).or(fix);
+    }
+    let (own_camera, own_optics) = (camera(&tags), optics(&tags));
+    for Sidecar::Xmp(said) | Sidecar::Takeout(said) in sidecars {
+        let earlier = std::mem::replace(&mut tags, said);
+        tags.append(earlier);
+    }
+    let (keywords, people) = words(&tags);
+    let camera_time = time.map(|(time, _)| match time.reading() {
+        // What a screen shows happened at some earlier time.
+        Some(reading) if screenshot => CameraTime::Day(reading.date()),
+        _ => time,
+    });
+    Photo {
+        id,
+        path,
+        kind: if screenshot { MediaKind::Screenshot } else { kind },
+        camera_time,
+        time_source: time.map(|(_, source)| source).unwrap_or_default(),
+        gps_time: gps_time.filter(|_| !screenshot),
+        fix: fix.filter(|_| !screenshot),
+        camera: if own_camera.model.is_some() { own_camera } else { camera(&tags) },
+        optics: if own_optics.exposure_time.is_some() { own_optics } else { optics(&tags) },
+        capture_id: tags.get(Tag::ContentIdentifier).filter(|id| id.len() >= 16 && is_name(id)).map(str::to_uppercase),
+        caption: tags.all(Tag::Description).chain(tags.all(Tag::Title)).find(|text| is_caption(text)).map(Into::into),
+        keywords,
+        people,
+    }
+}
+
+fn fix(tags: &Tags) -> Option<Fix> {
+    let negative = |tag| tags.get(tag).is_some_and(|text| text.starts_with(['S', 's', 'W', 'w']));
+    let (south, west) = (negative(Tag::GpsLatitudeRef), negative(Tag::GpsLongitudeRef));
+    let joined = tags.all(Tag::GpsPosition).filter_map(|text| {
+        let mut parts = text.split(if text.contains(", ") { ", " } else { " " });
+        parts.next().zip(parts.next())
+    });
+    let mut pairs = tags.all(Tag::GpsLatitude).zip(tags.all(Tag::GpsLongitude)).chain(joined);
+    let position = pairs
+        .find_map(|(latitude, longitude)| Position::new(degrees(latitude, south)?, degrees(longitude, west)?))
+        // A pole is what some receivers write before their first fix.
+        .filter(|position| position.latitude.abs() < 90.0)?;
+    Some(Fix { position, error: tags.quantity(Tag::GpsHPositioningError, 2e7).map(Metres) })
+}
+
+/// Reads `-43.5`, `43 deg 30' 0.00" S` or XMP's `43,30.0S`. Its own sign or letter outranks `negative`.
+fn degrees(text: &str, negative: bool) -> Option<f64> {
+    let letter = text.chars().find(|c| matches!(c, 'N' | 'S' | 'E' | 'W'));
+    if let Some(number) = parse_number(text).filter(|_| !text.contains(' ')) {
+        return Some(if negative { -number.abs() } else { number });
+    }
+    let commas_separate = letter.is_some() && !text.contains([' ', '°']);
+    let is_digit = |c: char| c.is_ascii_digit() || c == '.' || (c == ',' && !commas_separate);
+    let parts: Vec<f64> =
+        text.split(|c| !is_digit(c)).filter(|part| !part.is_empty()).map(parse_number).collect::<Option<_>>()?;
+    let valid = (1..=3).contains(&parts.len()) && parts[1..].iter().all(|&part| part <= 60.0);
+    let negative = text.starts_with('-') || letter.map_or(negative, |letter| matches!(letter, 'S' | 'W'));
+    valid.then(|| sexagesimal(parts) * if negative { -1.0 } else { 1.0 })
+}
+
+/// Degrees or hours, from them and their minutes and seconds.
+pub fn sexagesimal(parts: impl IntoIterator<Item = f64>) -> f64 {
+    parts.into_iter().zip([1.0, 60.0, 3600.0]).map(|(part, divisor)| part / divisor).sum()
+}
+
+/// Whether the text names something, unlike the filler and raw memory that firmware leaves in unused tags.
+fn is_name(text: &str) -> bool {
+    text.len() <= 200
+        && !text.contains(char::is_control)
+        && text.contains(|c: char| c.is_alphanumeric() && c != '0')
+        && !["unknown", "none", "n/a"].iter().any(|filler| text.eq_ignore_ascii_case(filler))
+}
+
+fn camera(tags: &Tags) -> Camera {
+    let name = |tag| tags.all(tag).find(|text| is_name(text)).map(str::to_owned);
+    let serial = tags.all(Tag::SerialNumber).find(|text| text.is_ascii() && is_name(text));
+    // Tags, editors and spreadsheets disagree about leading zeros.
+    let serial = serial.map(|text| text.trim_start_matches('0').to_owned());
+    Camera { make: name(Tag::Make), model: name(Tag::Model), serial }
+}
+
+fn optics(tags: &Tags) -> Optics {
+    // Each list holds ExifTool's words for the codes from `first` on.
+    let code = |tag, first: u16, words: &[&str]| {
+        let text = tags.get(tag)?;
+        let named = || (first..).zip(words).find(|(_, word)| word.eq_ignore_ascii_case(text)).map(|(code, _)| code);
+        text.parse().ok().or_else(named).filter(|code| (first..first + words.len() as u16).contains(code))
+    };
+    let metering = ["Average", "Center-weighted average", "Spot", "Multi-spot", "Multi-segment", "Partial"];
+    let orientations = [
+        "Horizontal (normal)",
+        "Mirror horizontal",
+        "Rotate 180",
+        "Mirror vertical",
+        "Mirror horizontal and rotate 270 CW",
+        "Rotate 90 CW",
+        "Mirror horizontal and rotate 90 CW",
+        "Rotate 270 CW",
+    ];
+    Optics {
+        exposure_time: tags.quantity(Tag::ExposureTime, 86_400.0),
+        f_number: tags.quantity(Tag::FNumber, 256.0).filter(|&number| number >= 0.5),
+        iso: tags.quantity(Tag::Iso, 4e6),
+        focal_length: tags.quantity(Tag::FocalLength, 10_000.0),
+        flash: tags.get(Tag::Flash).and_then(flash),
+        // Cameras write 65,535 of some unit, or more, for infinity.
+        subject_distance: tags.quantity(Tag::SubjectDistance, 650.0).map(Metres),
+        scene_capture_type: code(Tag::SceneCaptureType, 0, &["Standard", "Landscape", "Portrait", "Night"]),
+        metering_mode: code(Tag::MeteringMode, 1, &metering),
+        orientation: code(Tag::Orientation, 1, &orientations),
+    }
+}
+
+fn flash(text: &str) -> Option<bool> {
+    if let Some(code) = parse_number(text) {
+        return (0.0..128.0).contains(&code).then_some(code % 2.0 == 1.0);
+    }
+    let text = text.to_lowercase();
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    if has(&["not fire", "no flash", "off", "false"]) {
+        Some(false)
+    } else {
+        (has(&["fired", "true"]) || text.starts_with("on")).then_some(true)
+    }
+}
+
+/// Whether a person wrote it, and not the camera.
+fn is_caption(text: &str) -> bool {
+    const WHOLE: [&str; 10] =
+        ["sony dsc", "default", "dav", "cof", "sdr", "mde", "hdrpl", "oznor", "exif_jpeg_picture", "screenshot"];
+    const PART: [&str; 6] = ["digital camera", "dcim\\", "dcim/", "<samsung", "<digimax", "exif_jpeg_4"];
+    let text = text.to_lowercase();
+    text.contains(char::is_alphabetic) && !WHOLE.contains(&&*text) && !PART.iter().any(|part| text.contains(part))
+}
+
+/// The keywords and the people.
+fn words(tags: &Tags) -> (Vec<String>, Vec<String>) {
+    let mut people: BTreeSet<&str> = tags.all(Tag::PersonInImage).collect();
+    // Regions also mark pets and points of focus. Types pair with names only if every region has both.
+    let typed = tags.all(Tag::RegionType).count() == tags.all(Tag::RegionName).count();
+    let faces = tags.all(Tag::RegionType).map(|kind| !typed || kind == "Face").chain(std::iter::repeat(true));
+    people.extend(tags.all(Tag::RegionName).zip(faces).filter_map(|(name, face)| face.then_some(name)));
+
+    let flat = tags.all(Tag::Keywords).chain(tags.all(Tag::XpKeywords).flat_map(|text| text.split(';')));
+    let is_own = |text: &str| text.split(['|', '/']).next().is_some_and(|root| root.eq_ignore_ascii_case(OWN_ROOT));
+    let paths = (tags.all(Tag::HierarchicalSubject).map(|path| (path, '|')))
+        .chain(tags.all(Tag::TagsList).map(|path| (path, '/')));
+    let (mut keywords, mut own) = (BTreeSet::new(), BTreeSet::new());
+    for (path, separator) in paths {
+        let steps = path.split(separator).map(str::trim);
+        match steps.clone().collect::<Vec<_>>()[..] {
+            _ if is_own(path) => own.extend(steps),
+            [root, .., leaf] if root.eq_ignore_ascii_case("people") => drop(people.insert(leaf)),
+            [.., leaf] => drop(keywords.insert(leaf)),
+            [] => {}
+        }
+    }
+    keywords.extend(flat.map(str::trim).filter(|word| !is_own(word) && !own.contains(word)));
+    let keywords = keywords.difference(&people).filter(|word| is_name(word)).map(|&word| word.to_owned()).collect();
+    (keywords, people.into_iter().filter(|name| is_name(name)).map(str::to_owned).collect())
+}

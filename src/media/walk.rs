@@ -1,0 +1,204 @@
+//! Lists the media under a folder, each with its sidecars and a stamp that shows whether any of them changed.
+
+use super::{
+    formats::{Format, Source},
+    names, sidecars,
+};
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    ffi::OsStr,
+    fs, io,
+    path::{Path, PathBuf},
+    time::UNIX_EPOCH,
+};
+
+/// Folders of thumbnails, snapshots and deleted files, in lower case. Hidden names are skipped too.
+const SYSTEM: [&str; 11] = [
+    "@eadir",
+    "#recycle",
+    "#snapshot",
+    "@recycle",
+    "@recently-snapshot",
+    "@__thumb",
+    "$recycle.bin",
+    "system volume information",
+    "lost+found",
+    "__macosx",
+    "thmbnl",
+];
+
+/// Why something was left out, worded to follow a count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+pub enum Skip {
+    /// Hidden, or made by a NAS or an operating system. A folder counts once.
+    #[strum(to_string = "hidden or system files and folders")]
+    System,
+    /// Neither a picture, a clip nor a sidecar.
+    #[strum(to_string = "files that are not media")]
+    NotMedia,
+    /// A sidecar whose photo is not there.
+    #[strum(to_string = "sidecars without a photo")]
+    UnmatchedSidecar,
+    /// A folder that cannot be listed, a file that cannot be examined or a broken link.
+    #[strum(to_string = "unreadable files and folders")]
+    Unreadable,
+    /// A link to a folder that is listed anyway, or that holds the root.
+    #[strum(to_string = "links back into the scanned folders")]
+    Loop,
+}
+
+/// A media file that is yet to be opened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The file, under the root as it was given.
+    pub path: PathBuf,
+    /// Its sidecars, the least trusted first.
+    pub sidecars: Vec<PathBuf>,
+    /// A digest of the names, sizes and modification times of the file and its sidecars, but not of their folder.
+    pub stamp: u64,
+}
+
+/// What a walk found.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// The media, sorted by path.
+    pub entries: Vec<Entry>,
+    /// How much was left out, and why.
+    pub skipped: BTreeMap<Skip, usize>,
+    /// One line for each unreadable file or folder.
+    pub warnings: Vec<String>,
+}
+
+/// A file, and the digest of its name, size and modification time.
+type Stamped = (PathBuf, u64);
+
+enum Item {
+    Media(Stamped),
+    Sidecar(Stamped),
+    Folder(PathBuf),
+    LinkedFolder(PathBuf),
+    Skipped(Skip),
+    Unreadable(String),
+}
+
+/// Lists a folder and all below it, or one file. Only files without an extension are opened, to see what they are.
+pub fn walk(root: &Path) -> Result<Listing> {
+    let unreadable = || format!("cannot read {}", root.display());
+    let metadata = fs::metadata(root).with_context(unreadable)?;
+    if !metadata.is_dir() {
+        ensure!(metadata.is_file(), "{} is neither a file nor a folder", root.display());
+        let beside = list(root.parent().unwrap_or(root)).unwrap_or_default();
+        let sidecars =
+            beside.into_iter().filter_map(|item| if let Item::Sidecar(file) = item { Some(file) } else { None });
+        let (entries, _) = pair(vec![stamped(root.to_owned(), &metadata)], sidecars.collect());
+        return Ok(Listing { entries, ..Listing::default() });
+    }
+
+    let mut listing = Listing::default();
+    let mut count = |skip| *listing.skipped.entry(skip).or_default() += 1;
+    let real_root = root.canonicalize().with_context(unreadable)?;
+    let mut entered = HashSet::from([real_root.clone()]);
+    let (mut media, mut sidecars, mut links) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut items = list(root).with_context(unreadable)?;
+    while !items.is_empty() || !links.is_empty() {
+        let mut folders = Vec::new();
+        for item in items {
+            match item {
+                Item::Media(file) => media.push(file),
+                Item::Sidecar(file) => sidecars.push(file),
+                Item::Folder(path) => folders.push(path),
+                Item::LinkedFolder(path) => drop(links.insert(path)),
+                Item::Skipped(skip) => count(skip),
+                Item::Unreadable(warning) => {
+                    count(Skip::Unreadable);
+                    listing.warnings.push(warning);
+                }
+            }
+        }
+        // Links wait for the real folders and go in order, so the name that a folder is listed under never varies.
+        if folders.is_empty()
+            && let Some(link) = links.pop_first()
+        {
+            match link.canonicalize() {
+                Ok(target) if !real_root.starts_with(&target) && !target.ancestors().any(|up| entered.contains(up)) => {
+                    entered.insert(target);
+                    folders.push(link);
+                }
+                _ => count(Skip::Loop),
+            }
+        }
+        items = folders.par_iter().flat_map(|path| list(path).unwrap_or_else(|e| vec![failed(path, &e)])).collect();
+    }
+    let (entries, unmatched) = pair(media, sidecars);
+    for path in unmatched {
+        count(if sidecars::is_sidecar(&path) { Skip::UnmatchedSidecar } else { Skip::NotMedia });
+    }
+    listing.warnings.sort();
+    Ok(Listing { entries, ..listing })
+}
+
+/// Whether a file or folder of this name is hidden or belongs to a system.
+pub fn is_system(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    (name.starts_with('.') && name != "..") || SYSTEM.contains(&&*name) || name.ends_with(".lrdata")
+}
+
+fn failed(path: &Path, error: &io::Error) -> Item {
+    Item::Unreadable(format!("cannot read {}: {error}", path.display()))
+}
+
+fn list(folder: &Path) -> io::Result<Vec<Item>> {
+    let children = fs::read_dir(folder.join("."))?.collect::<io::Result<Vec<_>>>()?;
+    let examined = children.par_iter().map(|child| {
+        let path = folder.join(child.file_name());
+        examine(child, path.clone()).unwrap_or_else(|error| failed(&path, &error))
+    });
+    Ok(examined.collect())
+}
+
+fn examine(child: &fs::DirEntry, path: PathBuf) -> io::Result<Item> {
+    if is_system(&child.file_name()) {
+        return Ok(Item::Skipped(Skip::System));
+    }
+    let kind = child.file_type()?;
+    if kind.is_dir() {
+        return Ok(Item::Folder(path));
+    }
+    let metadata = if kind.is_symlink() { fs::metadata(&path) } else { child.metadata() }?;
+    Ok(match names::extension(&path).as_str() {
+        _ if metadata.is_dir() => Item::LinkedFolder(path),
+        _ if !metadata.is_file() => Item::Skipped(Skip::NotMedia),
+        "xmp" | "json" => Item::Sidecar(stamped(path, &metadata)),
+        "" if Format::of(&Source::open(&path)?.head).is_some() => Item::Media(stamped(path, &metadata)),
+        _ if names::kind(&path).is_some() => Item::Media(stamped(path, &metadata)),
+        _ => Item::Skipped(Skip::NotMedia),
+    })
+}
+
+fn stamped(path: PathBuf, metadata: &fs::Metadata) -> Stamped {
+    let modified =
+        metadata.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH).unwrap_or_else(|e| e.duration());
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&metadata.len().to_le_bytes()).update(&modified.as_nanos().to_le_bytes());
+    let stamp = Source::digest(hasher.update(path.file_name().unwrap_or_default().as_encoded_bytes())).0 as u64;
+    (path, stamp)
+}
+
+/// The media with their sidecars, and the sidecars that are left over.
+fn pair(mut media: Vec<Stamped>, mut sidecars: Vec<Stamped>) -> (Vec<Entry>, Vec<PathBuf>) {
+    media.par_sort_unstable();
+    sidecars.par_sort_unstable();
+    let [media_paths, sidecar_paths] =
+        [&media, &sidecars].map(|files| files.iter().map(|(path, _)| path.as_path()).collect::<Vec<_>>());
+    let assigned = sidecars::assign(&media_paths, &sidecar_paths);
+    let claimed: HashSet<usize> = assigned.iter().flatten().copied().collect();
+    let entries = media.into_iter().zip(assigned).map(|((path, stamp), own)| Entry {
+        path,
+        sidecars: own.iter().map(|&i| sidecars[i].0.clone()).collect(),
+        stamp: own.iter().fold(stamp, |stamp, &i| stamp.wrapping_add(sidecars[i].1)),
+    });
+    let entries = entries.collect();
+    (entries, sidecars.into_iter().enumerate().filter(|(i, _)| !claimed.contains(i)).map(|(_, file)| file.0).collect())
+}
