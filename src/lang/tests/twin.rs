@@ -203,7 +203,7 @@ fn geometry_agrees_with_all_pairs() {
         let range = |points: &[(f64, f64)], axis: fn(&(f64, f64)) -> f64| {
             (points.iter().map(axis).fold(f64::MAX, f64::min), points.iter().map(axis).fold(f64::MIN, f64::max))
         };
-        let axes: [fn(&(f64, f64)) -> f64; 2] = [|point| point.0, |point| point.1];
+        let axes = [|point: &(f64, f64)| point.0, |point: &(f64, f64)| point.1];
         let ranges = axes.map(|axis| (range(&a, axis), range(&b, axis)));
         let [dx, dy] = ranges.map(|(a, b)| (a.0.max(b.0) - a.1.min(b.1) - 20.0).max(0.0));
         let overhang = ranges.iter().map(|(a, b)| (b.0 - a.0).max(a.1 - b.1)).fold(f64::MIN, f64::max);

@@ -72,7 +72,7 @@ pub struct Annotation {
     pub value: String,
     /// A literal's language tag.
     pub language: Option<String>,
-    /// The line of the value, from 1, where it could be found.
+    /// The line on which the value ends, from 1, where it could be found.
     pub line: Option<usize>,
 }
 
@@ -122,6 +122,7 @@ impl Document {
         document.triples = statements.into_iter().map(|statement| statement.triple).collect();
         document.triples.sort_by_cached_key(Triple::to_string);
         document.triples.dedup();
+        document.iri = own_iri(&document.triples);
         let axioms = match axioms {
             Some(axioms) => axioms,
             None => rdf::axioms(&document.triples, &mut document.uninterpreted).context(name.to_owned())?,
@@ -137,7 +138,7 @@ impl Document {
         Ok(document)
     }
 
-    /// Takes the header and the property values, which read the same whatever is declared.
+    /// Takes the imports and the property values, which read the same whatever is declared.
     fn add_statement(&mut self, Statement { triple, line }: &Statement) {
         let named = if let NamedOrBlankNode::NamedNode(node) = &triple.subject { Some(node.as_str()) } else { None };
         let (value, language) = match &triple.object {
@@ -147,8 +148,6 @@ impl Document {
         };
         if rdf::owl_name(triple.predicate.as_str()) == Some("imports") {
             self.imports.push(Term::new(value));
-        } else if rdf::owl_type(triple) == Some("Ontology") {
-            self.iri = self.iri.take().or(named.map(Term::new));
         } else if let Some(subject) = named.filter(|_| !rdf::is_structural(triple.predicate.as_str())) {
             self.annotations.push(Annotation {
                 subject: Term::new(subject),
@@ -158,6 +157,16 @@ impl Document {
                 line: *line,
             });
         }
+    }
+}
+
+/// A file may call several things an ontology, such as those it imports. Its own is the one it says most about.
+fn own_iri(sorted: &[Triple]) -> Option<Term> {
+    let subjects = sorted.chunk_by(|a, b| a.subject == b.subject);
+    let headers = subjects.filter(|about| about.iter().any(|triple| rdf::owl_type(triple) == Some("Ontology")));
+    match &headers.max_by_key(|about| about.len())?.first()?.subject {
+        NamedOrBlankNode::NamedNode(node) => Some(Term::new(node.as_str())),
+        NamedOrBlankNode::BlankNode(_) => None,
     }
 }
 

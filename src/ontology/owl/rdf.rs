@@ -3,7 +3,7 @@
 //! horned-owl's reader needs every property declared and stops at much that published ontologies do. So it sees only
 //! the triples that build axioms, with the declarations that their use implies.
 
-use super::{OWL, RDF, RDFS, Uninterpreted, XSD, axioms::Axiom, syntax::MAX_DEPTH};
+use super::{OWL, STANDARD_PREFIXES, Uninterpreted, axioms::Axiom, prepare::MAX_DEPTH};
 use crate::model::Term;
 use anyhow::{Result, anyhow, ensure};
 use horned_owl::{
@@ -14,7 +14,10 @@ use horned_owl::{
     },
     model::RcStr,
 };
-use oxrdf::{TermRef, Triple, vocab::rdf};
+use oxrdf::{
+    TermRef, Triple,
+    vocab::{rdf, rdfs},
+};
 use oxrdfio::RdfFormat;
 use std::collections::{HashMap, HashSet};
 
@@ -35,7 +38,7 @@ pub(super) fn owl_type(triple: &Triple) -> Option<&str> {
 
 /// Whether the IRI is in a namespace that OWL reserves.
 pub(super) fn is_reserved(iri: &str) -> bool {
-    [RDF, RDFS, OWL, XSD].iter().any(|namespace| iri.starts_with(namespace))
+    STANDARD_PREFIXES.iter().any(|(_, namespace)| iri.starts_with(namespace))
 }
 
 /// Whether the predicate builds axioms, as opposed to giving a property value.
@@ -132,11 +135,17 @@ pub(super) fn axioms(triples: &[Triple], left_over: &mut Vec<Uninterpreted>) -> 
     for triple in &structural {
         graph.measure(subject(triple), 0, &mut sizes)?;
     }
-    // The reader does not know these two forms, and would report each in pieces.
+    // The reader does not know the first two forms, and reads the third or not as its hash order falls.
     for triple in &structural {
-        if let Some(kind @ ("AllDisjointClasses" | "AllDisjointProperties")) = owl_type(triple) {
-            left_over.push(Uninterpreted { kind: kind.into(), text: graph.describe(subject(triple), &mut withheld) });
-        }
+        let combines =
+            |triple: &Triple| matches!(owl_name(triple.predicate.as_str()), Some("unionOf" | "intersectionOf"));
+        let is_datatype = triple.subject.is_blank_node() && triple.object.as_ref() == rdfs::DATATYPE.into();
+        let kind = match owl_type(triple) {
+            Some(kind @ ("AllDisjointClasses" | "AllDisjointProperties")) => kind,
+            _ if is_datatype && graph.about(subject(triple)).any(combines) => "DataRange",
+            _ => continue,
+        };
+        left_over.push(Uninterpreted { kind: kind.into(), text: graph.describe(subject(triple), &mut withheld) });
     }
 
     let mut text = String::new();

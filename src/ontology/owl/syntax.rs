@@ -1,7 +1,7 @@
 //! Text in any of OWL's syntaxes to triples, with the line of each.
 
 use super::axioms::Axiom;
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use horned_owl::{
     error::{HornedError, Location},
     io::{self, ParserConfiguration, ResourceType},
@@ -11,11 +11,8 @@ use horned_owl::{
 use oxrdf::{BlankNode, NamedOrBlankNode, Term, Triple};
 use oxrdfio::{RdfFormat, RdfParseError, RdfParser};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use quick_xml::events::Event;
 use std::{borrow::Cow, cell::Cell, collections::HashMap, fmt::Display, io::Read, path::Path};
 
-/// How deeply expressions may nest. In RDF each member of a list is a level.
-pub(super) const MAX_DEPTH: usize = 2000;
 const PATH_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
 
 /// A syntax of OWL.
@@ -75,15 +72,15 @@ pub(super) struct Source<'a> {
     pub text: &'a str,
 }
 
-impl<'a> Source<'a> {
+impl Source<'_> {
     /// The triples and, for a syntax that is not RDF, the axioms as written.
     pub fn read(self, format: Format) -> Result<(Vec<Statement>, Option<Vec<Axiom>>)> {
         let configuration = ParserConfiguration::<RcStr>::default();
         let text = match format {
             Format::Turtle => return Ok((self.statements(RdfFormat::Turtle)?, None)),
             Format::RdfXml => return Ok((self.check_xml().and_then(|_| self.statements(RdfFormat::RdfXml))?, None)),
-            Format::OwlXml => Cow::Owned(self.expand_entities(self.check_xml()?)?),
-            Format::Functional | Format::Manchester => Cow::Borrowed(self.check_parentheses()?),
+            Format::OwlXml => self.prepare_xml()?,
+            Format::Functional | Format::Manchester => self.prepare_plain(format)?,
         };
         let mut bytes = text.trim().as_bytes();
         let read: Result<(SetOntology<RcStr>, _), _> = match format {
@@ -103,7 +100,7 @@ impl<'a> Source<'a> {
         Ok((statements, Some(axioms)))
     }
 
-    fn error_at(self, byte: usize, message: impl Display) -> anyhow::Error {
+    pub fn error_at(self, byte: usize, message: impl Display) -> anyhow::Error {
         let line = 1 + self.text.bytes().take(byte).filter(|byte| *byte == b'\n').count();
         anyhow!("{}:{line}: {message}", self.name)
     }
@@ -127,9 +124,13 @@ impl<'a> Source<'a> {
         self.error_at(byte + self.text.len() - self.text.trim_start().len(), message)
     }
 
-    fn statements(self, format: RdfFormat) -> Result<Vec<Statement>> {
+    /// The file's own IRI.
+    pub fn base(self) -> String {
         let path = self.path.to_string_lossy().replace('\\', "/");
-        let base = format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), PATH_ESCAPES));
+        format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), PATH_ESCAPES))
+    }
+
+    fn statements(self, format: RdfFormat) -> Result<Vec<Statement>> {
         let prefix = blake3::hash(self.text.as_bytes()).to_hex();
         let mut numbers = HashMap::new();
         let mut rename = |node: &mut BlankNode| {
@@ -139,7 +140,7 @@ impl<'a> Source<'a> {
         };
         let (line, backlog) = (Cell::new(0), Cell::new(0));
         let feed = Feed { rest: self.text.as_bytes(), newlines: 0, line: &line, backlog: &backlog };
-        let quads = RdfParser::from_format(format).with_base_iri(base)?.for_reader(feed);
+        let quads = RdfParser::from_format(format).with_base_iri(self.base())?.for_reader(feed);
         let statements = quads.map(|quad| {
             let mut triple = Triple::from(quad.map_err(|error| {
                 let place = if let RdfParseError::Syntax(syntax) = &error { syntax.location() } else { None };
@@ -169,67 +170,14 @@ impl<'a> Source<'a> {
         }
         lines
     }
-
-    fn too_deep(self, byte: usize) -> anyhow::Error {
-        self.error_at(byte, format!("expressions nest deeper than the limit of {MAX_DEPTH}"))
-    }
-
-    fn check_parentheses(&self) -> Result<&str> {
-        let mut depth = 0usize;
-        for (at, bracket) in self.text.match_indices(['(', ')']) {
-            depth = if bracket == "(" { depth + 1 } else { depth.saturating_sub(1) };
-            if depth > MAX_DEPTH {
-                return Err(self.too_deep(at));
-            }
-        }
-        Ok(self.text)
-    }
-
-    /// Checks that the XML is whole and not too deep, and returns what stands before its root element.
-    fn check_xml(self) -> Result<&'a str> {
-        let mut reader = quick_xml::Reader::from_str(self.text);
-        let (mut depth, mut prolog) = (0, 0);
-        loop {
-            let event = reader.read_event().map_err(|error| self.error_at(reader.error_position() as usize, error))?;
-            let at = reader.buffer_position() as usize;
-            match event {
-                Event::DocType(_) => prolog = at,
-                Event::Start(_) if depth == MAX_DEPTH => return Err(self.too_deep(at)),
-                Event::Start(_) => depth += 1,
-                Event::End(_) => depth -= 1,
-                Event::Eof if depth > 0 => return Err(self.error_at(at, "the file ends inside an element")),
-                Event::Eof => return Ok(self.text.get(..prolog).unwrap_or_default()),
-                _ => {}
-            }
-        }
-    }
-
-    /// OWL/XML files abbreviate namespaces with entities, which horned-owl does not expand.
-    fn expand_entities(self, prolog: &str) -> Result<String> {
-        const MAX_GROWTH: usize = 16;
-        let definitions = prolog.split("<!ENTITY").skip(1).filter_map(|definition| {
-            let mut parts = definition.split(['"', '\'']);
-            Some((parts.next()?.trim(), parts.next()?))
-        });
-        let entities: HashMap<_, _> = definitions.collect();
-        let mut pieces = self.text.split('&');
-        let mut text = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            match piece.split_once(';').and_then(|(name, rest)| Some([*entities.get(name)?, rest])) {
-                Some(expanded) => text.extend(expanded),
-                None => text.extend(["&", piece]),
-            }
-            if text.len() > MAX_GROWTH * self.text.len() {
-                bail!("{}: entities grow the text past the limit of {MAX_GROWTH} times its size", self.name);
-            }
-        }
-        Ok(text)
-    }
 }
 
 pub(super) fn to_ntriples(ontology: &RcComponentMappedOntology) -> Result<String> {
     let bytes = io::rdf::writer::write_to_rdf_format(Vec::new(), ontology, "nt").map_err(|error| anyhow!("{error}"))?;
-    Ok(String::from_utf8(bytes)?)
+    // An anonymous individual from a text syntax keeps its `_:`, and is written with a second one.
+    let mend = |term: &str| term.strip_prefix("_:_:").map_or_else(|| term.to_owned(), |label| format!("_:a{label}"));
+    let lines = str::from_utf8(&bytes)?.lines();
+    Ok(lines.map(|line| line.splitn(3, ' ').map(mend).collect::<Vec<_>>().join(" ") + "\n").collect())
 }
 
 /// Hands a parser one line at a time, so that `line` is that of its latest triple or error.

@@ -137,6 +137,24 @@ fn what_is_not_interpreted_is_listed() {
 }
 
 #[test]
+fn relative_iris_and_standard_prefixes_resolve() {
+    let xml = r#"<Ontology xmlns="http://www.w3.org/2002/07/owl#" xml:base="http://example.org/a/" ontologyIRI="urn:x:a">
+        <Import>b.ttl</Import><SubClassOf><Class IRI="Ride"/><Class abbreviatedIRI="owl:Thing"/></SubClassOf></Ontology>"#;
+    let functional = "Prefix(:=<a/>) Ontology(Import(<b.ttl>) SubClassOf(:Ride owl:Thing))";
+    let manchester = "Ontology: <urn:x:a> Import: <b.ttl> Class: <urn:x:Ride> SubClassOf: owl:Thing";
+    let cases = [
+        ("d/a.owx", xml, "http://example.org/a/Ride"),
+        ("d/a.ofn", functional, "file:///d/a/Ride"),
+        ("d/a.omn", manchester, "urn:x:Ride"),
+    ];
+    for (name, text, class) in cases {
+        let document = Document::parse(name, text).unwrap();
+        assert_eq!(document.imports, [Term::new("file:///d/b.ttl")]);
+        assert_eq!(document.subclasses, [(Term::new(class), Term::new(&format!("{OWL}Thing")))]);
+    }
+}
+
+#[test]
 fn blank_nodes_differ_between_documents() {
     let [a, b] =
         [":A rdfs:subClassOf _:b .", ":B rdfs:subClassOf _:b ."].map(|body| turtle(body).triples.remove(0).object);
@@ -207,6 +225,13 @@ fn the_augmented_ontology_reloads() {
         assert_eq!(loaded.documents[0].triples, expected, "{name}");
         assert_eq!((loaded.warnings.len(), kinds(&loaded.documents[0])), (0, vec![]));
     }
+    for format in [Format::Turtle, Format::RdfXml, Format::OwlXml, Format::Functional] {
+        let text = String::from_utf8(write(&turtle(":e :at [ :size 3 ] .").triples, format).unwrap()).unwrap();
+        let triples = Document::parse("a.owl", &text).unwrap().triples;
+        let [at, size] =
+            ["urn:x:at", "urn:x:size"].map(|iri| triples.iter().find(|t| t.predicate.as_str() == iri).unwrap());
+        assert_eq!(at.object, size.subject.clone().into(), "{text}");
+    }
     for wrong in [":e :at 3 .", ":e :size :park .", ":e rdfs:subClassOf :Ride ."] {
         assert!(write(&turtle(wrong).triples, Format::Turtle).is_err(), "{wrong}");
     }
@@ -220,6 +245,7 @@ fn published_ontologies_load() {
     for path in files.map(|file| file.unwrap().path()).filter(|path| Format::from_path(path).is_some()) {
         let document = load(&path, &[]).unwrap().documents.remove(0);
         assert!(document.iri.is_some() && document.classes.len() > 2 && !document.uninterpreted.is_empty(), "{path:?}");
+        assert!(document == Document::read(&path).unwrap(), "{path:?} reads differently a second time");
         let has = |class, parent| document.subclasses.iter().any(|(a, b)| (a.name(), b.name()) == (class, parent));
         match path.file_stem().and_then(|stem| stem.to_str()) {
             Some("primer") => assert!(has("Mother", "Woman") && has("Mother", "Parent"), "{path:?}"),

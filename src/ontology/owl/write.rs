@@ -1,7 +1,7 @@
 //! The augmented ontology: assertions about individuals, in an ontology that imports their domains.
 
 use super::{
-    Document, Format, OWL, RDF, RDFS, XSD,
+    Document, Format, STANDARD_PREFIXES,
     axioms::Axiom,
     rdf::{is_reserved, is_structural, owl_name, owl_type},
     syntax::to_ntriples,
@@ -67,7 +67,7 @@ fn write_rdf(ontology: &RcComponentMappedOntology, format: RdfFormat, out: impl 
     let header = quads.first().map(|quad| quad.subject.clone());
     quads.sort_by_cached_key(|quad| (Some(&quad.subject) != header.as_ref(), quad.subject.to_string()));
     let mut serializer = RdfSerializer::from_format(format);
-    for (prefix, namespace) in [("lore", CORE), ("owl", OWL), ("rdf", RDF), ("rdfs", RDFS), ("xsd", XSD)] {
+    for (prefix, namespace) in STANDARD_PREFIXES.into_iter().chain([("lore", CORE)]) {
         serializer = serializer.with_prefix(prefix, namespace)?;
     }
     let mut serializer = serializer.for_writer(out);
