@@ -121,9 +121,11 @@ fn container(stamp: Stamp, tags: &Tags, path: &Path) -> Option<CameraTime> {
         wall.and_local_timezone(offset).single().filter(|_| offset.local_minus_utc() != 0)
     };
     let tagged = zone(tags).filter(|_| tags.get(Tag::DaylightSavings).is_none());
+    let named_in_utc = || matches!(names::time(path), Some(CameraTime::Utc(_)));
+    let is_utc = || stamp.offset.is_some() || tags.get(Tag::AndroidVersion).is_some() || named_in_utc();
     Some(match tagged.map(|zone| time.and_utc().with_timezone(&zone)).or_else(named) {
         Some(zoned) => CameraTime::Zoned(zoned),
-        None if stamp.offset.is_some() || tags.get(Tag::AndroidVersion).is_some() => CameraTime::Utc(time.and_utc()),
+        None if is_utc() => CameraTime::Utc(time.and_utc()),
         None => CameraTime::Container(time),
     })
 }

@@ -91,9 +91,10 @@ fn label(folder: &Path) -> String {
 
 /// For each folder, those that another camera filled. Copies move to the largest folder that holds them.
 fn rivals(photos: &[Photo], folders: &mut [Folder]) -> Vec<Vec<usize>> {
+    let sizes: Vec<usize> = folders.iter().map(|folder| folder.photos.len()).collect();
     let mut timeline = Vec::new();
     for (place, folder) in folders.iter_mut().enumerate() {
-        let size = Reverse(folder.photos.len());
+        let size = Reverse(sizes[place]);
         folder.photos.retain(|&index| {
             let reading = photos[index].camera_time.and_then(CameraTime::reading);
             timeline.extend(reading.map(|at| (at, photos[index].path.file_stem(), size, place, index)));
@@ -105,10 +106,14 @@ fn rivals(photos: &[Photo], folders: &mut [Folder]) -> Vec<Vec<usize>> {
     // For each pair of folders: how often shooting passed between them, and how often one counter cannot explain it.
     let mut turns: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
     let mut recent: Vec<(usize, NaiveDateTime, Option<u64>)> = Vec::new();
+    let mut shared: HashMap<(usize, usize), usize> = HashMap::new();
     let several = folders.len() > 1;
     for copies in timeline.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let (at, _, _, place, index) = copies[0];
         folders[place].photos.extend(copies.iter().map(|copy| copy.4));
+        for copy in &copies[1..] {
+            *shared.entry((place.min(copy.3), place.max(copy.3))).or_default() += 1;
+        }
         let frame = several.then(|| frame_number(&photos[index].path)).flatten();
         let since = recent.iter().take_while(|(other, then, _)| *other != place && at - *then <= SITTING);
         for &(other, _, earlier) in since {
@@ -122,10 +127,14 @@ fn rivals(photos: &[Photo], folders: &mut [Folder]) -> Vec<Vec<usize>> {
         recent.truncate(COMPARED);
     }
     let mut rivals = vec![Vec::new(); folders.len()];
-    // One unexplained turn is a counter that wrapped, or a new folder begun.
-    for ((a, b), _) in turns.into_iter().filter(|&(_, (all, unexplained))| unexplained >= 2 && unexplained * 4 >= all) {
-        rivals[a].push(b);
-        rivals[b].push(a);
+    for ((a, b), (all, unexplained)) in turns {
+        // Two selections from one roll have much in common, while friends swap only a few photos.
+        let one_roll = shared.get(&(a, b)).is_some_and(|&copies| copies * 3 >= sizes[a].min(sizes[b]));
+        // One unexplained turn is a counter that wrapped, or a new folder begun.
+        if !one_roll && unexplained >= 2 && unexplained * 4 >= all {
+            rivals[a].push(b);
+            rivals[b].push(a);
+        }
     }
     rivals
 }

@@ -140,6 +140,9 @@ fn csv_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags
                 (_, Some(None)) if text.contains(|c| matches!(c, '1'..='9')) && !text.contains(" 24:") => {
                     unread.get_or_insert(row);
                 }
+                (Tag::GpsLatitude | Tag::GpsLongitude, _) if values::degrees(text, false).is_none() => {
+                    unread.get_or_insert(row);
+                }
                 // ExifTool joins the items of a list with commas.
                 (Tag::Keywords | Tag::HierarchicalSubject | Tag::TagsList, _)
                 | (Tag::PersonInImage | Tag::RegionName | Tag::RegionType, _) => {
@@ -149,7 +152,7 @@ fn csv_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags
             }
         }
         if let Some(row) = unread {
-            warnings.push(format!("{}: not a date, so it and any like it are ignored", sheet.locate(row, column)));
+            warnings.push(format!("{}: not understood, so it and any like it are ignored", sheet.locate(row, column)));
         }
     }
     Ok(rows)

@@ -82,7 +82,7 @@ fn fix(tags: &Tags) -> Option<Fix> {
 }
 
 /// Reads `-43.5`, `43 deg 30' 0.00" S` or XMP's `43,30.0S`. Its own sign or letter outranks `negative`.
-fn degrees(text: &str, negative: bool) -> Option<f64> {
+pub fn degrees(text: &str, negative: bool) -> Option<f64> {
     let letter = text.chars().find(|c| matches!(c, 'N' | 'S' | 'E' | 'W'));
     if let Some(number) = parse_number(text).filter(|_| !text.contains(' ')) {
         return Some(if negative { -number.abs() } else { number });
@@ -91,7 +91,8 @@ fn degrees(text: &str, negative: bool) -> Option<f64> {
     let is_digit = |c: char| c.is_ascii_digit() || c == '.' || (c == ',' && !commas_separate);
     let parts: Vec<f64> =
         text.split(|c| !is_digit(c)).filter(|part| !part.is_empty()).map(parse_number).collect::<Option<_>>()?;
-    let valid = (1..=3).contains(&parts.len()) && parts[1..].iter().all(|&part| part <= 60.0);
+    let spelled = text.chars().all(|c| c.is_ascii_digit() || " .,:+-'\"°′″’”degNSEW".contains(c));
+    let valid = spelled && (1..=3).contains(&parts.len()) && parts[1..].iter().all(|&part| part <= 60.0);
     let negative = text.starts_with('-') || letter.map_or(negative, |letter| matches!(letter, 'S' | 'W'));
     valid.then(|| sexagesimal(parts) * if negative { -1.0 } else { 1.0 })
 }
@@ -164,9 +165,21 @@ fn flash(text: &str) -> Option<bool> {
 
 /// Whether a person wrote it, and not the camera.
 fn is_caption(text: &str) -> bool {
-    const WHOLE: [&str; 10] =
-        ["sony dsc", "default", "dav", "cof", "sdr", "mde", "hdrpl", "oznor", "exif_jpeg_picture", "screenshot"];
-    const PART: [&str; 6] = ["digital camera", "dcim\\", "dcim/", "<samsung", "<digimax", "exif_jpeg_4"];
+    const WHOLE: [&str; 11] = [
+        "sony dsc",
+        "samsung",
+        "default",
+        "dav",
+        "cof",
+        "sdr",
+        "mde",
+        "hdrpl",
+        "oznor",
+        "exif_jpeg_picture",
+        "screenshot",
+    ];
+    const PART: [&str; 7] =
+        ["created with ", "digital camera", "dcim\\", "dcim/", "<samsung", "<digimax", "exif_jpeg_4"];
     let text = text.to_lowercase();
     text.contains(char::is_alphabetic) && !WHOLE.contains(&&*text) && !PART.iter().any(|part| text.contains(part))
 }

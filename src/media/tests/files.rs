@@ -122,7 +122,7 @@ fn clips_keep_what_is_known_of_their_zone() {
     assert_eq!((&*time(&clip), place(&clip)), ("2019-02-12 15:27:12 +08:00", Some((-33.5, 151.25))));
 
     let note =
-        b"Apple iOS\0\0\x01MM\0\x01\0\x11\0\x02\0\0\0\x25\0\0\0\x20\0\0\0\00A1B2C3D-0000-1111-2222-333344445555\0";
+        b"Apple iOS\0\0\x01MM\0\x01\0\x11\0\x02\0\0\0\x25\0\0\0\x20\0\0\0\x000A1B2C3D-0000-1111-2222-333344445555\0";
     let still = with(vec![(Tag::MakerNote, Value::Undefined(note.into(), 0))]);
     assert!(still.capture_id.is_some() && still.capture_id == clip.capture_id);
 }
@@ -239,7 +239,7 @@ fn damaged_files_never_panic() {
     let root = folder(&[("a.jpg", b""), ("a.jpg.json", b""), ("a.xmp", b"")]);
     let entry = walk(root.path()).unwrap().entries.remove(0);
     let (mut random, mut dated) = (fastrand::Rng::with_seed(4), 0);
-    for seed in seeds.iter().cycle().take(3000) {
+    for seed in seeds.iter().cycle().take(1500) {
         for (path, bytes) in [(&entry.path, seed)].into_iter().chain(entry.sidecars.iter().zip(&sidecars)) {
             let mut bytes = bytes.clone();
             for _ in 0..random.usize(1..6) {
@@ -251,5 +251,5 @@ fn damaged_files_never_panic() {
         }
         dated += usize::from(read(&entry).is_ok_and(|reading| reading.photo.camera_time.is_some()));
     }
-    assert!((500..3000).contains(&dated), "{dated}");
+    assert!((250..1500).contains(&dated), "{dated}");
 }

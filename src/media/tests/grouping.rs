@@ -71,6 +71,15 @@ fn one_phone_in_many_folders_is_one_device() {
 }
 
 #[test]
+fn overlapping_albums_of_one_roll_are_one_device() {
+    let album = |name: &'static str, minutes: [u32; 4]| {
+        minutes.map(|minute| (format!("{name}/PXL_20210605_13{minute}00000.jpg"), "Phone", f64::from(minute) * 60.0))
+    };
+    let photos = library([album("trip", [10, 11, 12, 14]), album("year", [10, 11, 13, 15])].concat());
+    assert!(devices(&photos).iter().all(|id| &*id.0 == "Phone"));
+}
+
+#[test]
 fn two_guests_with_one_model_are_two_devices() {
     let rolls = [("ana/2", 100, 0.0), ("ana/3", 120, 1e5), ("ben/1", 4000, -1e5), ("ben/2", 4020, 90.0)];
     assert_eq!(device_of_each_roll(&rolls), ["Phone in ana", "Phone in ana", "Phone in ben", "Phone in ben"]);

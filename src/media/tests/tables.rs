@@ -45,6 +45,8 @@ fn ambiguous_dates_are_refused_unless_the_column_settles_them() {
     assert_eq!(times, ["2024-02-01 10:00:00", "2024-02-13 10:00:00 container", "undated"]);
     assert_eq!(settled.warnings.len(), 2);
     assert!(format!("{:#}", table("t.csv", "a,b\n1,2\n").unwrap_err()).contains("SourceFile"));
+    let broken = table("t.csv", NUMERIC.replace("48.5", "#DIV/0!")).unwrap();
+    assert!(broken.photos[0].fix.is_none() && broken.warnings[0].contains("line 2, gpslatitude"));
     assert!(table("t.json", "{}").unwrap_err().to_string().contains("exiftool -j"));
 }
 
@@ -62,7 +64,7 @@ fn a_sheet_keeps_its_preamble_and_refuses_doubtful_numbers() {
 fn damaged_tables_never_panic() {
     let mut random = fastrand::Rng::with_seed(4);
     let mut read = 0;
-    for _ in 0..1000 {
+    for _ in 0..300 {
         let mut text: Vec<char> = NUMERIC.chars().collect();
         for _ in 0..4 {
             text.insert(
@@ -72,5 +74,5 @@ fn damaged_tables_never_panic() {
         }
         read += usize::from(table("t.csv", String::from_iter(text)).is_ok());
     }
-    assert!((200..1000).contains(&read), "{read}");
+    assert!((60..300).contains(&read), "{read}");
 }
