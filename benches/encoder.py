@@ -112,7 +112,7 @@ def pixels(path: Path) -> Floats:
     with Image.open(path) as image:
         image.draft("RGB", (2 * SIDE, 2 * SIDE))
         small = ImageOps.exif_transpose(image).convert("RGB").resize((SIDE, SIDE), Image.Resampling.BICUBIC)
-    return (np.asarray(small).transpose(2, 0, 1)[np.newaxis] / 127.5 - 1).astype(np.float32)
+    return np.ascontiguousarray(np.asarray(small, np.float32).transpose(2, 0, 1)[np.newaxis] / 127.5 - 1, np.float32)
 
 
 def report(label: str, graph: Path, photos: list[Path], threads: int) -> None:

@@ -1,7 +1,9 @@
 //! SigLIP, a pair of transformers that put pictures and texts in one space, run with 8-bit weights.
 
+mod attention;
 mod download;
 mod linear;
+mod sequence;
 #[cfg(test)]
 mod tests;
 mod towers;

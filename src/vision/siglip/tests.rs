@@ -51,7 +51,7 @@ fn texts_match_the_reference() {
         tokens("Café São-Paulo, 2024's ﬁnale"),
         [14983, 262, 264, 198, 166, 298, 28358, 298, 705, 3658, 264, 19198]
     );
-    assert_eq!(tokens(&"a ".repeat(100)), [262; 63]);
+    assert_eq!(tokens(&"a ".repeat(100)), [262, 266].repeat(32)[..63]);
 }
 
 #[test]

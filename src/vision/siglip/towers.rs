@@ -2,13 +2,17 @@
 
 use super::{
     SIDE, WIDTH,
+    attention::{Rows, attend},
     linear::Linear,
-    transformer::{FeedForward, Layer, Normed, Rows, Scratch, attend},
+    sequence::Sequence,
+    transformer::{FeedForward, LAYERS, Layer, Normed, Scratch},
     weights::Weights,
 };
 use crate::vision::embedding::{add, dot};
 use anyhow::{Context, Error, Result};
 use image::RgbImage;
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_tensor::Matrix;
 use std::path::Path;
 use tokenizers::{EncodeOptions, Tokenizer};
 
@@ -16,6 +20,10 @@ const PATCH: u32 = 16;
 const PATCH_VALUES: usize = (3 * PATCH * PATCH) as usize;
 const GRID: u32 = SIDE / PATCH;
 const PATCHES: usize = (GRID * GRID) as usize;
+/// How many tokens each layer leaves. Merging in the middle disturbs least for what it saves, and multiples of six
+/// fill the tiles of the integer kernel.
+const KEEP: [Option<usize>; LAYERS] =
+    [None, None, None, None, Some(162), Some(138), None, Some(102), None, None, None, None];
 
 const TEXT_TOKENS: usize = 64;
 const VOCABULARY: usize = 32_000;
@@ -24,7 +32,9 @@ const END: u32 = 1;
 
 /// A vision transformer, pooled by the attention of one learned query.
 pub struct ImageTower {
-    patches: Linear,
+    /// Kept in floating point: it is small, and rounding it would cost more accuracy than rounding all the rest.
+    patches: PackedBMatrix<f32>,
+    /// With the bias of `patches` added.
     positions: Vec<f32>,
     layers: Vec<Layer>,
     query: Vec<f32>,
@@ -41,9 +51,13 @@ impl ImageTower {
         let (weight, bias) = (name("head.attention.in_proj_weight"), name("head.attention.in_proj_bias"));
         let (query_weight, weight) = weights.get(&weight, 3 * WIDTH * WIDTH)?.split_at(WIDTH * WIDTH);
         let (query_bias, bias) = weights.get(&bias, 3 * WIDTH)?.split_at(WIDTH);
+        let (kernel, patch_bias) = weights.affine(&name("embeddings.patch_embedding"), PATCH_VALUES, WIDTH)?;
+        let mut positions = weights.get(&name("embeddings.position_embedding.weight"), PATCHES * WIDTH)?.to_vec();
+        positions.chunks_mut(WIDTH).for_each(|position| add(position, patch_bias));
         Ok(Self {
-            patches: Linear::new(weights.affine(&name("embeddings.patch_embedding"), PATCH_VALUES, WIDTH)?),
-            positions: weights.get(&name("embeddings.position_embedding.weight"), PATCHES * WIDTH)?.to_vec(),
+            patches: GemmExecutor::<f32>::new()
+                .prepack_b(Matrix::from_data([WIDTH, PATCH_VALUES], kernel).transposed()),
+            positions,
             layers: Layer::load_all(weights, "vision_model")?,
             query: query_weight.chunks(WIDTH).zip(query_bias).map(|(row, bias)| dot(row, probe) + bias).collect(),
             keys_and_values: Normed::load(weights, &name("post_layernorm"), (weight, bias))?,
@@ -56,14 +70,21 @@ impl ImageTower {
     pub fn run(&self, square: &RgbImage) -> Result<Vec<f32>> {
         let mut scratch = Scratch::new(PATCHES);
         let mut tokens = self.positions.clone();
-        add(&mut tokens, self.patches.apply(&patches(square), |_| (), &mut scratch.narrow)?);
-        for layer in &self.layers {
-            layer.apply(&mut tokens, &mut scratch)?;
+        GemmExecutor::<f32>::new().gemm(
+            &mut tokens,
+            GemmInputA::Unpacked(Matrix::from_data([PATCHES, PATCH_VALUES], &patches(square)[..])),
+            GemmInputB::Packed(&self.patches),
+            GemmOptions { beta: 1.0, ..Default::default() },
+        )?;
+        let mut sequence = Sequence::new(tokens);
+        for (layer, keep) in self.layers.iter().zip(KEEP) {
+            layer.apply(&mut sequence, keep, &mut scratch)?;
         }
         let [query] = Rows::split(&self.query);
-        let [keys, values] = Rows::split(self.keys_and_values.apply(&tokens, &mut scratch.wide)?);
+        let [keys, values] = Rows::split(self.keys_and_values.apply(&sequence.tokens, &mut scratch.wide)?);
         let mut pooled = vec![0.0; WIDTH];
-        self.combine.apply(attend(query, keys, values, &mut scratch.narrow)?, |_| (), &mut pooled)?;
+        let mixed = attend([query, keys, values], &sequence.sizes, &mut [], &mut scratch.narrow)?;
+        self.combine.apply(mixed, |_| (), &mut pooled)?;
         self.feed_forward.apply(&mut pooled, &mut scratch)?;
         Ok(pooled)
     }
@@ -119,10 +140,10 @@ impl TextTower {
         for (token, id) in tokens.chunks_mut(WIDTH).zip(self.tokenise(text)?) {
             add(token, words.get(id as usize).context("the tokenizer belongs to another model")?);
         }
-        let mut scratch = Scratch::new(TEXT_TOKENS);
+        let (mut sequence, mut scratch) = (Sequence::new(tokens), Scratch::new(TEXT_TOKENS));
         for layer in &self.layers {
-            layer.apply(&mut tokens, &mut scratch)?;
+            layer.apply(&mut sequence, None, &mut scratch)?;
         }
-        Ok(self.head.apply(&tokens[tokens.len() - WIDTH..], &mut scratch.narrow)?.to_vec())
+        Ok(self.head.apply(&sequence.tokens[(TEXT_TOKENS - 1) * WIDTH..], &mut scratch.narrow)?.to_vec())
     }
 }

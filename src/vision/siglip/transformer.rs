@@ -1,16 +1,27 @@
 //! The layers that both towers are made of. A sequence is one slice, with `WIDTH` numbers to a token.
 
-use super::{WIDTH, linear::Linear, weights::Weights};
+use super::{
+    WIDTH,
+    attention::{Rows, attend},
+    linear::Linear,
+    sequence::Sequence,
+    weights::Weights,
+};
 use crate::vision::embedding::add;
 use anyhow::Result;
-use rten_gemm::{GemmExecutor, GemmInputA::Unpacked as A, GemmInputB::Unpacked as B, GemmOptions};
-use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_tensor::Matrix;
-use rten_vecmath::{ApproxGelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
-use std::{panic::resume_unwind, thread};
+use rten_simd::{
+    Isa, SimdOp, SimdUnaryOp,
+    ops::{BitOps, NumOps},
+};
+use rten_vecmath::{Normalize, NormalizeOptions, Sigmoid, Sum, SumSquareSub};
+use std::{
+    f32::consts::{FRAC_2_SQRT_PI, SQRT_2},
+    panic::resume_unwind,
+    thread,
+};
 
-const LAYERS: usize = 12;
-const HEAD: usize = 64;
+/// The depth of each tower.
+pub const LAYERS: usize = 12;
 const HIDDEN: usize = 4 * WIDTH;
 
 /// Room for intermediate results, reused from layer to layer.
@@ -61,6 +72,19 @@ impl Normed {
     }
 }
 
+/// The tanh form of GELU, as `x · sigmoid(2u)`, which is the same function in fewer steps.
+struct Gelu;
+
+impl SimdUnaryOp<f32> for Gelu {
+    #[inline(always)]
+    fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
+        const SLOPE: f32 = FRAC_2_SQRT_PI * SQRT_2;
+        let ops = isa.f32();
+        let factor = ops.mul_add(ops.mul(x, x), ops.splat(0.044_715 * SLOPE), ops.splat(SLOPE));
+        ops.mul(x, Sigmoid {}.eval(isa, ops.mul(x, factor)))
+    }
+}
+
 /// Two linear layers with a GELU between them, whose result is added to each token.
 pub struct FeedForward {
     expand: Normed,
@@ -79,53 +103,9 @@ impl FeedForward {
     /// Updates the tokens in place.
     pub fn apply(&self, tokens: &mut [f32], scratch: &mut Scratch) -> Result<()> {
         let hidden = self.expand.apply(tokens, &mut scratch.wide)?;
-        add(tokens, self.contract.apply(hidden, |row| ApproxGelu {}.map_mut(row), &mut scratch.narrow)?);
+        add(tokens, self.contract.apply(hidden, |row| Gelu.map_mut(row), &mut scratch.narrow)?);
         Ok(())
     }
-}
-
-/// Rows that start every `stride` numbers, of which attention reads the first `WIDTH`.
-#[derive(Clone, Copy)]
-pub struct Rows<'a> {
-    /// The numbers, from the start of the first row.
-    pub values: &'a [f32],
-    /// The distance between rows.
-    pub stride: usize,
-}
-
-impl<'a> Rows<'a> {
-    /// Splits the output of a layer that computes `N` projections at once.
-    pub fn split<const N: usize>(values: &'a [f32]) -> [Self; N] {
-        std::array::from_fn(|part| Self { values: &values[part * WIDTH..], stride: N * WIDTH })
-    }
-
-    fn len(self) -> usize {
-        self.values.len().div_ceil(self.stride)
-    }
-
-    fn head(self, start: usize) -> Result<Matrix<'a>> {
-        Ok(Matrix::from_slice_with_strides([self.len(), HEAD], &self.values[start..], [self.stride, 1])?)
-    }
-}
-
-/// Multi-head attention. Returns the start of `buffer`, where there is one result for each query.
-pub fn attend<'a>(queries: Rows, keys: Rows, values: Rows, buffer: &'a mut [f32]) -> Result<&'a mut [f32]> {
-    let gemm = GemmExecutor::<f32>::new();
-    let shape = [queries.len(), keys.len()];
-    let results = &mut buffer[..shape[0] * WIDTH];
-    let (mut scores, mut mixed) = (vec![0.0; shape[0] * shape[1]], vec![0.0; shape[0] * HEAD]);
-    for start in (0..WIDTH).step_by(HEAD) {
-        let scaled = GemmOptions { alpha: (HEAD as f32).sqrt().recip(), ..Default::default() };
-        gemm.gemm(&mut scores, A(queries.head(start)?), B(keys.head(start)?.transposed()), scaled)?;
-        for row in scores.chunks_mut(shape[1]) {
-            Softmax::new_mut(row).dispatch();
-        }
-        gemm.gemm(&mut mixed, A(Matrix::from_data(shape, &scores[..])), B(values.head(start)?), Default::default())?;
-        for (result, mixed) in results.chunks_mut(WIDTH).zip(mixed.chunks(HEAD)) {
-            result[start..start + HEAD].copy_from_slice(mixed);
-        }
-    }
-    Ok(results)
 }
 
 /// Self-attention and then a feed-forward step.
@@ -157,11 +137,15 @@ impl Layer {
         })
     }
 
-    /// Updates the tokens in place.
-    pub fn apply(&self, tokens: &mut [f32], scratch: &mut Scratch) -> Result<()> {
-        let [queries, keys, values] = Rows::split(self.project.apply(tokens, &mut scratch.wide)?);
-        let mixed = attend(queries, keys, values, &mut scratch.narrow)?;
-        add(tokens, self.combine.apply(mixed, |_| (), &mut scratch.wide)?);
-        self.feed_forward.apply(tokens, scratch)
+    /// Updates the tokens in place, and merges them down to `keep` before the feed-forward step.
+    pub fn apply(&self, sequence: &mut Sequence, keep: Option<usize>, scratch: &mut Scratch) -> Result<()> {
+        let projections = Rows::split(self.project.apply(&sequence.tokens, &mut scratch.wide)?);
+        let mut attention = vec![0.0; if keep.is_some() { sequence.sizes.len() } else { 0 }];
+        let mixed = attend(projections, &sequence.sizes, &mut attention, &mut scratch.narrow)?;
+        add(&mut sequence.tokens, self.combine.apply(mixed, |_| (), &mut scratch.wide)?);
+        if let Some(keep) = keep {
+            sequence.merge(keep, &attention)?;
+        }
+        self.feed_forward.apply(&mut sequence.tokens, scratch)
     }
 }

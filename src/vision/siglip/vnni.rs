@@ -60,11 +60,12 @@ impl Panels {
 }
 
 #[target_feature(enable = "avx512f,avx512vnni")]
-#[inline(never)]
-fn tile(rows: [&[[u8; 4]]; ROWS], panel: &[Step], ahead: *const i8) -> [Step; ROWS] {
-    let rows = rows.map(|row| &row[..panel.len()]);
+fn tile(mut rows: [&[[u8; 4]]; ROWS], panel: &[Step], ahead: *const i8) -> [Step; ROWS] {
+    for row in &mut rows {
+        *row = &row[..panel.len()];
+    }
     let mut sums = [[_mm512_setzero_si512(); VECTORS]; ROWS];
-    for (k, step) in panel.iter().enumerate() {
+    for (k, step) in (0..panel.len()).zip(panel) {
         _mm_prefetch::<_MM_HINT_T1>(ahead.wrapping_add(16 * k));
         for (sums, row) in sums.iter_mut().zip(rows) {
             let activations = _mm512_set1_epi32(i32::from_le_bytes(row[k]));
