@@ -35,7 +35,8 @@ impl Histogram {
 pub struct Appearance {
     /// The distribution of colours.
     pub histogram: Histogram,
-    /// Fine detail in the sharpest part, relative to the picture's contrast. Under 0.1 is plainly blurred.
+    /// Fine detail in the sharpest part, relative to the picture's contrast. Most photos lie between 0.45 and 1.6,
+    /// and one under 0.2 is plainly blurred.
     pub sharpness: f32,
     /// Whether the frame is one flat tone, as under a lens cap.
     pub is_blank: bool,

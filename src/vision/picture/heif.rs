@@ -33,7 +33,12 @@ pub fn is_heif(bytes: &[u8]) -> bool {
     bytes.get(4..12).and_then(|start| start.strip_prefix(b"ftyp")).is_some_and(|brand| BRANDS.contains(&brand))
 }
 
-/// Decodes the main image, or its thumbnail if that suffices, turned upright.
+/// Whether the file has a rotation or mirror property, which [`decode`] applies. Some editors leave only the EXIF tag.
+pub fn has_own_orientation(bytes: &[u8]) -> bool {
+    [b"\0\0\0\x09irot", b"\0\0\0\x09imir"].iter().any(|property| memchr::memmem::find(bytes, *property).is_some())
+}
+
+/// Decodes the main image, or its thumbnail if that suffices.
 pub fn decode(bytes: &[u8], min_side: u32) -> Result<RgbImage> {
     static LIBHEIF: LazyLock<Option<Libheif>> = LazyLock::new(|| LIBRARY_NAMES.into_iter().find_map(Libheif::load));
     LIBHEIF.as_ref().ok_or(MissingLibheif)?.decode(bytes, min_side)

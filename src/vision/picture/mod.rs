@@ -22,6 +22,7 @@ use std::{fs, io::Cursor, path::Path};
 
 /// Above the largest phone sensors (200 megapixels) and panoramas.
 const MAX_PIXELS: u64 = 300_000_000;
+const MAX_SIDE: u32 = 200_000;
 const MAX_BYTES: u64 = 2 << 30;
 const THUMBNAIL_QUALITY: u8 = 82;
 
@@ -32,19 +33,24 @@ pub struct Picture(pub(super) RgbImage);
 impl Picture {
     /// Decodes a file, reduced as far as is cheap while its shorter side keeps `min_side` pixels.
     ///
-    /// `orientation` is the EXIF code. HEIC and AVIF files ignore it, since they carry their own rotation, and fail
+    /// `orientation` is the EXIF code. The rotation that HEIC and AVIF files usually carry outranks it. They fail
     /// with [`MissingLibheif`] where that library is absent.
     pub fn open(path: &Path, orientation: Option<u16>, min_side: u32) -> Result<Self> {
         Self::read(path, orientation, min_side.max(1)).with_context(|| format!("cannot decode {}", path.display()))
     }
 
-    fn read(path: &Path, orientation: Option<u16>, min_side: u32) -> Result<Self> {
-        ensure!(fs::metadata(path)?.len() <= MAX_BYTES, "the file is over the limit of {} GiB", MAX_BYTES >> 30);
+    fn read(path: &Path, mut orientation: Option<u16>, min_side: u32) -> Result<Self> {
+        let metadata = fs::metadata(path)?;
+        ensure!(metadata.is_file(), "it is not a regular file");
+        ensure!(metadata.len() <= MAX_BYTES, "the file is over the limit of {} GiB", MAX_BYTES >> 30);
         let bytes = fs::read(path)?;
         let pixels = match image::guess_format(&bytes) {
             Ok(ImageFormat::Jpeg) => jpeg::decode(&bytes, min_side)?,
             _ if raw::is_raw(path) => raw::preview(&bytes, min_side)?,
-            _ if heif::is_heif(&bytes) => return Ok(Self(heif::decode(&bytes, min_side)?).reduced(min_side)),
+            _ if heif::is_heif(&bytes) => {
+                orientation = orientation.filter(|_| !heif::has_own_orientation(&bytes));
+                heif::decode(&bytes, min_side)?
+            }
             Ok(format) => decode_whole(&bytes, format)?,
             Err(_) => bail!("it is not a JPEG, PNG, WebP, TIFF, HEIC, AVIF or RAW picture"),
         };
@@ -107,6 +113,7 @@ fn decode_whole(bytes: &[u8], format: ImageFormat) -> Result<RgbImage> {
 fn check_size((width, height): (u32, u32)) -> Result<()> {
     let pixels = u64::from(width) * u64::from(height);
     ensure!(pixels > 0, "the picture has no pixels");
+    ensure!(width.max(height) <= MAX_SIDE, "{width} by {height} is over the limit of {MAX_SIDE} pixels a side");
     ensure!(pixels <= MAX_PIXELS, "{width} by {height} is over the limit of {} megapixels", MAX_PIXELS / 1_000_000);
     Ok(())
 }

@@ -74,6 +74,8 @@ fn a_huge_picture_is_refused_from_its_header() {
     let frame = memchr::memmem::find(&jpeg, &[0xFF, 0xC0]).unwrap();
     jpeg[frame + 5..frame + 9].fill(0xEA);
     assert!(error(open("a.jpg", &jpeg, None, 9)).ends_with("60138 by 60138 is over the limit of 300 megapixels"));
+    let strip = file(GrayImage::new(200_001, 1), ImageFormat::Png);
+    assert!(error(open("a.png", &strip, None, 9)).ends_with("over the limit of 200000 pixels a side"));
 }
 
 #[test]
@@ -110,6 +112,7 @@ fn files_from_real_cameras_are_upright() {
         ("raw/FujiFilm.raf", 1, false),
         ("raw/sample.arw", 1, false),
         ("heic/iphone_15_pro.heic", 6, true),
+        ("heic/iphone_7.heic", 6, true),
         ("heic/IMG_2682.heic", 1, false),
         ("avif/exif.avif", 1, true),
     ];
