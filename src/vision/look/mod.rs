@@ -73,7 +73,8 @@ fn look_with(photos: &[&Photo], model: Option<&dyn Encoder>, cache: &Cache, prog
     let mut warnings = BTreeSet::new();
     let mut burst = None;
     for batch in order.chunks(BATCH * rayon::current_num_threads()) {
-        let measured: Vec<_> = batch.par_iter().map(|&(index, photo)| Frame::measure(index, photo, cache)).collect();
+        let measured: Vec<_> =
+            batch.par_iter().with_max_len(1).map(|&(index, photo)| Frame::measure(index, photo, cache)).collect();
         let mut frames: Vec<_> = measured.into_iter().filter_map(|frame| or_warn(frame, &mut warnings)?).collect();
         (frames.len()..batch.len()).for_each(|_| progress());
         frames.iter_mut().for_each(|frame| frame.join(&mut burst));

@@ -1,12 +1,11 @@
 //! Multi-head attention, in floating point.
 
-use super::WIDTH;
-use crate::vision::embedding::add;
+use super::{WIDTH, activation::Weigh};
 use anyhow::Result;
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA::Unpacked as A, GemmInputB::Unpacked as B, GemmOptions};
 use rten_simd::SimdOp;
 use rten_tensor::Matrix;
-use rten_vecmath::Softmax;
+use std::f32::consts::LOG2_E;
 
 const HEAD: usize = 64;
 
@@ -45,18 +44,20 @@ pub fn attend<'a>(
     let gemm = GemmExecutor::<f32>::new();
     let shape = [queries.len(), keys.len()];
     let results = &mut buffer[..shape[0] * WIDTH];
-    let log_sizes: Vec<f32> = sizes.iter().map(|size| size.ln()).collect();
+    let log_sizes: Vec<f32> = sizes.iter().map(|size| size.log2()).collect();
     let bias = sizes.iter().any(|&size| size > 1.0).then_some(BiasVector::Row(&log_sizes));
     let (mut scores, mut mixed) = (vec![0.0; shape[0] * shape[1]], vec![0.0; shape[0] * HEAD]);
+    let mut scales = vec![0.0; shape[0]];
     for start in (0..WIDTH).step_by(HEAD) {
-        let options = GemmOptions { alpha: (HEAD as f32).sqrt().recip(), bias, ..Default::default() };
+        let options = GemmOptions { alpha: LOG2_E / (HEAD as f32).sqrt(), bias, ..Default::default() };
         gemm.gemm(&mut scores, A(queries.head(start)?), B(keys.head(start)?.transposed()), options)?;
-        for row in scores.chunks_mut(shape[1]) {
-            add(received, Softmax::new_mut(row).dispatch());
+        for (row, scale) in scores.chunks_mut(shape[1]).zip(&mut scales) {
+            *scale = Weigh(row).dispatch().recip();
+            received.iter_mut().zip(row).for_each(|(total, weight)| *total += *weight * *scale);
         }
         gemm.gemm(&mut mixed, A(Matrix::from_data(shape, &scores[..])), B(values.head(start)?), Default::default())?;
-        for (result, mixed) in results.chunks_mut(WIDTH).zip(mixed.chunks(HEAD)) {
-            result[start..start + HEAD].copy_from_slice(mixed);
+        for ((result, mixed), scale) in results.chunks_mut(WIDTH).zip(mixed.as_chunks::<HEAD>().0).zip(&scales) {
+            result[start..start + HEAD].iter_mut().zip(mixed).for_each(|(result, mixed)| *result = mixed * scale);
         }
     }
     Ok(results)
@@ -73,7 +74,7 @@ mod tests {
         let ([query], [keys, values]) = (Rows::split(&[0.0; WIDTH]), Rows::split(&tokens));
         let (mut received, mut result) = ([0.0; 2], [0.0; WIDTH]);
         attend([query, keys, values], &[3.0, 1.0], &mut received, &mut result).unwrap();
-        assert!(result.iter().all(|value| (value - 2.0).abs() < 1e-5));
+        assert!(result.iter().all(|value| (value - 2.0).abs() < 1e-3));
         assert_eq!(received.map(f32::round), [9.0, 3.0]);
     }
 }

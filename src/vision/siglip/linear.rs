@@ -108,11 +108,14 @@ impl Linear {
 
 /// Prepares, rotates and rounds each row to within `limit` of `zero`. Returns the bytes, and each row's step size.
 fn quantise(rows: &[f32], width: usize, limit: f32, zero: u8, prepare: impl Fn(&mut [f32])) -> (Vec<u8>, Vec<f32>) {
-    let (mut bytes, mut row) = (vec![0; rows.len()], vec![0.0; width]);
+    let (mut bytes, mut room) = (vec![0; rows.len()], vec![0.0; width + LANES]);
+    // A row is passed over many times, which is quicker when no vector straddles two cache lines.
+    let skip = room.as_ptr().align_offset(size_of::<[f32; LANES]>()).min(LANES);
+    let row = &mut room[skip..][..width];
     let scales = rows.chunks(width).zip(bytes.chunks_mut(width)).map(|(source, bytes)| {
         row.copy_from_slice(source);
-        prepare(&mut row);
-        RotateAndRound { row: &mut row, bytes, limit, zero }.dispatch()
+        prepare(row);
+        RotateAndRound { row, bytes, limit, zero }.dispatch()
     });
     let scales = scales.collect();
     (bytes, scales)

@@ -1,5 +1,6 @@
 //! SigLIP, a pair of transformers that put pictures and texts in one space, run with 8-bit weights.
 
+mod activation;
 mod attention;
 mod download;
 mod linear;

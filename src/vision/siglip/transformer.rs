@@ -2,6 +2,7 @@
 
 use super::{
     WIDTH,
+    activation::Gelu,
     attention::{Rows, attend},
     linear::Linear,
     sequence::Sequence,
@@ -9,16 +10,9 @@ use super::{
 };
 use crate::vision::embedding::add;
 use anyhow::Result;
-use rten_simd::{
-    Isa, SimdOp, SimdUnaryOp,
-    ops::{BitOps, NumOps},
-};
-use rten_vecmath::{Normalize, NormalizeOptions, Sigmoid, Sum, SumSquareSub};
-use std::{
-    f32::consts::{FRAC_2_SQRT_PI, SQRT_2},
-    panic::resume_unwind,
-    thread,
-};
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
+use std::{panic::resume_unwind, thread};
 
 /// The depth of each tower.
 pub const LAYERS: usize = 12;
@@ -69,19 +63,6 @@ impl Normed {
             element_bias: Some(&self.bias),
         };
         Normalize::new_mut(token, options).dispatch();
-    }
-}
-
-/// The tanh form of GELU, as `x · sigmoid(2u)`, which is the same function in fewer steps.
-struct Gelu;
-
-impl SimdUnaryOp<f32> for Gelu {
-    #[inline(always)]
-    fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
-        const SLOPE: f32 = FRAC_2_SQRT_PI * SQRT_2;
-        let ops = isa.f32();
-        let factor = ops.mul_add(ops.mul(x, x), ops.splat(0.044_715 * SLOPE), ops.splat(SLOPE));
-        ops.mul(x, Sigmoid {}.eval(isa, ops.mul(x, factor)))
     }
 }
 
