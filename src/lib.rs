@@ -1,3 +1,17 @@
 //! Turns folders of photos into a knowledge graph of what happened.
 
+pub mod cli;
+pub mod clocks;
+pub mod cluster;
+pub mod evaluate;
+pub mod export;
+pub mod graph;
+pub mod lang;
+pub mod library;
+pub mod media;
 pub mod model;
+pub mod narrate;
+pub mod ontology;
+pub mod sample;
+pub mod sources;
+pub mod vision;

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `photolore` command.
+
+fn main() -> std::process::ExitCode {
+    photolore::cli::main()
+}

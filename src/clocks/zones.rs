@@ -30,7 +30,9 @@ pub fn settle_zones(shots: &mut [Shot], zone_at: impl Fn(Position) -> Option<Tz>
     }
     let mut rolls: Vec<_> = devices.into_values().collect();
     for roll in &mut rolls {
-        roll.sort_by_key(|&index| (shots[index].photo.camera_time.and_then(CameraTime::reading), shots[index].photo.id));
+        roll.sort_by_key(|&index| {
+            (shots[index].photo.camera_time.and_then(CameraTime::reading), shots[index].photo.id)
+        });
     }
     shots.iter_mut().for_each(|shot| shot.time = None);
     for roll in &rolls {
@@ -96,7 +98,8 @@ fn readings(shots: &[Shot], zones: &[Option<Tz>]) -> Vec<Option<Reading>> {
 /// Whether a container's time lands nearer to the device's stills as a wall clock than as UTC.
 fn is_wall_clock(clip: &Shot, time: NaiveDateTime, stills: &[(NaiveDateTime, Option<Instant>)]) -> bool {
     let day = TimeDelta::hours(24);
-    let around = &stills[stills.partition_point(|still| still.0 < time - day)..stills.partition_point(|still| still.0 < time + day)];
+    let around = &stills
+        [stills.partition_point(|still| still.0 < time - day)..stills.partition_point(|still| still.0 < time + day)];
     let as_wall = nearest(around, time, |still| still.0).map(|(_, gap)| gap);
     let as_utc = around.iter().filter_map(|still| still.1).map(|instant| (instant - time.and_utc()).abs()).min();
     match (as_wall, as_utc) {
@@ -139,7 +142,9 @@ fn own_time(reading: Reading, by_gps: Option<FixedOffset>, place: Option<Tz>) ->
     let (time, zone) = match reading {
         // The owner set the hands and not the zone: the receiver shows that the wall clock is the right one.
         Reading::Zoned(time) => match by_gps.zip(place) {
-            Some((offset, place)) if offset != *time.offset() && offset == *in_zone(time.naive_local(), place).offset() => {
+            Some((offset, place))
+                if offset != *time.offset() && offset == *in_zone(time.naive_local(), place).offset() =>
+            {
                 (at(time.naive_local(), offset)?, ZoneSource::GpsTime)
             }
             _ => (time, ZoneSource::Tag),
@@ -161,7 +166,9 @@ fn own_time(reading: Reading, by_gps: Option<FixedOffset>, place: Option<Tz>) ->
         }
     };
     Some(match place.map(|place| time.with_timezone(&place).fixed_offset()) {
-        Some(local) if zone != ZoneSource::Place && local.offset() != time.offset() => LocalTime { time: local, zone: ZoneSource::Place },
+        Some(local) if zone != ZoneSource::Place && local.offset() != time.offset() => {
+            LocalTime { time: local, zone: ZoneSource::Place }
+        }
         _ => LocalTime { time, zone },
     })
 }
@@ -177,7 +184,9 @@ fn in_zone(wall: NaiveDateTime, zone: Tz) -> DateTime<FixedOffset> {
 fn order_repeated_hour(shots: &mut [Shot], roll: &[usize], readings: &[Option<Reading>], zones: &[Option<Tz>]) {
     let repeated = |&index: &usize| match (readings[index]?, shots[index].time?.zone) {
         (Reading::Wall(wall), ZoneSource::Place) => match zones[index]?.from_local_datetime(&wall) {
-            MappedLocalTime::Ambiguous(_, second) => Some((wall.date(), shots[index].frame?, wall, second.fixed_offset(), index)),
+            MappedLocalTime::Ambiguous(_, second) => {
+                Some((wall.date(), shots[index].frame?, wall, second.fixed_offset(), index))
+            }
             _ => None,
         },
         _ => None,
@@ -202,9 +211,12 @@ fn lend(shots: &mut [Shot], group: &[usize], readings: &[Option<Reading>], reach
     let mut by_wall = by_instant.clone();
     by_wall.sort_by_key(DateTime::naive_local);
     for &index in group {
-        let offset = |found: Option<(&DateTime<FixedOffset>, TimeDelta)>| found.filter(|(_, gap)| *gap <= reach).map(|(time, _)| *time.offset());
+        let offset = |found: Option<(&DateTime<FixedOffset>, TimeDelta)>| {
+            found.filter(|(_, gap)| *gap <= reach).map(|(time, _)| *time.offset())
+        };
         let time = match readings[index].filter(|_| shots[index].time.is_none()) {
-            Some(Reading::Wall(wall)) => offset(nearest(&by_wall, wall, DateTime::naive_local)).and_then(|offset| wall.and_local_timezone(offset).single()),
+            Some(Reading::Wall(wall)) => offset(nearest(&by_wall, wall, DateTime::naive_local))
+                .and_then(|offset| wall.and_local_timezone(offset).single()),
             Some(Reading::Utc(instant)) if zone != ZoneSource::Unknown => {
                 offset(nearest(&by_instant, instant, DateTime::to_utc)).map(|offset| instant.with_timezone(&offset))
             }

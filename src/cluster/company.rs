@@ -24,14 +24,17 @@ pub fn find_parties(shots: &mut [Shot], declared: bool) {
         let timed: Vec<Vec<&Shot>> = all
             .iter()
             .map(|roll| {
-                let mut roll: Vec<_> = roll.iter().map(|&index| &shots[index]).filter(|shot| shot.time.is_some()).collect();
+                let mut roll: Vec<_> =
+                    roll.iter().map(|&index| &shots[index]).filter(|shot| shot.time.is_some()).collect();
                 roll.sort_by_key(|shot| shot.instant());
                 roll
             })
             .collect();
         // Devices with fixes found the parties, so that one without cannot tie two cities together.
         let mut order: Vec<usize> = (0..all.len()).collect();
-        order.sort_by_cached_key(|&at| std::cmp::Reverse((timed[at].iter().filter(|shot| shot.located.is_some()).count(), timed[at].len())));
+        order.sort_by_cached_key(|&at| {
+            std::cmp::Reverse((timed[at].iter().filter(|shot| shot.located.is_some()).count(), timed[at].len()))
+        });
         let mut party = vec![0; all.len()];
         for (rank, &at) in order.iter().enumerate() {
             let host = order[..rank].iter().find(|&&host| together(&timed[at], &timed[host], declared));
@@ -49,13 +52,20 @@ fn together(guest: &[&Shot], host: &[&Shot], declared: bool) -> bool {
     // A burst counts once.
     for burst in guest.chunk_by(|a, b| b.instant().zip(a.instant()).is_some_and(|(b, a)| b - a <= MOMENT)) {
         moments += 1;
-        let closest = burst.iter().filter_map(|shot| Some((shot, nearest(host, shot.instant()?, |other| other.instant().unwrap_or_default())?)));
-        let Some((shot, (other, gap))) = closest.min_by_key(|(_, (_, gap))| *gap).filter(|(_, (_, gap))| *gap <= AROUND) else { continue };
+        let closest = burst.iter().filter_map(|shot| {
+            Some((shot, nearest(host, shot.instant()?, |other| other.instant().unwrap_or_default())?))
+        });
+        let Some((shot, (other, gap))) =
+            closest.min_by_key(|(_, (_, gap))| *gap).filter(|(_, (_, gap))| *gap <= AROUND)
+        else {
+            continue;
+        };
         match shot.whereabouts().zip(other.whereabouts()) {
             Some((a, b)) if a.gap(b) <= APART => agree += 1,
             Some(_) => disagree += usize::from(gap <= MOMENT * 3),
             None => {
-                let tagged = |shot: &Shot| shot.time.filter(|time| time.zone == ZoneSource::Tag).map(|time| *time.time.offset());
+                let tagged =
+                    |shot: &Shot| shot.time.filter(|time| time.zone == ZoneSource::Tag).map(|time| *time.time.offset());
                 // Another zone suggests another country, unless the same moments are photographed again and again.
                 around += usize::from(tagged(shot).zip(tagged(other)).is_none_or(|(a, b)| a == b));
                 shared += usize::from(gap <= MOMENT);

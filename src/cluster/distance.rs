@@ -72,8 +72,10 @@ impl OpticalDistance {
     /// From 0 to 1, over the fields that both photos have.
     pub fn between(self, a: &Optics, b: &Optics) -> f64 {
         let (a, b) = (Self::fields(a), Self::fields(b));
-        let differences = (0..5).filter(|&field| self.varies[field]).filter_map(|field| Some((a[field]? - b[field]?).abs()));
-        let (sum, count) = differences.fold((0.0, 0.0), |(sum, count), difference| (sum + difference.min(1.0), count + 1.0));
+        let differences =
+            (0..5).filter(|&field| self.varies[field]).filter_map(|field| Some((a[field]? - b[field]?).abs()));
+        let (sum, count) =
+            differences.fold((0.0, 0.0), |(sum, count), difference| (sum + difference.min(1.0), count + 1.0));
         if count > 0.0 { sum / count } else { 0.0 }
     }
 }
@@ -84,7 +86,13 @@ mod tests {
 
     #[test]
     fn a_flash_that_never_fires_does_not_dilute_the_exposure() {
-        let at = |time| Optics { exposure_time: Some(time), f_number: Some(2.0), iso: Some(100.0), flash: Some(false), ..Optics::default() };
+        let at = |time| Optics {
+            exposure_time: Some(time),
+            f_number: Some(2.0),
+            iso: Some(100.0),
+            flash: Some(false),
+            ..Optics::default()
+        };
         let roll = [at(1.0 / 1000.0), at(1.0 / 250.0)];
         assert!((OpticalDistance::new(roll.iter()).between(&roll[0], &roll[1]) - 0.5).abs() < 1e-9);
     }

@@ -1,8 +1,6 @@
 //! Decides which fixes to believe, and lends positions to photos that have none.
 
-use crate::model::{
-    Fix, Instant, Located, MediaKind, Metres, Position, PositionSource, Shot, ZoneSource, by_device,
-};
+use crate::model::{Fix, Instant, Located, MediaKind, Metres, Position, PositionSource, Shot, ZoneSource, by_device};
 use chrono::TimeDelta;
 use std::collections::BTreeMap;
 
@@ -48,10 +46,12 @@ impl Mark {
 
 /// The shots whose receiver's time is much older than the photo. A wrong camera clock lags alike on every photo.
 fn lagging(shots: &[Shot], marks: &[Mark]) -> Vec<usize> {
-    let lags: Vec<_> = marks.iter().filter_map(|mark| Some((mark.index, mark.instant - shots[mark.index].photo.gps_time?))).collect();
+    let lags: Vec<_> =
+        marks.iter().filter_map(|mark| Some((mark.index, mark.instant - shots[mark.index].photo.gps_time?))).collect();
     let is_stale = |at: usize| {
         let (index, lag) = lags[at];
-        let mut around: Vec<_> = lags[at.saturating_sub(4)..(at + 5).min(lags.len())].iter().map(|(_, lag)| *lag).collect();
+        let mut around: Vec<_> =
+            lags[at.saturating_sub(4)..(at + 5).min(lags.len())].iter().map(|(_, lag)| *lag).collect();
         around.sort();
         let is_tagged = shots[index].time.is_some_and(|time| time.zone == ZoneSource::Tag);
         let usual = if around.len() < 3 && is_tagged { TimeDelta::zero() } else { around[(around.len() - 1) / 2] };
@@ -72,13 +72,16 @@ fn out_of_reach(shots: &[Shot], marks: &[Mark]) -> Vec<usize> {
         if gap > SHORTEST_JUMP { gap.0 / time } else { 0.0 }
     };
     let runs: Vec<&[Mark]> = marks.chunk_by(|a, b| speed(a, b) <= FAST && b.instant - a.instant <= STALE).collect();
-    let is_weak = |run: &[Mark]| run.len() <= LONGEST_STALE_RUN || run.iter().all(|mark| mark.fix.position == run[0].fix.position);
+    let is_weak = |run: &[Mark]| {
+        run.len() <= LONGEST_STALE_RUN || run.iter().all(|mark| mark.fix.position == run[0].fix.position)
+    };
     let mut doubted = vec![false; runs.len()];
     for at in 1..runs.len().saturating_sub(1) {
         let (before, run, after) = (&runs[at - 1][runs[at - 1].len() - 1], runs[at], &runs[at + 1][0]);
         let (out, back) = (speed(before, &run[0]), speed(&run[run.len() - 1], after));
         let returns = before.fix.gap(after.fix).0 * 5.0 < before.fix.gap(run[0].fix).0;
-        doubted[at] = !doubted[at - 1] && is_weak(run) && returns && (out.min(back) > FAST || out.max(back) > IMPOSSIBLE);
+        doubted[at] =
+            !doubted[at - 1] && is_weak(run) && returns && (out.min(back) > FAST || out.max(back) > IMPOSSIBLE);
     }
     for at in 1..runs.len() {
         let (earlier, later) = (runs[at - 1], runs[at]);
@@ -89,7 +92,11 @@ fn out_of_reach(shots: &[Shot], marks: &[Mark]) -> Vec<usize> {
             doubted[weaker] = is_weak(runs[weaker]);
         }
     }
-    runs.iter().zip(doubted).filter(|(_, doubted)| *doubted).flat_map(|(run, _)| run.iter().map(|mark| mark.index)).collect()
+    runs.iter()
+        .zip(doubted)
+        .filter(|(_, doubted)| *doubted)
+        .flat_map(|(run, _)| run.iter().map(|mark| mark.index))
+        .collect()
 }
 
 /// Lends each shot without a position that of photos just before and after it: on its own device, or else in its party.
@@ -131,7 +138,8 @@ fn between(marks: &[Mark], instant: Instant) -> Option<Fix> {
         if apart <= Metres(500.0) && seconds(before).max(seconds(after)) <= BRACKET.as_seconds_f64() {
             let share = seconds(before) / time.max(1.0);
             let (from, to) = (before.fix.position.cartesian(), after.fix.position.cartesian());
-            let position = Position::from_cartesian(std::array::from_fn(|axis| from[axis] + (to[axis] - from[axis]) * share));
+            let position =
+                Position::from_cartesian(std::array::from_fn(|axis| from[axis] + (to[axis] - from[axis]) * share));
             let wander = (seconds(before).min(seconds(after)) * STROLL).min(60.0 + apart.0 / 2.0);
             let error = before.fix.accuracy().0 * (1.0 - share) + after.fix.accuracy().0 * share + wander;
             return Some(Fix { position, error: Some(Metres(error)) });
@@ -140,5 +148,6 @@ fn between(marks: &[Mark], instant: Instant) -> Option<Fix> {
     }
     let closest = before.into_iter().chain(after).min_by(|a, b| seconds(*a).total_cmp(&seconds(*b)))?;
     let error = Metres(closest.fix.accuracy().0 + seconds(closest) * speed);
-    (seconds(closest) <= ALONE.as_seconds_f64() && error <= WIDEST_FIX).then_some(Fix { position: closest.fix.position, error: Some(error) })
+    (seconds(closest) <= ALONE.as_seconds_f64() && error <= WIDEST_FIX)
+        .then_some(Fix { position: closest.fix.position, error: Some(error) })
 }

@@ -74,7 +74,8 @@ impl<S> Dendrogram<S> {
 
     /// The partition into the highest nodes that pass the test. A leaf always does.
     pub fn highest(&self, accept: impl Fn(&Node<S>) -> bool) -> Vec<Range<usize>> {
-        let visit = |node: &Node<S>| if node.children.is_none() || accept(node) { Visit::Match } else { Visit::Traverse };
+        let visit =
+            |node: &Node<S>| if node.children.is_none() || accept(node) { Visit::Match } else { Visit::Traverse };
         self.search(visit).into_iter().map(|node| node.range.clone()).collect()
     }
 }

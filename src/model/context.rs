@@ -1,7 +1,8 @@
 //! What maps and calendars know.
 
-use super::{Interval, Position, Term};
+use super::{Confidence, Descriptor, Interval, Metres, Position, Term, Value};
 use geo::MultiPolygon;
+use std::sync::Arc;
 
 /// A venue or site on a map.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,12 +32,79 @@ pub struct Appointment {
     pub title: String,
     /// When it takes place, on the same timeline as the photos that it was found for.
     pub interval: Interval,
-    /// Whether it names days and no times.
-    pub all_day: bool,
     /// The location as typed.
     pub location: Option<String>,
     /// The position, where the entry carries one.
     pub position: Option<Position>,
     /// The names of the people who did not decline, sorted.
     pub participants: Vec<String>,
+}
+
+/// What a descriptor is about.
+#[derive(Clone, Debug)]
+pub enum About {
+    /// The photos themselves.
+    Photos,
+    /// One candidate venue. Unless the descriptor proposes that venue, it holds only if the venue is the right one.
+    Place(Arc<Place>),
+    /// A calendar entry.
+    Entry(Arc<Appointment>),
+}
+
+impl About {
+    /// The IRI of the venue or entry.
+    pub fn id(&self) -> Option<&Term> {
+        match self {
+            Self::Photos => None,
+            Self::Place(place) => Some(&place.id),
+            Self::Entry(entry) => Some(&entry.id),
+        }
+    }
+}
+
+/// A descriptor, with what it is about.
+#[derive(Clone, Debug)]
+pub struct Fact {
+    /// The descriptor.
+    pub descriptor: Descriptor,
+    /// What it is about.
+    pub about: About,
+}
+
+impl Fact {
+    /// A fact about the photos themselves.
+    pub fn new(kind: &Term, value: Value, confidence: f64, source: &Term) -> Self {
+        let descriptor =
+            Descriptor { kind: kind.clone(), value, confidence: Confidence::new(confidence), source: source.clone() };
+        Self { descriptor, about: About::Photos }
+    }
+
+    /// The descriptor's confidence.
+    pub fn confidence(&self) -> f64 {
+        self.descriptor.confidence.get()
+    }
+
+    /// The venue that this fact proposes, if it is a `place` descriptor.
+    pub fn venue(&self) -> Option<&Arc<Place>> {
+        match &self.about {
+            About::Place(place) if self.descriptor.kind == *super::lore!("place") => Some(place),
+            _ => None,
+        }
+    }
+}
+
+impl Place {
+    /// The distance from a position to the mapped point, or to the outline, inside which it is zero.
+    pub fn distance(&self, from: Position) -> Metres {
+        match &self.outline {
+            Some(outline) => from.distance_to(outline),
+            None => from.distance(self.position),
+        }
+    }
+
+    /// The name to show: the map's own, unless that is in a script that an English label cannot carry.
+    pub fn display_name(&self) -> Option<&str> {
+        let is_latin = |name: &&str| name.chars().any(|letter| letter.is_ascii_alphabetic());
+        self.name.as_deref().filter(is_latin).or(self.translation.as_deref()).or(self.name.as_deref())
+    }
 }

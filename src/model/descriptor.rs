@@ -37,6 +37,16 @@ impl fmt::Display for Term {
     }
 }
 
+/// A `&'static Term` of the core vocabulary, built once.
+macro_rules! lore {
+    ($name:literal) => {{
+        static TERM: std::sync::LazyLock<$crate::model::Term> =
+            std::sync::LazyLock::new(|| $crate::model::Term::core($name));
+        &*TERM
+    }};
+}
+pub(crate) use lore;
+
 /// Certainty from 0 to 1. A low value means little evidence, never the opposite claim.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Confidence(f64);

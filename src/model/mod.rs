@@ -7,7 +7,8 @@ mod position;
 mod shot;
 mod time;
 
-pub use context::{Appointment, Place};
+pub use context::{About, Appointment, Fact, Place};
+pub(crate) use descriptor::lore;
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
 pub use photo::{Camera, DeviceId, MediaKind, Optics, Photo, PhotoId};
 pub use position::{Extent, Fix, Located, Metres, Position, PositionSource};

@@ -1,6 +1,6 @@
 //! Points on the Earth, and how well they are known.
 
-use geo::{Distance, Haversine, Point};
+use geo::{Closest, ClosestPoint, Distance, Haversine, Point};
 use std::fmt;
 
 /// A length along the ground.
@@ -37,6 +37,15 @@ impl Position {
     /// The great-circle distance.
     pub fn distance(self, other: Self) -> Metres {
         Metres(Haversine.distance(self.point(), other.point()))
+    }
+
+    /// The distance to the nearest point of a shape, which is zero inside it.
+    pub fn distance_to(self, shape: &impl ClosestPoint<f64>) -> Metres {
+        match shape.closest_point(&self.point()) {
+            Closest::Intersection(_) => Metres(0.0),
+            Closest::SinglePoint(point) => Metres(Haversine.distance(self.point(), point)),
+            Closest::Indeterminate => Metres(f64::INFINITY),
+        }
     }
 
     /// Earth-centred coordinates in metres, in which means and R-trees need no care at the poles or the date line.

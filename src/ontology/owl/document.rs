@@ -86,6 +86,11 @@ pub struct Uninterpreted {
 }
 
 impl Document {
+    /// The file's name without its folder or extension.
+    pub fn short_name(&self) -> &str {
+        Path::new(&self.name).file_stem().and_then(|stem| stem.to_str()).unwrap_or(&self.name)
+    }
+
     /// Reads a file in any [`Format`], told by its extension or else its content. Imports are not followed.
     pub fn read(path: &Path) -> Result<Self> {
         Self::from_text(&path.display().to_string(), &std::path::absolute(path)?, &read_text(path)?)

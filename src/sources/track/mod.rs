@@ -123,12 +123,6 @@ impl Track {
         })
     }
 
-    /// The points from which [`Self::from_points`] builds a track that answers alike at these instants.
-    pub fn around(&self, instants: &[Instant]) -> Vec<(Instant, Fix)> {
-        let needed: BTreeSet<_> = instants.iter().flat_map(|&instant| self.neighbours(instant)).collect();
-        needed.into_iter().map(|index| self.points[index]).collect()
-    }
-
     /// The point at the instant, the two on either side of it, or none.
     fn neighbours(&self, instant: Instant) -> std::ops::Range<usize> {
         let next = self.points.partition_point(|point| point.0 < instant);

@@ -35,16 +35,6 @@ fn short_or_still_gaps_are_bridged_with_a_growing_error() {
 }
 
 #[test]
-fn the_points_around_some_instants_answer_alike() {
-    let track = Track::from_points([walk(0), walk(300)].concat());
-    let mut random = fastrand::Rng::with_seed(1);
-    let instants: Vec<_> = (0..20).map(|_| minute(-20) + TimeDelta::seconds(random.i64(0..28_000))).collect();
-    let thinned = Track::from_points(track.around(&instants));
-    assert!(thinned.points.len() <= 40);
-    assert!(instants.iter().all(|&instant| thinned.at(instant) == track.at(instant)));
-}
-
-#[test]
 fn gpx_gives_points_waypoints_and_accuracy() {
     let track = from_text(
         "\u{feff}<gpx><metadata><time>2001-01-01T00:00:00Z</time></metadata>

@@ -1,0 +1,201 @@
+//! The commands and their options.
+
+use super::{output::Format, results::ResultFormat};
+use chrono::NaiveDate;
+use clap::{Args, Parser, Subcommand};
+use std::path::PathBuf;
+
+/// Turns folders of photos into a knowledge graph of what happened.
+#[derive(Debug, Parser)]
+#[command(name = "photolore", version)]
+pub struct Arguments {
+    /// The folder that holds the graph [default: the platform's data folder]
+    #[arg(long, global = true, env = "PHOTOLORE_LIBRARY", value_name = "DIR")]
+    pub library: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Args)]
+pub struct Output {
+    /// How to print
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Scan photos, import context, infer events and print the story
+    Narrate {
+        /// Folders, files or exiftool tables [default: those that the library remembers]
+        paths: Vec<PathBuf>,
+        /// The paths are one occasion of this domain: vacation, professional-trip, wedding or an OWL file; or auto
+        #[arg(long, value_name = "NAME|FILE")]
+        domain: Option<String>,
+        /// A map, calendar, track, weather file or source declaration
+        #[arg(long, value_name = "FILE")]
+        context: Vec<PathBuf>,
+        /// Use the image model, downloading it the first time (813 MB)
+        #[arg(long)]
+        vision: bool,
+        /// Stop using the image model
+        #[arg(long, conflicts_with_all = ["vision", "model"])]
+        no_vision: bool,
+        /// Use the image model in this folder, and download nothing
+        #[arg(long, value_name = "DIR")]
+        model: Option<PathBuf>,
+        /// Ask Overpass, Open-Meteo and Wikidata about coarse areas and days, in this run only
+        #[arg(long)]
+        online: bool,
+    },
+    /// Only read files into the graph
+    Scan {
+        /// Folders, files or exiftool tables
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Remove photos from the library; the files are not touched
+    Forget {
+        /// Folders, files or tables
+        #[arg(required_unless_present = "missing")]
+        paths: Vec<PathBuf>,
+        /// Only those whose files are gone
+        #[arg(long)]
+        missing: bool,
+    },
+    /// List every media file with its time, position and events
+    Photos(Output),
+    /// List the events
+    Events {
+        /// From this day, as 2021-09-28
+        #[arg(long, value_name = "DAY")]
+        from: Option<NaiveDate>,
+        /// Up to this day
+        #[arg(long, value_name = "DAY")]
+        to: Option<NaiveDate>,
+        /// Of this class or a finer one, such as Meal
+        #[arg(long)]
+        class: Option<String>,
+        /// At this venue, town or country
+        #[arg(long)]
+        place: Option<String>,
+        /// With this person
+        #[arg(long)]
+        person: Option<String>,
+        /// With these words in the label, place or people
+        #[arg(long)]
+        text: Option<String>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Show why an event has its class: verdicts, sources and the runner-up
+    Explain {
+        /// An event's identifier or label, or a photo's path or file name
+        #[arg(value_name = "EVENT|PHOTO")]
+        wanted: String,
+        /// Leave out each source's SPARQL
+        #[arg(long)]
+        brief: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run SPARQL 1.1 or a named query; with neither, list the named queries
+    Query {
+        /// The query, or its name
+        #[arg(value_name = "SPARQL|NAME")]
+        query: Option<String>,
+        /// Read the query from a file
+        #[arg(long, conflicts_with = "query")]
+        file: Option<PathBuf>,
+        /// Fix a selected variable to a text
+        #[arg(long, value_name = "NAME=TEXT", value_parser = assignment)]
+        set: Vec<(String, String)>,
+        /// How to print
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        format: ResultFormat,
+    },
+    /// Find events and photos by a description of what they show
+    Search {
+        /// Such as "people dancing"
+        description: String,
+        /// At most this many events, and this many photos
+        #[arg(long, default_value_t = 10)]
+        limit: usize,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Manage maps, calendars, tracks, weather and your own sources
+    #[command(subcommand)]
+    Context(ContextCommand),
+    /// Manage domains and other OWL files
+    #[command(subcommand)]
+    Ontology(OntologyCommand),
+    /// Write the library in another format
+    #[command(subcommand)]
+    Export(ExportCommand),
+    /// Measure the story against a truth table
+    Eval {
+        /// A CSV file with the columns file, segment, accept and venue
+        truth: PathBuf,
+        /// Also run the other clustering methods, and the ontology without sources
+        #[arg(long)]
+        ablations: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Write a small made-up trip: JPEGs, a map and a calendar
+    Sample {
+        /// The folder to write it in
+        folder: PathBuf,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ContextCommand {
+    /// Add files; the next `narrate` uses them
+    Add {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// List the files
+    List(Output),
+    /// Remove a file; the next `narrate` drops what came from it
+    Remove { file: PathBuf },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum OntologyCommand {
+    /// List the built-in ontologies and yours
+    List,
+    /// Load a file, parse its constraints, and list what is not interpreted
+    Check { file: PathBuf },
+    /// Add a file to the library
+    Add { file: PathBuf },
+    /// Remove a file from the library
+    Remove { file: PathBuf },
+    /// Show an ontology's event classes and their constraints
+    Show {
+        /// Its name or file
+        name: String,
+        /// Print the Turtle of a built-in ontology, to copy or to give to a reasoner
+        #[arg(long)]
+        source: bool,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ExportCommand {
+    /// The augmented ontology: the domains with the validated tags as individuals
+    Owl {
+        /// A .ttl, .owl, .rdf, .owx or .ofn file [default: Turtle on standard output]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or_else(|| "write it as NAME=TEXT".to_owned())
+}

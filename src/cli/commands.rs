@@ -1,0 +1,238 @@
+//! Calls the library for each command, and prints what comes back.
+
+use super::{
+    arguments::{Arguments, Command, ContextCommand, ExportCommand, OntologyCommand},
+    output::{self, Format},
+    progress::Terminal,
+    prose, results,
+};
+use crate::{
+    graph::named_queries,
+    library::{Access, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology},
+    ontology::{owl, shipped_text},
+    sample,
+};
+use anyhow::{Context, Result};
+use std::{
+    fs,
+    io::{BufWriter, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+const PHOTO_COLUMNS: [(&str, &str); 11] = [
+    ("time", "/time"),
+    ("latitude", "/latitude"),
+    ("longitude", "/longitude"),
+    ("event", "/events/0/label"),
+    ("path", "/path"),
+    ("camera_time", "/camera_time"),
+    ("zone_source", "/zone_source"),
+    ("position_source", "/position_source"),
+    ("device", "/device"),
+    ("class", "/events/0/types/0"),
+    ("place", "/events/0/place"),
+];
+const EVENT_COLUMNS: [(&str, &str); 12] = [
+    ("id", "/id"),
+    ("start", "/start"),
+    ("photos", "/photos"),
+    ("class", "/types/0"),
+    ("label", "/label"),
+    ("end", "/end"),
+    ("place", "/place"),
+    ("town", "/town"),
+    ("participants", "/participants"),
+    ("plausibility", "/plausibility"),
+    ("confidence", "/confidence"),
+    ("parent", "/parent"),
+];
+const EVAL_COLUMNS: [(&str, &str); 12] = [
+    ("variant", "/variant"),
+    ("precision", "/precision"),
+    ("recall", "/recall"),
+    ("f1", "/f1"),
+    ("class_recall", "/class_recall"),
+    ("correctness", "/correctness"),
+    ("context", "/context"),
+    ("segment_f1", "/segment_f1"),
+    ("time_overlap", "/time_overlap"),
+    ("venues_right", "/venues_right"),
+    ("wrong", "/venues_wrong"),
+    ("unnamed", "/venues_unnamed"),
+];
+/// A table for reading shows only this many of a listing's columns.
+const NARROW: usize = 5;
+
+/// Where a command finds its library and speaks.
+pub struct Session<'a> {
+    folder: PathBuf,
+    pub terminal: &'a Arc<Terminal>,
+}
+
+impl Session<'_> {
+    pub fn open(&self, access: Access) -> Result<Library> {
+        let library = Library::open(&self.folder, access, self.terminal.clone());
+        self.terminal.clear();
+        library
+    }
+
+    /// Takes the progress bar away before results are printed.
+    pub fn done<T>(&self, result: Result<T>) -> Result<T> {
+        self.terminal.clear();
+        result
+    }
+}
+
+fn columns<'c>(all: &'c [(&'c str, &'c str)], format: Format) -> &'c [(&'c str, &'c str)] {
+    if format == Format::Table { &all[..NARROW] } else { all }
+}
+
+pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) -> Result<()> {
+    let session = Session { folder: arguments.library.map_or_else(Library::default_folder, Ok)?, terminal };
+    match arguments.command {
+        Command::Narrate { paths, domain, context, vision, no_vision, model, online } => {
+            let mut library = session.open(Access::Write)?;
+            let request = Request {
+                paths,
+                domain,
+                contexts: context,
+                vision: (vision || no_vision).then_some(vision),
+                model,
+                online,
+            };
+            let narration = session.done(library.narrate(&request))?;
+            terminal.note(&prose::scan(&narration.scan));
+            prose::tree(out, &library.events(&EventFilter::default())?)?;
+            out.flush()?;
+            narration.notes.iter().for_each(|note| terminal.note(note));
+        }
+        Command::Scan { paths } => {
+            terminal.note(&prose::scan(&session.done(session.open(Access::Write)?.scan(&paths))?))
+        }
+        Command::Forget { paths, missing } => {
+            let count = session.done(session.open(Access::Write)?.forget(&paths, missing))?;
+            terminal.note(&format!("Forgot {}.", prose::counted(count, "file")));
+        }
+        Command::Photos(how) => {
+            output::list(out, how.format, &session.open(Access::Read)?.photos()?, columns(&PHOTO_COLUMNS, how.format))?
+        }
+        Command::Events { from, to, class, place, person, text, output: how } => {
+            let mut events =
+                session.open(Access::Read)?.events(&EventFilter { from, to, class, place, person, text })?;
+            for event in events.iter_mut().filter(|_| how.format == Format::Table) {
+                event.id = event.short_id().to_owned();
+                event.start =
+                    event.start.as_ref().and_then(|start| start.get(..16)).map(|start| start.replace('T', " "));
+                event.label.insert_str(0, &"  ".repeat(event.depth));
+            }
+            output::list(out, how.format, &events, columns(&EVENT_COLUMNS, how.format))?;
+        }
+        Command::Explain { wanted, brief, json } => {
+            let explanation = session.open(Access::Read)?.explain(&wanted)?;
+            if json { output::json(out, &explanation) } else { prose::explanation(out, &explanation, !brief) }?;
+        }
+        Command::Query { query, file, set, format } => {
+            let read =
+                |file: &PathBuf| fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()));
+            let Some(text) = file.as_ref().map(read).transpose()?.or(query) else {
+                return output::table(
+                    out,
+                    &["name", "question"],
+                    named_queries().map(|(name, question)| vec![name.to_owned(), question.to_owned()]),
+                );
+            };
+            let library = session.open(Access::Read)?;
+            let answers = library
+                .query(&text, &set)
+                .map_err(|error| file.iter().fold(error, |error, file| error.context(file.display().to_string())))?;
+            results::print(out, answers, format)?;
+        }
+        Command::Search { description, limit, output: how } => {
+            let found = session.done(session.open(Access::Read)?.search(&description, limit))?;
+            output::list(
+                out,
+                how.format,
+                &found,
+                &[("kind", "/kind"), ("score", "/score"), ("time", "/time"), ("name", "/name")],
+            )?;
+        }
+        Command::Context(ContextCommand::Add { files }) => session.open(Access::Write)?.add_contexts(&files)?,
+        Command::Context(ContextCommand::Remove { file }) => session.open(Access::Write)?.remove_context(&file)?,
+        Command::Context(ContextCommand::List(how)) => output::list(
+            out,
+            how.format,
+            &Settings::load(&session.folder)?.contexts,
+            &[("kind", "/kind"), ("path", "/path")],
+        )?,
+        Command::Ontology(command) => ontology(&session, command, out)?,
+        Command::Export(ExportCommand::Owl { output }) => {
+            let syntax = |path: &Path| {
+                owl::Format::from_path(path)
+                    .with_context(|| format!("{} has no OWL extension, such as .ttl or .owl", path.display()))
+            };
+            let (format, library) =
+                (output.as_deref().map_or(Ok(owl::Format::Turtle), syntax)?, session.open(Access::Read)?);
+            to_file(output.as_deref(), out, |out| library.export_owl(format, out))?;
+        }
+        Command::Eval { truth, ablations, output: how } => {
+            output::list(
+                out,
+                how.format,
+                &session.done(session.open(Access::Write)?.evaluate(&truth, ablations))?,
+                &EVAL_COLUMNS,
+            )?;
+        }
+        Command::Sample { folder } => sample::write_trip(&folder)?,
+    }
+    Ok(())
+}
+
+/// Writes to standard output, or replaces a file whole or not at all.
+fn to_file(path: Option<&Path>, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let Some(path) = path else { return write(out) };
+    let save = || {
+        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+        let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
+        let mut file = BufWriter::new(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?);
+        write(&mut file)?;
+        file.into_inner()?.persist(path)?;
+        anyhow::Ok(())
+    };
+    save().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn ontology(session: &Session, command: OntologyCommand, out: &mut dyn Write) -> Result<()> {
+    let mut show = |report: OntologyReport, constraints| {
+        report.warnings.iter().for_each(|warning| session.terminal.warn(warning));
+        prose::ontology(out, &report, constraints)
+    };
+    let known = || Settings::load(&session.folder)?.ontology_reports();
+    match command {
+        OntologyCommand::Check { file } => show(check_ontology(&file)?, false),
+        OntologyCommand::Add { file } => show(session.open(Access::Write)?.add_ontology(&file)?, false),
+        OntologyCommand::Remove { file } => session.open(Access::Write)?.remove_ontology(&file),
+        OntologyCommand::Show { name, source: true } => Ok(out
+            .write_all(shipped_text(&name).with_context(|| format!("`{name}` is no built-in ontology"))?.as_bytes())?),
+        OntologyCommand::Show { name, .. } if Path::new(&name).is_file() => {
+            show(check_ontology(Path::new(&name))?, true)
+        }
+        OntologyCommand::Show { name, .. } => {
+            let report = known()?.into_iter().find(|report| report.name.eq_ignore_ascii_case(&name));
+            show(report.with_context(|| format!("there is no ontology `{name}`; see `photolore ontology list`"))?, true)
+        }
+        OntologyCommand::List => {
+            let row = |report: OntologyReport| {
+                let origin = report.file.unwrap_or_else(|| "built in".to_owned());
+                vec![
+                    report.name,
+                    report.occasion.unwrap_or_default(),
+                    report.classes.to_string(),
+                    report.constraints.to_string(),
+                    origin,
+                ]
+            };
+            output::table(out, &["name", "occasion", "classes", "constraints", "file"], known()?.into_iter().map(row))
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The command line: arguments in, text out, and no logic of its own.
+
+mod arguments;
+mod commands;
+mod output;
+mod progress;
+mod prose;
+mod results;
+
+use clap::Parser;
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+    sync::Arc,
+};
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = arguments::Arguments::parse();
+    let terminal = Arc::new(progress::Terminal::default());
+    let mut out = BufWriter::new(io::stdout().lock());
+    let result = commands::run(arguments, &terminal, &mut out).and_then(|()| Ok(out.flush()?));
+    terminal.clear();
+    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
+        cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    };
+    match result {
+        Err(error) if !error.chain().any(is_closed_pipe) => {
+            let _ = out.flush();
+            terminal.note(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,88 @@
+//! Lists as aligned tables, JSON or CSV.
+
+use anyhow::Result;
+use clap::ValueEnum;
+use comfy_table::{Table, presets::NOTHING};
+use serde::Serialize;
+use serde_json::Value;
+use std::io::Write;
+
+/// How to print a list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    Json,
+    Csv,
+}
+
+/// Text from files and maps must not drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub fn json(out: &mut dyn Write, value: &impl Serialize) -> Result<()> {
+    // As an I/O error, a closed pipe can be told from a failure.
+    serde_json::to_writer_pretty(&mut *out, value).map_err(std::io::Error::from)?;
+    Ok(writeln!(out)?)
+}
+
+pub fn table(out: &mut dyn Write, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    let mut table = Table::new();
+    table.load_style(NOTHING).set_header(header);
+    table.add_rows(rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    Ok(writeln!(out, "{}", table.trim_fmt())?)
+}
+
+pub fn csv(out: &mut dyn Write, header: &[&str], rows: impl IntoIterator<Item = Result<Vec<String>>>) -> Result<()> {
+    let mut line = |cells: Vec<String>| {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(cells.into_iter().map(inert))?;
+        anyhow::Ok(out.write_all(&writer.into_inner()?)?)
+    };
+    line(header.iter().map(ToString::to_string).collect())?;
+    rows.into_iter().try_for_each(|row| line(row?))
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+fn inert(cell: String) -> String {
+    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err() {
+        format!("'{cell}")
+    } else {
+        cell
+    }
+}
+
+/// Prints all of each item as JSON, or some of its fields, given as JSON pointers with their headings.
+pub fn list<T: Serialize>(out: &mut dyn Write, format: Format, items: &[T], columns: &[(&str, &str)]) -> Result<()> {
+    let header: Vec<&str> = columns.iter().map(|(heading, _)| *heading).collect();
+    let row = |item: &T| {
+        let value = serde_json::to_value(item)?;
+        anyhow::Ok(
+            columns
+                .iter()
+                .map(|(_, pointer)| value.pointer(pointer).map(|value| cell(value, format)).unwrap_or_default())
+                .collect::<Vec<_>>(),
+        )
+    };
+    match format {
+        Format::Json => json(out, &items),
+        Format::Csv => csv(out, &header, items.iter().map(row)),
+        Format::Table => table(out, &header, items.iter().map(row).collect::<Result<Vec<_>>>()?),
+    }
+}
+
+fn cell(value: &Value, format: Format) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(|item| cell(item, format)).collect::<Vec<_>>().join("; "),
+        Value::Number(number) if format == Format::Table && number.is_f64() => {
+            number.as_f64().map(|number| format!("{number:.3}")).unwrap_or_default()
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,7 @@
+//! The papers' measures, against a truth table.
+
+mod tags;
+mod truth;
+
+pub use tags::{Measures, measure};
+pub use truth::{Label, Truth};

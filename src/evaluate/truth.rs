@@ -1,0 +1,76 @@
+//! A truth table: each photo's sub-event, the classes that count as right, and its venue.
+
+use crate::media::sheet::Sheet;
+use anyhow::{Context, Result};
+use regex::{Regex, RegexBuilder};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+const FILE: [&str; 3] = ["file", "path", "sourcefile"];
+
+/// What is true of one photo. Any part may be unstated.
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// Its true sub-event.
+    pub segment: Option<String>,
+    /// The local names of the classes that count as right, the best first.
+    pub accept: Vec<String>,
+    /// A pattern for the venue's name.
+    pub venue: Option<Regex>,
+}
+
+/// Labels by the end of the file's path.
+#[derive(Clone, Debug)]
+pub struct Truth(HashMap<PathBuf, Label>);
+
+impl Truth {
+    /// Reads a CSV file with the columns `file` and any of `segment`, `accept` and `venue`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let sheet = Sheet::read(path, |cells| cells.iter().any(|cell| FILE.contains(&cell.as_str())))?;
+        let file = sheet.column(&FILE).with_context(|| format!("{} has no `file` column", path.display()))?;
+        let [segment, accept, venue] = ["segment", "accept", "venue"].map(|name| sheet.column(&[name]));
+        anyhow::ensure!(
+            segment.or(accept).or(venue).is_some(),
+            "{} has none of the columns `segment`, `accept` and `venue`",
+            path.display()
+        );
+        let mut labels = HashMap::new();
+        for row in &sheet.rows {
+            let Some(name) = row.cell(file) else { continue };
+            let cell = |column: Option<usize>| row.cell(column?);
+            let pattern = |text| {
+                RegexBuilder::new(text)
+                    .case_insensitive(true)
+                    .build()
+                    .with_context(|| sheet.locate(row, venue.unwrap_or_default()))
+            };
+            let accept = cell(accept)
+                .into_iter()
+                .flat_map(|names| names.split('|'))
+                .map(|name| name.trim().to_lowercase())
+                .collect();
+            labels.insert(
+                PathBuf::from(name.replace('\\', "/")),
+                Label {
+                    segment: cell(segment).map(str::to_lowercase),
+                    accept,
+                    venue: cell(venue).map(pattern).transpose()?,
+                },
+            );
+        }
+        Ok(Self(labels))
+    }
+
+    /// The label whose file is the longest end of this path.
+    pub fn of(&self, path: &Path) -> Option<&Label> {
+        let parts: Vec<_> = path.components().collect();
+        (0..parts.len()).find_map(|skip| self.0.get(&parts[skip..].iter().collect::<PathBuf>()))
+    }
+
+    /// How many photos it labels.
+    pub fn rows(&self) -> usize {
+        self.0.len()
+    }
+}

@@ -1,0 +1,5 @@
+//! Other formats.
+
+mod turtle;
+
+pub use turtle::turtle;

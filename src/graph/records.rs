@@ -1,0 +1,271 @@
+//! Photos as RDF, and back.
+
+use super::{
+    Graph, Node, Quads,
+    terms::{self, DATA, LEDGER, core, minted},
+};
+use crate::model::{
+    Camera, CameraTime, DeviceId, Fix, LocalTime, Located, MediaKind, Metres, Optics, Photo, PhotoId, Position,
+    PositionSource, TimeSource,
+};
+use anyhow::{Context, Result};
+use chrono::{DateTime, FixedOffset};
+use oxigraph::model::{NamedNode, NamedOrBlankNode, Quad, vocab::rdf};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
+use rayon::prelude::*;
+use std::{
+    collections::BTreeMap,
+    ffi::OsString,
+    os::unix::ffi::{OsStrExt, OsStringExt},
+    path::{Path, PathBuf},
+};
+
+/// One place where a photo's bytes were seen.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct File {
+    /// The file.
+    pub path: PathBuf,
+    /// A digest of its size and modification time, and those of its sidecars.
+    pub stamp: u64,
+    /// The metadata table that listed it, if the file itself was not read.
+    pub table: Option<PathBuf>,
+}
+
+impl File {
+    /// One line that keeps even a name that is not UTF-8.
+    fn encode(&self) -> String {
+        const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
+        let escape = |path: &Path| percent_encode(path.as_os_str().as_bytes(), ESCAPED).to_string();
+        format!("{} {} {}", self.stamp, escape(&self.path), self.table.as_deref().map(escape).unwrap_or_default())
+    }
+
+    fn decode(line: &str) -> Option<Self> {
+        let unescape = |text: &str| PathBuf::from(OsString::from_vec(percent_decode_str(text).collect()));
+        let mut fields = line.split_whitespace();
+        Some(Self {
+            stamp: fields.next()?.parse().ok()?,
+            path: unescape(fields.next()?),
+            table: fields.next().map(unescape),
+        })
+    }
+}
+
+/// What is inferred about a photo.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settled {
+    /// The capture of which this file is a further version. Everything else is then stated there.
+    pub version_of: Option<PhotoId>,
+    /// The device.
+    pub device: Option<NamedNode>,
+    /// The corrected local time.
+    pub time: Option<LocalTime>,
+    /// The best known position.
+    pub located: Option<Located>,
+    /// Its sound cluster.
+    pub cluster: Option<NamedNode>,
+    /// The innermost event that it witnesses.
+    pub event: Option<NamedNode>,
+}
+
+/// Everything that the library holds about one file's content.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// What was observed. Its path is that of the first file.
+    pub photo: Photo,
+    /// Its copies, sorted.
+    pub files: Vec<File>,
+    /// What is inferred.
+    pub settled: Settled,
+}
+
+impl Record {
+    /// The IRI of a photo.
+    pub fn iri(id: PhotoId) -> NamedNode {
+        NamedNode::new_unchecked(format!("{DATA}photo:{id}"))
+    }
+
+    /// The record of a photo, among records that are sorted by identity.
+    pub fn find(records: &[Self], id: PhotoId) -> Option<&Self> {
+        records.binary_search_by_key(&id, |record| record.photo.id).ok().map(|at| &records[at])
+    }
+
+    /// The IRI of a device.
+    pub fn device_iri(device: &DeviceId) -> NamedNode {
+        minted("device", &*device.0)
+    }
+
+    /// The IRI of what a file says about its camera.
+    fn camera_iri(camera: &Camera) -> Option<NamedNode> {
+        let fields = [&camera.make, &camera.model, &camera.serial].map(|field| field.as_deref().unwrap_or_default());
+        (*camera != Camera::default()).then(|| minted("camera", fields.join("\n")))
+    }
+
+    /// The statements about a camera, which many photos share.
+    pub fn camera_quads(camera: &Camera) -> Vec<Quad> {
+        let mut quads = Quads::default();
+        if let Some(iri) = Self::camera_iri(camera) {
+            quads
+                .about(&iri)
+                .values("make", camera.make.as_deref())
+                .values("model", camera.model.as_deref())
+                .values("serial", camera.serial.as_deref());
+        }
+        quads.0
+    }
+
+    /// The statements of what was observed.
+    fn observed_quads(&self) -> Vec<Quad> {
+        let (photo, optics, iri) = (&self.photo, &self.photo.optics, Self::iri(self.photo.id));
+        let mut quads = Quads::default();
+        quads.within(LEDGER, &iri).values("file", self.files.iter().map(File::encode));
+        let mut about = quads.about(&iri);
+        match photo.camera_time {
+            Some(CameraTime::Wall(wall)) => about.add("cameraTime", terms::wall(wall)),
+            Some(CameraTime::Zoned(time)) => about.add("cameraTime", terms::zoned(time)),
+            Some(CameraTime::Utc(instant)) => about.add("utcTime", terms::zoned(instant.fixed_offset())),
+            Some(CameraTime::Container(time)) => about.add("containerTime", terms::wall(time)),
+            Some(CameraTime::Day(day)) => about.add("cameraDay", terms::date(day)),
+            None => &mut about,
+        }
+        .values("path", self.files.iter().map(|file| file.path.to_string_lossy()))
+        .values("mediaKind", (photo.kind != MediaKind::Still).then(|| photo.kind.to_string()))
+        .values("timeSource", (photo.time_source != TimeSource::Metadata).then(|| photo.time_source.to_string()))
+        .each("gpsTime", photo.gps_time.map(|instant| terms::zoned(instant.fixed_offset())))
+        .values("gpsLatitude", photo.fix.map(|fix| fix.position.latitude))
+        .values("gpsLongitude", photo.fix.map(|fix| fix.position.longitude))
+        .values("gpsError", photo.fix.and_then(|fix| fix.error).map(|error| error.0))
+        .each("camera", Self::camera_iri(&photo.camera))
+        .values("exposureTime", optics.exposure_time)
+        .values("fNumber", optics.f_number)
+        .values("iso", optics.iso)
+        .values("focalLength", optics.focal_length)
+        .values("flash", optics.flash)
+        .values("subjectDistance", optics.subject_distance.map(|distance| distance.0))
+        .values("sceneCaptureType", optics.scene_capture_type)
+        .values("meteringMode", optics.metering_mode)
+        .values("orientation", optics.orientation)
+        .values("captureId", photo.capture_id.as_deref())
+        .values("caption", photo.caption.as_deref())
+        .values("keyword", photo.keywords.iter().map(String::as_str))
+        .values("taggedPerson", photo.people.iter().map(String::as_str));
+        quads.0
+    }
+
+    /// The statements of what is inferred.
+    fn settled_quads(&self) -> Vec<Quad> {
+        let settled = &self.settled;
+        let inferred = settled.located.filter(|located| located.source != PositionSource::File);
+        let mut quads = Quads::default();
+        quads
+            .about(&Self::iri(self.photo.id))
+            .add(rdf::TYPE, core(if settled.version_of.is_some() { "Version" } else { "Photo" }))
+            .each("versionOf", settled.version_of.map(Self::iri))
+            .each("device", settled.device.clone())
+            .each("time", settled.time.map(|time| terms::zoned(time.time)))
+            .each("localTime", settled.time.map(|time| terms::wall(time.time.naive_local())))
+            .values("zoneSource", settled.time.map(|time| time.zone.to_string()))
+            .values("latitude", settled.located.map(|located| located.fix.position.latitude))
+            .values("longitude", settled.located.map(|located| located.fix.position.longitude))
+            .values("positionSource", inferred.map(|located| located.source.to_string()))
+            .values("positionError", inferred.map(|located| located.fix.accuracy().0))
+            .each("cluster", settled.cluster.clone())
+            .each("witnesses", settled.event.clone());
+        quads.0
+    }
+
+    /// All its statements.
+    pub fn quads(&self) -> Vec<Quad> {
+        let mut quads = self.observed_quads();
+        quads.extend(self.settled_quads());
+        quads
+    }
+
+    fn from_node(id: PhotoId, files: Vec<File>, node: &Node, camera: Camera) -> Self {
+        let zoned = |name: &str| node.get::<DateTime<FixedOffset>>(name);
+        let fix = |latitude: &str, longitude: &str, error: Option<f64>| {
+            Some(Fix { position: Position::new(node.get(latitude)?, node.get(longitude)?)?, error: error.map(Metres) })
+        };
+        let texts = |name: &str| node.all(name).into_iter().map(String::from).collect();
+        let link = |name: &str| node.text(name).map(NamedNode::new_unchecked);
+        let camera_time = zoned("cameraTime")
+            .map(CameraTime::Zoned)
+            .or_else(|| node.get("cameraTime").map(CameraTime::Wall))
+            .or_else(|| zoned("utcTime").map(|time| CameraTime::Utc(time.to_utc())))
+            .or_else(|| node.get("containerTime").map(CameraTime::Container))
+            .or_else(|| node.get("cameraDay").map(CameraTime::Day));
+        let photo = Photo {
+            id,
+            path: files.first().map(|file| file.path.clone()).unwrap_or_default(),
+            kind: node.get("mediaKind").unwrap_or_default(),
+            camera_time,
+            time_source: node.get("timeSource").unwrap_or_default(),
+            gps_time: zoned("gpsTime").map(|time| time.to_utc()),
+            fix: fix("gpsLatitude", "gpsLongitude", node.get("gpsError")),
+            camera,
+            optics: Optics {
+                exposure_time: node.get("exposureTime"),
+                f_number: node.get("fNumber"),
+                iso: node.get("iso"),
+                focal_length: node.get("focalLength"),
+                flash: node.get("flash"),
+                subject_distance: node.get("subjectDistance").map(Metres),
+                scene_capture_type: node.get("sceneCaptureType"),
+                metering_mode: node.get("meteringMode"),
+                orientation: node.get("orientation"),
+            },
+            capture_id: node.get("captureId"),
+            caption: node.get("caption"),
+            keywords: texts("keyword"),
+            people: texts("taggedPerson"),
+        };
+        let source = node.get("positionSource").unwrap_or(PositionSource::File);
+        let settled = Settled {
+            version_of: node.text("versionOf").and_then(photo_id),
+            device: link("device"),
+            time: zoned("time").zip(node.get("zoneSource")).map(|(time, zone)| LocalTime { time, zone }),
+            located: fix("latitude", "longitude", node.get("positionError").or(node.get("gpsError")))
+                .map(|fix| Located { fix, source }),
+            cluster: link("cluster"),
+            event: link("witnesses"),
+        };
+        Self { photo, files, settled }
+    }
+}
+
+fn photo_id(iri: &str) -> Option<PhotoId> {
+    iri.strip_prefix(DATA)?.strip_prefix("photo:")?.parse().ok()
+}
+
+impl Graph {
+    /// The files of every photo.
+    pub fn files(&self) -> Result<BTreeMap<PhotoId, Vec<File>>> {
+        let mut files: BTreeMap<PhotoId, Vec<File>> = BTreeMap::new();
+        for quad in self.store().quads_for_pattern(None, Some(core("file").as_ref()), None, Some(LEDGER.into())) {
+            if let Quad { subject: NamedOrBlankNode::NamedNode(photo), object, .. } = quad? {
+                let (id, file) = photo_id(photo.as_str())
+                    .zip(File::decode(terms::text(&object)))
+                    .context("the library's list of files is damaged")?;
+                files.entry(id).or_default().push(file);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Every record, sorted by identity.
+    pub fn records(&self) -> Result<Vec<Record>> {
+        let read = |cameras: &mut BTreeMap<String, Camera>, (id, mut files): (PhotoId, Vec<File>)| {
+            let node = self.node(Record::iri(id).as_str())?;
+            let iri = node.text("camera").unwrap_or_default();
+            if !cameras.contains_key(iri) {
+                let camera = self.node(iri)?;
+                cameras.insert(
+                    iri.to_owned(),
+                    Camera { make: camera.get("make"), model: camera.get("model"), serial: camera.get("serial") },
+                );
+            }
+            files.sort();
+            Ok(Record::from_node(id, files, &node, cameras[iri].clone()))
+        };
+        self.files()?.into_par_iter().map_init(BTreeMap::new, read).collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! IRIs and literals.
+
+use crate::model::{CORE, Position, Term};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, SecondsFormat};
+use oxigraph::model::{Literal, NamedNode, NamedNodeRef, vocab::xsd};
+use wkt::{ToWkt, TryFromWkt};
+
+/// The prefixes that every query has.
+pub const PREFIXES: [(&str, &str); 14] = [
+    ("lore", CORE),
+    ("vacation", "https://w3id.org/photolore/vacation#"),
+    ("professional-trip", "https://w3id.org/photolore/professional-trip#"),
+    ("wedding", "https://w3id.org/photolore/wedding#"),
+    ("column", COLUMN),
+    ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
+    ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
+    ("owl", "http://www.w3.org/2002/07/owl#"),
+    ("xsd", "http://www.w3.org/2001/XMLSchema#"),
+    ("schema", "https://schema.org/"),
+    ("time", "http://www.w3.org/2006/time#"),
+    ("geo", "http://www.opengis.net/ont/geosparql#"),
+    ("geof", "http://www.opengis.net/def/function/geosparql/"),
+    ("prov", "http://www.w3.org/ns/prov#"),
+];
+
+/// The namespace of the columns of a user's CSV or GeoJSON source.
+pub const COLUMN: &str = "https://w3id.org/photolore/column#";
+/// The namespace of everything that a library holds.
+pub const DATA: &str = "urn:photolore:";
+
+/// The named graph of alternatives, cancelled tags and discarded descriptors.
+pub const HYPOTHESES: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:hypotheses");
+/// The named graph in which the library notes what it has read and written, so as not to do it again.
+pub const LEDGER: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:ledger");
+
+/// `geo:asWKT`.
+pub const AS_WKT: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.opengis.net/ont/geosparql#asWKT");
+/// `geo:hasGeometry`.
+pub const HAS_GEOMETRY: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.opengis.net/ont/geosparql#hasGeometry");
+/// `prov:wasDerivedFrom`.
+pub const DERIVED_FROM: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.w3.org/ns/prov#wasDerivedFrom");
+const WKT_LITERAL: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.opengis.net/ont/geosparql#wktLiteral");
+
+/// A term of the core vocabulary.
+pub fn core(name: &str) -> NamedNode {
+    NamedNode::new_unchecked([CORE, name].concat())
+}
+
+/// The node for a term.
+pub fn iri(term: &Term) -> NamedNode {
+    NamedNode::new_unchecked(term.iri())
+}
+
+/// The IRI of a thing in the library, from a digest of what makes it that thing.
+pub fn minted(kind: &str, content: impl AsRef<[u8]>) -> NamedNode {
+    NamedNode::new_unchecked(format!("{DATA}{kind}:{}", &blake3::hash(content.as_ref()).to_hex()[..16]))
+}
+
+/// What the ledger calls the story as a whole.
+pub fn story() -> NamedNode {
+    NamedNode::new_unchecked(format!("{DATA}story"))
+}
+
+/// The IRI of a part of another node.
+pub fn part(whole: &NamedNode, name: impl std::fmt::Display) -> NamedNode {
+    NamedNode::new_unchecked(format!("{}/{name}", whole.as_str()))
+}
+
+/// A score as a decimal of three places, which reads well and is the same on every processor.
+pub fn score(value: f64) -> Literal {
+    Literal::new_typed_literal(((value * 1000.0).round() / 1000.0 + 0.0).to_string(), xsd::DECIMAL)
+}
+
+/// A time with its offset, in the form in which the store gives it back.
+pub fn zoned(time: DateTime<FixedOffset>) -> Literal {
+    date_time(time.to_rfc3339_opts(SecondsFormat::AutoSi, true))
+}
+
+/// A wall clock.
+pub fn wall(time: NaiveDateTime) -> Literal {
+    date_time(time.format("%Y-%m-%dT%H:%M:%S%.f").to_string())
+}
+
+fn date_time(text: String) -> Literal {
+    let canonical = text.parse::<oxsdatatypes::DateTime>().map(Literal::from);
+    canonical.unwrap_or_else(|_| Literal::new_typed_literal(text, xsd::DATE_TIME))
+}
+
+/// A day.
+pub fn date(day: NaiveDate) -> Literal {
+    Literal::new_typed_literal(day.to_string(), xsd::DATE)
+}
+
+/// A GeoSPARQL geometry.
+pub fn geometry(shape: &impl ToWkt<f64>) -> Literal {
+    Literal::new_typed_literal(shape.wkt_string(), WKT_LITERAL)
+}
+
+/// The shape that some WKT describes.
+pub fn parse_geometry(text: &str) -> Option<geo::Geometry> {
+    // GeoSPARQL lets the default reference system be named in front.
+    geo::Geometry::try_from_wkt_str(text.rsplit('>').next()?.trim()).ok()
+}
+
+/// The position that a WKT point describes.
+pub fn parse_position(text: &str) -> Option<Position> {
+    let point = geo::Point::try_from(parse_geometry(text)?).ok()?;
+    Position::new(point.y(), point.x())
+}
+
+/// An IRI or a literal's lexical form.
+pub fn text(term: &oxigraph::model::Term) -> &str {
+    match term {
+        oxigraph::model::Term::NamedNode(node) => node.as_str(),
+        oxigraph::model::Term::BlankNode(node) => node.as_str(),
+        oxigraph::model::Term::Literal(literal) => literal.value(),
+    }
+}

@@ -1,0 +1,177 @@
+//! Events as they are read back from the graph.
+
+use super::Library;
+use crate::{
+    graph::terms::core,
+    model::{CORE, Term},
+};
+use anyhow::{Result, ensure};
+use chrono::NaiveDate;
+use itertools::Itertools;
+use oxigraph::model::vocab::{rdf, rdfs};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+/// One event.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct EventView {
+    /// Its IRI.
+    pub id: String,
+    /// What a person would call it.
+    pub label: String,
+    /// The local names of its class and then its superclasses, nearest first.
+    pub types: Vec<String>,
+    /// The local time of its first photo, with an offset where the zone is known.
+    pub start: Option<String>,
+    /// The same for its last photo.
+    pub end: Option<String>,
+    /// The venue or site, under the map's own name.
+    pub place: Option<String>,
+    /// The town in which, or near which, it is.
+    pub town: Option<String>,
+    /// The country.
+    pub country: Option<String>,
+    /// The people who were there.
+    pub participants: Vec<String>,
+    /// Its photos, with those of its sub-events.
+    pub photos: usize,
+    /// The weighted mean of its constraints' verdicts, from -1 to 1.
+    pub plausibility: Option<f64>,
+    /// The probability that its class is right.
+    pub confidence: Option<f64>,
+    /// The IRI of the event that it is part of.
+    pub parent: Option<String>,
+    /// How many events lie above it.
+    pub depth: usize,
+    #[serde(skip)]
+    order: usize,
+}
+
+/// Which events to list. Text is matched anywhere, in any case.
+#[derive(Clone, Debug, Default)]
+pub struct EventFilter {
+    /// Ends on or after this day.
+    pub from: Option<NaiveDate>,
+    /// Starts on or before this day.
+    pub to: Option<NaiveDate>,
+    /// Has this class, or a subclass.
+    pub class: Option<String>,
+    /// In its venue, town or country.
+    pub place: Option<String>,
+    /// In a participant's name.
+    pub person: Option<String>,
+    /// In its label, place or participants.
+    pub text: Option<String>,
+}
+
+impl EventFilter {
+    fn accepts(&self, event: &EventView) -> bool {
+        let day = |time: &Option<String>| time.as_ref()?.get(..10)?.parse::<NaiveDate>().ok();
+        let has = |wanted: &Option<String>, texts: &[&String]| {
+            wanted
+                .as_ref()
+                .is_none_or(|wanted| texts.iter().any(|text| text.to_lowercase().contains(&wanted.to_lowercase())))
+        };
+        let places = [&event.place, &event.town, &event.country].into_iter().flatten().collect_vec();
+        let people = event.participants.iter().collect_vec();
+        self.from.is_none_or(|from| day(&event.end).is_some_and(|end| end >= from))
+            && self.to.is_none_or(|to| day(&event.start).is_some_and(|start| start <= to))
+            && self.class.as_ref().is_none_or(|class| {
+                event.types.iter().any(|name| name.eq_ignore_ascii_case(&class.replace([' ', '-'], "")))
+            })
+            && has(&self.place, &places)
+            && has(&self.person, &people)
+            && has(&self.text, &[&[&event.label][..], &places, &people].concat())
+    }
+}
+
+impl Library {
+    /// The events that pass a filter, in the order of the story: each before its sub-events.
+    pub fn events(&self, filter: &EventFilter) -> Result<Vec<EventView>> {
+        let ids = self.graph.subjects(rdf::TYPE, &core("Event"))?;
+        let all: Vec<EventView> = ids
+            .par_iter()
+            .map_init(FxHashMap::default, |types, id| self.read_event(id.as_str(), types))
+            .collect::<Result<_>>()?;
+        // An ontology may have events of its own, which no photo witnesses.
+        let mut children =
+            all.into_iter().filter(|event| event.photos > 0).into_group_map_by(|event| event.parent.clone());
+        let mut take = |parent: Option<String>| {
+            let siblings = children.remove(&parent).unwrap_or_default().into_iter();
+            siblings
+                .sorted_by_cached_key(|event| {
+                    (event.order, event.start.is_none(), event.start.clone(), event.id.clone())
+                })
+                .rev()
+        };
+        let (mut pending, mut events) = (take(None).collect_vec(), Vec::new());
+        while let Some(event) = pending.pop() {
+            pending.extend(take(Some(event.id.clone())));
+            events.extend(filter.accepts(&event).then_some(event));
+        }
+        Ok(events)
+    }
+
+    /// The event with an IRI.
+    pub fn event(&self, id: &str) -> Result<EventView> {
+        self.read_event(id, &mut FxHashMap::default())
+    }
+
+    fn read_event(&self, id: &str, types: &mut FxHashMap<String, Vec<String>>) -> Result<EventView> {
+        let node = self.graph.node(id)?;
+        ensure!(!node.is_empty(), "the library has no event {id}");
+        let class = node.text("class").unwrap_or_default();
+        if !types.contains_key(class) {
+            types.insert(class.to_owned(), self.types(class)?);
+        }
+        let time = |zoned: &str, wall: &str| {
+            node.text(if node.text("zoneSource").is_some() { wall } else { zoned })
+                .map(|time| time.replace('Z', "+00:00"))
+        };
+        Ok(EventView {
+            id: id.to_owned(),
+            label: node.label().unwrap_or_default().to_owned(),
+            types: types[class].clone(),
+            start: time("start", "localStart"),
+            end: time("end", "localEnd"),
+            place: node.text("occursAt").map(|place| self.label(place)).transpose()?,
+            town: node.get("townName"),
+            country: node.get("countryName"),
+            participants: node
+                .all("participant")
+                .into_iter()
+                .map(|person| self.label(person))
+                .process_results(|names| names.sorted().collect())?,
+            photos: node.get("size").unwrap_or_default(),
+            plausibility: node.get("plausibility"),
+            confidence: node.get("confidence"),
+            parent: node.get("parent"),
+            depth: node.all("subeventOf").len(),
+            order: node.get("order").unwrap_or_default(),
+        })
+    }
+
+    /// A thing's label, or else its local name.
+    pub(super) fn label(&self, iri: &str) -> Result<String> {
+        Ok(self.graph.node(iri)?.label().map_or_else(|| Term::new(iri).name().to_owned(), String::from))
+    }
+
+    /// The class and its superclasses, short of those that every event or every occasion has.
+    fn types(&self, class: &str) -> Result<Vec<String>> {
+        let mut found = vec![class.to_owned()];
+        let mut at = 0;
+        while let Some(class) = found.get(at) {
+            let node = self.graph.node(class)?;
+            let is_telling = |parent: &&str| {
+                parent.contains(':') && !matches!(parent.strip_prefix(CORE), Some("Event" | "Occasion"))
+            };
+            super::settings::remember(
+                &mut found,
+                node.all(rdfs::SUB_CLASS_OF).into_iter().filter(is_telling).map(String::from),
+            );
+            at += 1;
+        }
+        Ok(found.iter().map(|class| Term::new(class).name().to_owned()).collect())
+    }
+}

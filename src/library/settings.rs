@@ -1,0 +1,100 @@
+//! What a library remembers between runs.
+
+use crate::sources::Context;
+use anyhow::{Context as _, Result};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+/// Paths that the user has said are one occasion.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Declared {
+    /// The folders, files or tables.
+    pub paths: Vec<PathBuf>,
+    /// The IRI of the occasion's class.
+    pub class: String,
+}
+
+/// The contents of `settings.json`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The folders, files and tables to scan.
+    pub paths: Vec<PathBuf>,
+    /// Paths below those, which scans pass over.
+    pub forgotten: Vec<PathBuf>,
+    /// The occasions that the user has declared.
+    pub occasions: Vec<Declared>,
+    /// The context files.
+    pub contexts: Vec<Context>,
+    /// The user's ontology files.
+    pub ontologies: Vec<PathBuf>,
+    /// Whether the image model is on.
+    pub vision: bool,
+    /// A folder that holds the model, in place of the download.
+    pub model: Option<PathBuf>,
+}
+
+impl Settings {
+    /// The settings of a library, which need not exist yet.
+    pub fn load(library: &Path) -> Result<Self> {
+        load(&library.join("settings.json"))
+    }
+
+    pub(super) fn save(&self, library: &Path) -> Result<()> {
+        save(&library.join("settings.json"), self)
+    }
+
+    /// Takes paths out of whatever occasion they were in.
+    pub(super) fn undeclare(&mut self, paths: &[PathBuf]) {
+        for occasion in &mut self.occasions {
+            occasion.paths.retain(|path| !paths.iter().any(|given| path.starts_with(given)));
+        }
+        self.occasions.retain(|occasion| !occasion.paths.is_empty());
+    }
+
+    /// The declared occasion whose path is nearest above this one.
+    pub(super) fn occasion_of(&self, path: &Path) -> Option<usize> {
+        let roots = self
+            .occasions
+            .iter()
+            .enumerate()
+            .flat_map(|(at, occasion)| occasion.paths.iter().map(move |root| (at, root)));
+        roots
+            .filter(|(_, root)| path.starts_with(root))
+            .max_by_key(|(_, root)| root.as_os_str().len())
+            .map(|(at, _)| at)
+    }
+}
+
+/// Adds the items that the list lacks.
+pub(super) fn remember<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+pub(super) fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let read = || Ok::<_, anyhow::Error>(serde_json::from_slice(&fs::read(path)?)?);
+    if path.exists() { read().with_context(|| format!("cannot read {}", path.display())) } else { Ok(T::default()) }
+}
+
+/// Replaces a JSON file whole or not at all. The library's lock keeps the scratch name to one writer.
+pub(super) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
+    let write = || {
+        let (scratch, text) = (path.with_extension("new"), serde_json::to_vec_pretty(value)?);
+        if fs::read(path).is_ok_and(|old| old == text) {
+            return Ok(());
+        }
+        let mut file = fs::File::create(&scratch)?;
+        file.write_all(&text)?;
+        file.sync_all()?;
+        Ok::<_, anyhow::Error>(fs::rename(scratch, path)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,117 @@
+//! The narrative method: from one occasion's photos to a tree of validated, expressive event tags.
+
+mod clusters;
+mod consistency;
+mod filter;
+mod motion;
+mod observed;
+mod pixels;
+mod rank;
+mod record;
+mod refine;
+mod relations;
+mod sequence;
+mod sites;
+mod story;
+mod tags;
+mod titles;
+mod venues;
+
+pub use clusters::Cluster;
+pub use observed::Evidence;
+pub use pixels::Pixels;
+pub use record::{Recorded, record};
+pub use refine::{Alternative, Check};
+pub use story::{Event, Story, Tagging};
+pub use titles::Locality;
+
+use crate::{
+    cluster::{self, Method},
+    model::{Shot, Span, by_device},
+    ontology::{Domain, Ontology},
+    sources::{Bucket, Stop},
+};
+use rank::Cancellation;
+use tags::Tag;
+
+/// Relative constraints and cancellations feed back into the ranking for at most this many rounds.
+const MOST_ROUNDS: usize = 6;
+
+/// One occasion, and the knowledge with which it is told.
+#[derive(Clone, Copy)]
+pub struct Occasion<'a> {
+    /// All the ontologies.
+    pub ontology: &'a Ontology,
+    /// The occasion's domain.
+    pub domain: &'a Domain,
+    /// Its captures, with settled times and positions.
+    pub shots: &'a [Shot<'a>],
+    /// What the image model saw, if it is on.
+    pub pixels: Option<&'a Pixels>,
+    /// How to cluster.
+    pub method: Method,
+}
+
+/// Tells the story of an occasion. Without a bucket, it uses the files and the ontology alone.
+pub fn narrate(occasion: Occasion, mut bucket: Option<&mut Bucket>) -> Story {
+    let Occasion { shots, domain, .. } = occasion;
+    let span = Span::of(shots.iter().filter_map(|shot| shot.time));
+    let schedule = bucket.as_ref().zip(span).map(|(bucket, span)| bucket.schedule(span)).unwrap_or_default();
+    let mut breaks: Vec<_> = schedule.iter().flat_map(|entry| [entry.start, entry.end]).collect();
+    breaks.sort();
+    let groups = by_device(shots)
+        .into_iter()
+        .flat_map(|roll| cluster::stops(shots, &roll, &breaks, domain.scale, occasion.method));
+    let mut stops: Vec<Stop> = groups.map(|members| Stop::new(shots, members)).collect();
+    motion::describe(shots, &mut stops);
+    let mut reserves = vec![Vec::new(); stops.len()];
+    if let Some(bucket) = &mut bucket {
+        bucket.run(&mut stops);
+        reserves = venues::propose(occasion, &mut stops);
+        // The venues are now known, so the sources that take one as input can answer.
+        bucket.run(&mut stops);
+    }
+    let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
+    let inference = infer(occasion, &clusters, span);
+    story::tell(occasion, &stops, clusters, inference)
+}
+
+/// The outcome of ranking.
+struct Inference {
+    tags: Vec<Tag>,
+    /// For each cluster, the probability of each kind.
+    beliefs: Vec<Vec<f64>>,
+    /// For each cluster, the tags that were cancelled.
+    cancelled: Vec<Vec<Cancellation>>,
+}
+
+/// Ranks, groups and validates. Each round sees the tags of the last, until they repeat and none is cancelled.
+fn infer(occasion: Occasion, clusters: &[Cluster], span: Option<Span>) -> Inference {
+    let mut inference =
+        Inference { tags: Vec::new(), beliefs: Vec::new(), cancelled: vec![Vec::new(); clusters.len()] };
+    let mut seen = Vec::new();
+    for round in 1..=MOST_ROUNDS {
+        let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, round > 1);
+        let evidence = rank::evidence(&siblings, &inference.cancelled);
+        let (kinds, beliefs) = sequence::decode(occasion, clusters, &evidence);
+        inference.tags = tags::group(occasion, clusters, &kinds);
+        inference.beliefs = beliefs;
+        let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, true);
+        let failures = refine::validate(&siblings, &evidence, &inference.cancelled);
+        let is_settled = failures.is_empty() && (!occasion.domain.is_relative() || seen.contains(&kinds));
+        for (tag, cancellation) in failures {
+            let tag = &mut inference.tags[tag];
+            tag.clusters.iter().for_each(|&cluster| inference.cancelled[cluster].push(cancellation.clone()));
+            // There is no round left in which a runner-up could be validated.
+            if round == MOST_ROUNDS {
+                tag.kind = Domain::MISCELLANEOUS;
+            }
+        }
+        if is_settled {
+            break;
+        }
+        seen.push(kinds);
+    }
+    inference.tags = filter::filter(occasion, clusters, &inference, span);
+    inference
+}

@@ -1,0 +1,244 @@
+//! Refines seed events with a venue and a calendar entry, validates them, and keeps the alternatives.
+
+use super::{
+    Occasion,
+    observed::{Evidence, Observed, Venue, mentions},
+    rank::{Cancellation, Scene, Siblings},
+    tags::Tag,
+};
+use crate::{
+    lang::Verdict,
+    model::{About, Appointment, Fact, Fix, Metres, Place, Term, Value, lore},
+    ontology::{Criterion, Domain, EventClass},
+};
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// A venue is named when it is at least this likely, given the class.
+const NAMEABLE: f64 = 0.45;
+/// How much of the belief in a venue of the wrong kind remains once the class is known.
+const UNSUITED: f64 = 0.25;
+/// An entry must cover this much of an event to lend it anything.
+const OVERLAPPING: f64 = 0.35;
+/// An entry's place agrees with photos taken this near to it.
+const AT_ENTRY: Metres = Metres(300.0);
+
+/// The verdict of one constraint.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// The constraint's text.
+    pub constraint: String,
+    /// Whether it can veto.
+    pub required: bool,
+    /// Its verdict.
+    pub verdict: Verdict,
+    /// The observations behind it, in words.
+    pub evidence: String,
+    /// Where they came from.
+    pub sources: Vec<Term>,
+}
+
+/// Something else that an event might have been.
+#[derive(Clone, Debug)]
+pub struct Alternative {
+    /// The class.
+    pub class: Term,
+    /// The venue.
+    pub venue: Option<Arc<Place>>,
+    /// Its plausibility.
+    pub plausibility: f64,
+    /// Its probability.
+    pub confidence: f64,
+    /// Why it was cancelled, if it was.
+    pub reason: Option<String>,
+}
+
+/// The venues that suit a class, likeliest first, each with its probability given the class.
+pub fn venues_for<'e>(
+    occasion: Occasion,
+    class: &EventClass,
+    evidence: &'e Evidence,
+    excluded: &[&Term],
+) -> Vec<(&'e Arc<Place>, f64)> {
+    let ontology = occasion.ontology;
+    let fix = Fix::pooled(&evidence.fixes);
+    let suits = |place: &Place| {
+        let has = |test: &dyn Fn(&Term) -> bool| place.categories.iter().any(test);
+        let is_inside = || place.outline.is_some() && fix.is_some_and(|fix| place.distance(fix.position).0 == 0.0);
+        if class.term == *lore!("Miscellaneous") {
+            // With no class to confirm it, the shop next door must not name an ordinary day.
+            return has(&|category| ontology.is_flagged(category, lore!("landmark"))) || is_inside();
+        }
+        class.places.is_empty()
+            || has(&|category| class.places.iter().any(|wanted| ontology.is_a(category, wanted)))
+            || is_inside()
+    };
+    let all = evidence.facts.iter().filter_map(|fact| Some((fact.venue()?, fact.confidence())));
+    let (suited, unsuited): (Vec<_>, Vec<_>) =
+        all.partition(|(place, _)| suits(place) && !excluded.contains(&&place.id));
+    let refuted = if class.term == *lore!("Miscellaneous") { 0.0 } else { 1.0 - UNSUITED };
+    let total = 1.0 - refuted * unsuited.iter().map(|(_, probability)| probability).sum::<f64>().min(1.0);
+    suited
+        .into_iter()
+        .map(|(place, probability)| (place, (probability / total).min(1.0)))
+        .sorted_by(|a, b| b.1.total_cmp(&a.1))
+        .collect()
+}
+
+/// The venue, if one is credible.
+pub fn venue_for<'e>(
+    occasion: Occasion,
+    class: &EventClass,
+    evidence: &'e Evidence,
+    excluded: &[&Term],
+) -> Option<(&'e Arc<Place>, f64)> {
+    venues_for(occasion, class, evidence, excluded)
+        .into_iter()
+        .next()
+        .filter(|(place, probability)| *probability >= NAMEABLE && place.name.is_some())
+}
+
+/// The overlapping entry whose words suggest the class, or whose place agrees.
+pub fn entry_for<'e>(
+    occasion: Occasion,
+    class: &EventClass,
+    evidence: &'e Evidence,
+    venue: Option<&Place>,
+) -> Option<&'e Arc<Appointment>> {
+    let belongs = |fact: &'e Fact| {
+        let About::Entry(entry) = &fact.about else { return None };
+        let alone = Evidence { facts: vec![fact.clone()], ..Evidence::default() };
+        let suggests = class.criteria.iter().any(|criterion| {
+            criterion.constraint.weight > 0.0
+                && criterion.constraint.formula.evaluate(&Observed::new(occasion, &alone)).support() > 0.0
+                && reads_words(criterion)
+        });
+        let is_near = entry.position.is_some_and(|position| {
+            evidence.fixes.iter().any(|fix| fix.position.distance(position).0 <= AT_ENTRY.0 + fix.accuracy().0)
+        });
+        let names = |place: &Place| {
+            place
+                .name
+                .as_ref()
+                .is_some_and(|name| entry.location.iter().chain([&entry.title]).any(|text| mentions(text, name)))
+        };
+        let is_named = venue.map_or_else(
+            || {
+                evidence
+                    .facts
+                    .iter()
+                    .any(|other| other.confidence() >= NAMEABLE && other.venue().is_some_and(|place| names(place)))
+            },
+            names,
+        );
+        // An entry for a whole day counts for little, but one that is also at this very place names it.
+        let overlaps = fact.confidence() >= OVERLAPPING || (fact.confidence() >= OVERLAPPING / 2.0 && is_named);
+        (overlaps && (suggests || is_near || is_named)).then_some((entry, fact.confidence()))
+    };
+    evidence
+        .facts
+        .iter()
+        .filter_map(belongs)
+        .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.interval.duration().cmp(&a.0.interval.duration())))
+        .map(|(entry, _)| entry)
+}
+
+fn reads_words(criterion: &Criterion) -> bool {
+    criterion.constraint.formula.descriptor_types().iter().any(|kind| kind == lore!("words") || kind == lore!("entry"))
+}
+
+/// The venues at which a kind has been cancelled for some clusters.
+pub fn cancelled_venues<'c>(cancelled: &'c [Vec<Cancellation>], tag: &Tag) -> Vec<&'c Term> {
+    let all = tag
+        .clusters
+        .iter()
+        .flat_map(|&cluster| &cancelled[cluster])
+        .filter(|cancellation| cancellation.kind == tag.kind);
+    all.filter_map(|cancellation| cancellation.venue.as_ref().map(|venue| &venue.id)).collect()
+}
+
+/// The tags that break a required constraint or a limit, each with its reason.
+pub fn validate(
+    siblings: &Siblings,
+    evidence: &[Vec<f64>],
+    cancelled: &[Vec<Cancellation>],
+) -> Vec<(usize, Cancellation)> {
+    let (occasion, tags) = (siblings.occasion, siblings.tags);
+    let check = |(at, tag): (usize, &Tag)| {
+        let class = occasion.domain.head(tag.kind);
+        let failure = |scene: &Scene, venue: Option<&Arc<Place>>| {
+            let reason = reason(scene, scene.score(class).veto?);
+            Some((at, Cancellation { kind: tag.kind, venue: venue.cloned(), reason }))
+        };
+        siblings.view(&tag.evidence, &tag.clusters, |scene| {
+            failure(scene, None).or_else(|| {
+                let (venue, _) = venue_for(occasion, class, &tag.evidence, &cancelled_venues(cancelled, tag))?;
+                failure(&scene.at(Venue::Is(&venue.id)), Some(venue))
+            })
+        })
+    };
+    let mut failures: Vec<_> =
+        tags.par_iter().enumerate().filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS).filter_map(check).collect();
+    for kind in 0..occasion.domain.kinds.len() {
+        let class = occasion.domain.head(kind);
+        let Some(limit) = class.limit else { continue };
+        let strength = |tag: &Tag| {
+            tag.clusters
+                .iter()
+                .map(|&cluster| evidence[cluster][kind] * siblings.clusters[cluster].shots.len() as f64)
+                .sum::<f64>()
+        };
+        let valid =
+            (0..tags.len()).filter(|&at| tags[at].kind == kind && failures.iter().all(|failure| failure.0 != at));
+        let surplus = valid.sorted_by(|&a, &b| strength(&tags[b]).total_cmp(&strength(&tags[a]))).skip(limit);
+        let reason = format!("the occasion has at most {limit} of them, and another has more evidence");
+        failures.extend(surplus.map(|at| (at, Cancellation { kind, venue: None, reason: reason.clone() })));
+    }
+    failures
+}
+
+/// Why a required constraint fails.
+pub fn reason(scene: &Scene, criterion: &Criterion) -> String {
+    let check = check(scene, criterion);
+    let seen = if check.evidence.is_empty() { String::new() } else { format!(" ({})", check.evidence) };
+    format!("`{}` is false{seen}", check.constraint)
+}
+
+/// A constraint's verdict, with the observations behind it.
+pub fn check(scene: &Scene, criterion: &Criterion) -> Check {
+    let (this, formula) = (&scene.this, &criterion.constraint.formula);
+    let verdict = scene.verdict(criterion);
+    let (mut seen, mut sources) = (Vec::new(), Vec::new());
+    for kind in formula.descriptor_types() {
+        let likeliest = this.of_kind(&kind).sorted_by(|a, b| b.1.total_cmp(&a.1)).collect_vec();
+        let floor = likeliest.first().map_or(0.0, |(_, confidence)| confidence / 4.0);
+        for (fact, confidence) in likeliest.into_iter().filter(|(_, confidence)| *confidence >= floor).take(2) {
+            let value = match (fact.venue(), &fact.descriptor.value) {
+                (Some(place), _) => {
+                    format!("{} ({})", place.display_name().unwrap_or("unnamed"), place.categories.iter().join(", "))
+                }
+                (None, Value::Text(text)) => format!("\"{text}\""),
+                (None, value) => format!("{kind} {value}"),
+            };
+            seen.push(if confidence < 0.995 { format!("{value} {:.0}%", confidence * 100.0) } else { value });
+            sources.push(fact.descriptor.source.clone());
+        }
+    }
+    if let Some(concepts) = this.evidence.concepts.as_ref().filter(|_| !formula.prompts().is_empty()) {
+        let best = this.occasion.domain.prompts.iter().zip(concepts).max_by(|a, b| a.1.total_cmp(b.1));
+        seen.extend(best.map(|(prompt, probability)| format!("'{prompt}' {:.0}%", probability * 100.0)));
+        sources.push(lore!("ImageModel").clone());
+    }
+    if sources.is_empty() && verdict.truth().is_some() {
+        sources.push(lore!("Exif").clone());
+    }
+    let constraint = criterion.constraint.text.split_whitespace().join(" ");
+    Check {
+        constraint,
+        required: criterion.required,
+        verdict,
+        evidence: seen.join(", "),
+        sources: sources.into_iter().unique().collect(),
+    }
+}

@@ -1,0 +1,163 @@
+//! Joins clusters of one kind into events: the seed events that refinement works on.
+
+use super::{
+    Cluster, Occasion,
+    observed::Evidence,
+    pixels::likeness,
+    refine::{entry_for, venue_for},
+    sequence::lookalike,
+};
+use crate::{
+    model::{Fix, Metres, Span, Term, day_of},
+    ontology::Domain,
+};
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// A class whose reach exceeds this passes from venue to venue.
+const ROAMS: Metres = Metres(1_000.0);
+/// Pictures this alike are of one event, where nothing else tells.
+const SAME_EVENT: f64 = 0.6;
+
+/// One event of a kind.
+#[derive(Clone, Debug)]
+pub struct Tag {
+    pub kind: usize,
+    /// In order of time; those with no time come last.
+    pub clusters: Vec<usize>,
+    pub evidence: Evidence,
+}
+
+impl Tag {
+    pub fn new(kind: usize, mut members: Vec<usize>, clusters: &[Cluster]) -> Self {
+        members.sort_by_key(|&at| (clusters[at].span.is_none(), clusters[at].span.map(Span::interval), at));
+        let mut evidence =
+            Evidence::pooled(members.iter().map(|&at| (clusters[at].shots.len(), &clusters[at].evidence)));
+        evidence.span = members.iter().filter_map(|&at| clusters[at].span).reduce(Span::union);
+        Self { kind, clusters: members, evidence }
+    }
+}
+
+/// An event while clusters are still joining it.
+struct Seed<'a> {
+    kind: usize,
+    clusters: Vec<usize>,
+    span: Span,
+    /// The last that was known of each.
+    fix: Option<Fix>,
+    venue: Option<&'a Term>,
+    entry: Option<&'a Term>,
+}
+
+/// The events, in order of time.
+pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<Tag> {
+    let mut groups = dated(occasion, clusters, kinds);
+    let dated_count = groups.len();
+    let device = |at: usize| &occasion.shots[clusters[at].shots[0]].device;
+    let undated = (0..clusters.len())
+        .filter(|&at| clusters[at].span.is_none() && kinds[at] != Domain::MISCELLANEOUS)
+        .collect_vec();
+    for run in undated.chunk_by(|&a, &b| kinds[a] == kinds[b] && device(a) == device(b) && a + 1 == b) {
+        let kind = kinds[run[0]];
+        let mut rest = Vec::new();
+        for &at in run {
+            let same_kind = groups[..dated_count].iter().filter(|group| group.0 == kind).flat_map(|group| &group.1);
+            let twin = lookalike(clusters, at, same_kind.copied().filter(|&other| clusters[other].span.is_some()))
+                .filter(|(_, alike)| *alike >= SAME_EVENT);
+            twin.and_then(|(twin, _)| groups.iter_mut().find(|group| group.1.contains(&twin)))
+                .map_or(&mut rest, |group| &mut group.1)
+                .push(at);
+        }
+        // Nothing can tell the one ceremony of a camera with no clock from the one that is already known.
+        let only = groups
+            .iter_mut()
+            .filter(|group| group.0 == kind && occasion.domain.head(kind).limit == Some(1))
+            .max_by_key(|group| group.1.len());
+        match only {
+            Some(group) => group.1.extend(rest),
+            None => groups.extend((!rest.is_empty()).then_some((kind, rest))),
+        }
+    }
+    groups.into_par_iter().map(|(kind, members)| Tag::new(kind, members, clusters)).collect()
+}
+
+fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<(usize, Vec<usize>)> {
+    let timeline = clusters
+        .iter()
+        .enumerate()
+        .filter_map(|(at, cluster)| Some((at, cluster.span?)))
+        .sorted_by_key(|(at, span)| (span.interval(), *at));
+    let (mut seeds, mut open): (Vec<Seed>, Vec<usize>) = (Vec::new(), Vec::new());
+    let mut last_seed = FxHashMap::default();
+    for (at, span) in timeline {
+        let (cluster, kind) = (&clusters[at], kinds[at]);
+        let class = occasion.domain.head(kind);
+        let venue = venue_for(occasion, class, &cluster.evidence, &[]).map(|(place, _)| &place.id);
+        let entry = entry_for(occasion, class, &cluster.evidence, None).map(|entry| &entry.id);
+        let next = Seed { kind, clusters: vec![at], span, fix: cluster.fix, venue, entry };
+        let device = &occasion.shots[cluster.shots[0]].device;
+        open.retain(|&seed| {
+            seeds[seed].span.interval().gap(span.interval()) <= occasion.domain.head(seeds[seed].kind).pause * 2
+        });
+        // The device has photographed something else since this event's last photo.
+        let is_interrupted = |seed: usize| {
+            last_seed.get(device).is_some_and(|&(last, end)| last != seed && end > seeds[seed].span.end.time)
+        };
+        let joined = open
+            .iter()
+            .rev()
+            .copied()
+            .find(|&seed| continues(occasion, clusters, &seeds[seed], &next, is_interrupted(seed)));
+        last_seed.insert(device, (joined.unwrap_or(seeds.len()), span.end.time));
+        match joined {
+            Some(seed) => {
+                let seed = &mut seeds[seed];
+                seed.clusters.push(at);
+                (seed.span, seed.fix, seed.venue, seed.entry) =
+                    (seed.span.union(span), next.fix.or(seed.fix), venue.or(seed.venue), entry.or(seed.entry));
+            }
+            None => {
+                open.push(seeds.len());
+                seeds.push(next);
+            }
+        }
+    }
+    seeds.into_iter().map(|seed| (seed.kind, seed.clusters)).collect()
+}
+
+/// Whether the next cluster belongs to an event that has begun.
+fn continues(occasion: Occasion, clusters: &[Cluster], seed: &Seed, next: &Seed, is_interrupted: bool) -> bool {
+    let class = occasion.domain.head(seed.kind);
+    let (last, cluster) = (&clusters[seed.clusters[seed.clusters.len() - 1]], &clusters[next.clusters[0]]);
+    let gap = seed.span.interval().gap(next.span.interval());
+    let distance = seed.fix.zip(next.fix).map(|(a, b)| a.gap(b));
+    let party = |cluster: &Cluster| occasion.shots[cluster.shots[0]].party;
+    // Photos with no position take no place from a device that is not shown to be with them.
+    let is_stranger = party(last) != party(cluster)
+        && seed.fix.is_some() != next.fix.is_some()
+        && (seed.kind == Domain::MISCELLANEOUS || seed.venue.or(next.venue).is_some());
+    let day = |span: Span| day_of(span.start.time.naive_local());
+    if seed.kind != next.kind || is_stranger || (seed.kind == Domain::MISCELLANEOUS && day(seed.span) != day(next.span))
+    {
+        return false;
+    }
+    if class.limit == Some(1) {
+        return true;
+    }
+    let is_roaming = class.reach > ROAMS;
+    match (seed.entry.zip(next.entry), seed.venue.zip(next.venue)) {
+        (Some((a, b)), _) => a == b && distance.is_none_or(|distance| distance <= class.reach),
+        (_, Some((a, b))) if a == b => {
+            gap <= class.pause * if is_interrupted { 1 } else { 2 } && (!is_interrupted || gap <= class.pause / 3)
+        }
+        (_, Some(_)) if !is_roaming => false,
+        _ if is_interrupted || gap > class.pause || distance.is_some_and(|distance| distance > class.reach) => false,
+        _ => {
+            let looks_same =
+                likeness(last.look.as_ref(), cluster.look.as_ref()).is_some_and(|alike| alike >= SAME_EVENT);
+            let stays_put = distance.is_some_and(|distance| is_roaming || distance.0 <= class.reach.0 / 3.0);
+            gap <= class.pause / 2 || looks_same || stays_put
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Labels as a person would write them.
+
+use super::{Event, observed::Evidence, story::Tagging};
+use crate::{
+    model::{Metres, Value, lore},
+    ontology::{EventClass, Ontology},
+};
+use chrono::{Datelike, NaiveDate};
+use itertools::Itertools;
+use std::cmp::Reverse;
+
+/// An event with a longer reach is a journey, and no one town names it.
+const LOCAL: Metres = Metres(20_000.0);
+/// A town or country is in an occasion's title when it has this share of the located photos.
+const NOTEWORTHY: f64 = 0.15;
+
+/// Where an event is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Locality {
+    /// The town in which, or near which, it is.
+    pub town: Option<String>,
+    /// Whether it is only near the town.
+    pub is_near: bool,
+    /// The state or province.
+    pub region: Option<String>,
+    /// The country.
+    pub country: Option<String>,
+}
+
+impl Locality {
+    pub(super) fn of(evidence: &Evidence) -> Self {
+        let text = |kind| evidence.text(kind).map(String::from);
+        let setting = evidence.facts.iter().find(|fact| fact.descriptor.kind == *lore!("setting"));
+        let is_near = setting.is_some_and(|fact| fact.descriptor.value != Value::Term(lore!("Town").clone()));
+        Self { town: text(lore!("town")), is_near, region: text(lore!("region")), country: text(lore!("country")) }
+    }
+
+    /// The locality of the most photos.
+    pub(super) fn commonest(events: &[Event]) -> Self {
+        let towns = shares(events, |locality| locality.town.as_ref().or(locality.country.as_ref()).map(|_| locality));
+        towns
+            .into_iter()
+            .min_by_key(|(_, photos)| Reverse(*photos))
+            .map(|(locality, _)| locality.clone())
+            .unwrap_or_default()
+    }
+
+    fn phrase(&self) -> Option<String> {
+        Some(format!("{} {}", if self.is_near { "near" } else { "in" }, self.town.as_ref()?))
+    }
+}
+
+/// The photos for each value, in order of first appearance.
+fn shares<'a, T: PartialEq>(events: &'a [Event], value: impl Fn(&'a Locality) -> Option<T>) -> Vec<(T, usize)> {
+    let mut shares: Vec<(T, usize)> = Vec::new();
+    for event in events.iter().flat_map(Event::walk) {
+        let Some(value) = value(&event.locality) else { continue };
+        match shares.iter_mut().find(|share| share.0 == value) {
+            Some(share) => share.1 += event.shots.len(),
+            None => shares.push((value, event.shots.len())),
+        }
+    }
+    shares
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn day(day: NaiveDate) -> String {
+    day.format("%A %-d %B %Y").to_string()
+}
+
+/// The calendar's title, or else the class with its venue or its town.
+pub fn event(ontology: &Ontology, class: &EventClass, tagging: &Tagging, locality: &Locality) -> String {
+    if let Some(entry) = &tagging.entry {
+        return entry.title.split_whitespace().join(" ");
+    }
+    let name = capitalised(ontology.label(&class.term));
+    match (tagging.venue.as_ref().and_then(|venue| venue.display_name()), locality.phrase()) {
+        (Some(venue), _) => ontology
+            .inherited::<String>(&class.term, lore!("title"))
+            .unwrap_or(format!("{name} at {{place}}"))
+            .replace("{place}", venue),
+        (None, Some(town)) if class.reach <= LOCAL => format!("{name} {town}"),
+        _ => name,
+    }
+}
+
+/// "Rome and Naples, September 2021" for a trip, and "Wedding in Bath, 5 June 2021" for anything else.
+pub fn occasion(ontology: &Ontology, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> String {
+    let name = capitalised(ontology.label(&whole.class));
+    // The few names that hold most of the photos, if there are such.
+    let main = |field: fn(&Locality) -> Option<&String>| {
+        let shares = shares(&whole.children, field);
+        let total = shares.iter().map(|share| share.1).sum::<usize>() as f64;
+        let main = shares.iter().filter(|share| share.1 as f64 >= NOTEWORTHY * total).collect_vec();
+        let covers = total > 0.0 && main.iter().map(|share| share.1).sum::<usize>() as f64 >= 0.7 * total;
+        let (last, rest) = main.split_last().filter(|_| covers && main.len() <= 3)?;
+        Some(if rest.is_empty() {
+            last.0.clone()
+        } else {
+            format!("{} and {}", rest.iter().map(|share| share.0).join(", "), last.0)
+        })
+    };
+    let what = if ontology.is_a(&whole.class, lore!("Trip")) {
+        main(|locality| locality.town.as_ref())
+            .or_else(|| main(|locality| locality.region.as_ref()).filter(|regions| !regions.contains(" and ")))
+            .or_else(|| main(|locality| locality.country.as_ref()))
+            .unwrap_or(name)
+    } else {
+        whole.locality.phrase().map_or(name.clone(), |town| format!("{name} {town}"))
+    };
+    match dates {
+        None => what,
+        Some((first, last)) if first == last => format!("{what}, {}", first.format("%-d %B %Y")),
+        Some((first, last)) if first.year() != last.year() => {
+            format!("{what}, {} to {}", first.format("%B %Y"), last.format("%B %Y"))
+        }
+        Some((first, last)) if first.month() != last.month() => {
+            format!("{what}, {} to {}", first.format("%B"), last.format("%B %Y"))
+        }
+        Some((first, _)) => format!("{what}, {}", first.format("%B %Y")),
+    }
+}

@@ -1,0 +1,258 @@
+//! Which venue each stop is at.
+//!
+//! A hidden Markov model runs over each party's stops. People stay at a site for about as long as its kind suggests, so
+//! one good fix at a museum explains the poor ones before it, and a long stay rules out a bus stop.
+
+use super::{
+    Occasion,
+    observed::mentions,
+    sites::{Site, scatter, sites},
+};
+use crate::{
+    model::{About, Fact, Fix, Interval, Value, lore},
+    sources::Stop,
+};
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::f64::consts::PI;
+
+/// The draw of a square metre where the map has nothing.
+const UNMAPPED: f64 = 8e-6;
+/// Maps are incomplete, and streets are photographed too: this share of the draw within `AROUND` metres is nameless.
+const UNMAPPED_SHARE: f64 = 0.15;
+const AROUND: f64 = 300.0;
+/// The usual stay at no mapped place, in seconds.
+const UNMAPPED_STAY: f64 = 2_400.0;
+/// How much likelier a site is when the calendar names it.
+const NAMED_IN_CALENDAR: f64 = 50.0;
+/// The sites that a stop brings into the model, and the neighbours on each side with which it shares them.
+const BEAM: usize = 10;
+const SHARED: usize = 3;
+/// The alternatives that become descriptors.
+const PROPOSED: usize = 6;
+
+/// Sites with a weight each.
+type Weights = Vec<(usize, f64)>;
+
+/// A stop with a time and a measured position.
+struct Step {
+    stop: usize,
+    interval: Interval,
+    fix: Fix,
+    /// The likeliest sites, before neighbours are considered.
+    own: Weights,
+    /// The weight of being at no mapped place.
+    elsewhere: f64,
+}
+
+/// Gives each stop its likeliest venues as `place` descriptors, and returns the next ones as a reserve.
+pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
+    let (sites, site_of) = sites(occasion.ontology, stops);
+    let mut reserves = vec![Vec::new(); stops.len()];
+    if sites.is_empty() {
+        return reserves;
+    }
+    let weigh = |(at, stop): (usize, &Stop)| {
+        let fix = stop.fix.filter(|_| !stop.is_borrowed)?;
+        let nearby = stop.nearby.iter().map(|place| site_of[&place.id]).unique().collect_vec();
+        let around: f64 = nearby
+            .iter()
+            .map(|&site| &sites[site])
+            .filter(|site| site.place.position.distance(fix.position).0 <= AROUND)
+            .map(|site| site.draw.min(12.0))
+            .sum();
+        let mut own = nearby
+            .into_iter()
+            .map(|site| (site, sites[site].draw * sites[site].density(fix) * named(stop, &sites[site])))
+            .collect_vec();
+        own = merged(own.into_iter().map(|(site, weight)| (sites[site].within.unwrap_or(site), weight)));
+        own.truncate(BEAM);
+        let interval =
+            stop.span.map_or(Interval { start: Default::default(), end: Default::default() }, |span| span.interval());
+        Some(Step {
+            stop: at,
+            interval,
+            fix,
+            own,
+            elsewhere: UNMAPPED + UNMAPPED_SHARE * around / (PI * AROUND * AROUND),
+        })
+    };
+    let steps: Vec<Step> = stops.par_iter().enumerate().filter_map(weigh).collect();
+    // A stop with no time makes a chain of its own.
+    let chain_of =
+        |stop: usize| (occasion.shots[stops[stop].shots[0]].party, stops[stop].span.is_none().then_some(stop));
+    let mut chains = steps.into_iter().into_group_map_by(|step| chain_of(step.stop));
+    let mut beliefs: Vec<Option<Weights>> = vec![None; stops.len()];
+    for chain in chains.values_mut() {
+        chain.sort_by_key(|step| (step.interval, step.stop));
+        for (step, belief) in chain.iter().zip(posteriors(&sites, chain)) {
+            beliefs[step.stop] = Some(belief);
+        }
+    }
+    let lent =
+        |stop: usize| Some(carried(&sites, chains.get(&chain_of(stop))?, &beliefs, stops[stop].span?.interval()));
+    let beliefs =
+        (0..stops.len()).map(|stop| beliefs[stop].clone().or_else(|| lent(stop)).unwrap_or_default()).collect_vec();
+    for ((stop, belief), reserve) in stops.iter_mut().zip(beliefs).zip(&mut reserves) {
+        for (rank, (site, probability)) in
+            belief.into_iter().filter(|(_, probability)| *probability >= 0.01).enumerate()
+        {
+            let place = &sites[site].place;
+            let fact = |kind, value, confidence| Fact {
+                about: About::Place(place.clone()),
+                ..Fact::new(kind, value, confidence, lore!("Map"))
+            };
+            let venue = fact(lore!("place"), Value::Term(place.id.clone()), probability);
+            if rank < PROPOSED {
+                stop.facts.push(venue);
+                stop.facts
+                    .extend(place.name.as_deref().map(|name| fact(lore!("placeName"), Value::Text(name.into()), 1.0)));
+            } else {
+                reserve.push(venue);
+            }
+        }
+        stop.nearby = Vec::new();
+    }
+    reserves
+}
+
+fn named(stop: &Stop, site: &Site) -> f64 {
+    let names = |fact: &Fact| match (&fact.about, &site.place.name) {
+        (About::Entry(entry), Some(name)) if name.len() >= 4 => {
+            entry.location.iter().chain([&entry.title]).any(|text| mentions(text, name))
+        }
+        _ => false,
+    };
+    stop.facts
+        .iter()
+        .filter(|fact| names(fact))
+        .map(|fact| NAMED_IN_CALENDAR * fact.confidence().powi(2))
+        .fold(1.0, f64::max)
+}
+
+/// Adds up each site's weights, and puts the heaviest first.
+fn merged(weights: impl Iterator<Item = (usize, f64)>) -> Weights {
+    let sums = weights
+        .sorted_by_key(|(site, _)| *site)
+        .coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) });
+    sums.sorted_by(|a, b| b.1.total_cmp(&a.1)).collect()
+}
+
+/// One state of a step. The last of each step is "at no mapped place".
+struct State {
+    site: Option<usize>,
+    /// The probability of this state for someone who has just moved here.
+    fresh: f64,
+    /// The probability of not having left since the last step, and the density of this fix if so.
+    stays: f64,
+    density: f64,
+    /// The probability of lingering for as long as the step lasts.
+    lingers: f64,
+}
+
+/// The forward-backward pass.
+fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
+    let gap = |at: usize| {
+        at.checked_sub(1).map_or(f64::INFINITY, |last| chain[last].interval.gap(chain[at].interval).as_seconds_f64())
+    };
+    let states_of = |at: usize| {
+        let step = &chain[at];
+        let shared =
+            chain[at.saturating_sub(SHARED)..(at + SHARED + 1).min(chain.len())].iter().flat_map(|other| &other.own);
+        let candidates = shared.map(|(site, _)| *site).sorted().dedup();
+        let lingers = |stay: f64| (-step.interval.duration().as_seconds_f64() / stay).exp();
+        let state = |site: usize| {
+            let density = sites[site].density(step.fix);
+            let fresh = step.own.iter().find(|own| own.0 == site).map_or(sites[site].draw * density, |own| own.1);
+            State {
+                site: Some(site),
+                fresh,
+                stays: 0.95 * (-gap(at) / sites[site].stay).exp(),
+                density,
+                lingers: lingers(sites[site].stay),
+            }
+        };
+        let mut states = candidates.map(state).collect_vec();
+        states.push(State {
+            site: None,
+            fresh: step.elsewhere,
+            stays: 0.0,
+            density: 0.0,
+            lingers: lingers(UNMAPPED_STAY),
+        });
+        let total: f64 = states.iter().map(|state| state.fresh).sum();
+        states.iter_mut().for_each(|state| state.fresh /= total);
+        states
+    };
+    let states: Vec<Vec<State>> = (0..chain.len()).into_par_iter().map(states_of).collect();
+    // The density of a step's fix for someone who has left the last one's venue.
+    let moves = |at: usize| {
+        let (from, to) = (chain[at - 1].fix, chain[at].fix);
+        let scale = (gap(at) * 0.3).clamp(60.0, 1_000.0).hypot(from.accuracy().0).hypot(to.accuracy().0);
+        scatter(from.position.distance(to.position).0, scale).max(f64::MIN_POSITIVE.sqrt())
+    };
+    let next = |at: usize, state: &State| {
+        state
+            .site
+            .and_then(|site| states[at].binary_search_by_key(&site, |other| other.site.unwrap_or(usize::MAX)).ok())
+    };
+    let stays = |at: usize, state: &State| next(at, state).map_or(0.0, |same| states[at][same].stays);
+    let mut forward: Vec<Vec<f64>> = Vec::new();
+    for (at, here) in states.iter().enumerate() {
+        let mut weights = here.iter().map(|state| state.fresh).collect_vec();
+        if let Some(last) = forward.last() {
+            let left: f64 =
+                states[at - 1].iter().zip(last).map(|(state, weight)| weight * (1.0 - stays(at, state))).sum();
+            weights.iter_mut().for_each(|weight| *weight *= left * moves(at));
+            for (state, weight) in states[at - 1].iter().zip(last) {
+                next(at, state)
+                    .into_iter()
+                    .for_each(|same| weights[same] += weight * here[same].stays * here[same].density);
+            }
+        }
+        forward.push(normalised(weights.iter().zip(here).map(|(weight, state)| weight * state.lingers)));
+    }
+    let mut backward = states.last().map(|last| vec![1.0; last.len()]).unwrap_or_default();
+    let mut beliefs = vec![Vec::new(); chain.len()];
+    for at in (0..chain.len()).rev() {
+        let joint = normalised(forward[at].iter().zip(&backward).map(|(forward, backward)| forward * backward));
+        beliefs[at] =
+            merged(states[at].iter().zip(joint).filter_map(|(state, probability)| Some((state.site?, probability))));
+        if at > 0 {
+            let onward =
+                states[at].iter().zip(&backward).map(|(state, backward)| state.lingers * backward).collect_vec();
+            let moved =
+                moves(at) * states[at].iter().zip(&onward).map(|(state, onward)| state.fresh * onward).sum::<f64>();
+            let stayed = |same: usize| states[at][same].stays * states[at][same].density * onward[same];
+            backward = normalised(
+                states[at - 1]
+                    .iter()
+                    .map(|state| (1.0 - stays(at, state)) * moved + next(at, state).map_or(0.0, stayed)),
+            );
+        }
+    }
+    beliefs
+}
+
+/// Scaled to add up to 1.
+pub(super) fn normalised(weights: impl Iterator<Item = f64>) -> Vec<f64> {
+    let weights = weights.collect_vec();
+    let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    weights.iter().map(|weight| weight / total).collect()
+}
+
+/// For a stop with no fix of its own: the chance that its party had not yet left, or had already reached, each site.
+fn carried(sites: &[Site], chain: &[Step], beliefs: &[Option<Weights>], interval: Interval) -> Weights {
+    let after = chain.partition_point(|step| step.interval < interval);
+    let sides = &chain[after.saturating_sub(1)..(after + 1).min(chain.len())];
+    let lingering = sides.iter().flat_map(|step| {
+        let gap = step.interval.gap(interval).as_seconds_f64();
+        beliefs[step.stop]
+            .iter()
+            .flatten()
+            .map(move |&(site, probability)| (site, probability * (-2.0 * gap / sites[site].stay).exp()))
+    });
+    let weights = merged(lingering);
+    let total = weights.iter().map(|(_, weight)| weight).sum::<f64>().max(1.0);
+    weights.into_iter().map(|(site, weight)| (site, 0.9 * weight / total)).collect()
+}

@@ -1,0 +1,217 @@
+//! All the loaded ontologies as one index of classes and annotations.
+
+use super::{
+    owl::{self, Annotation, Document, Restriction},
+    shipped::shipped,
+};
+use crate::{
+    lang::{Constraint, DescriptorType, Mistake, Range, Rule, Vocabulary},
+    model::{Term, lore},
+};
+use anyhow::{Result, anyhow};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use std::{path::Path, str::FromStr};
+
+const LABEL: &str = "http://www.w3.org/2000/01/rdf-schema#label";
+const COMMENT: &str = "http://www.w3.org/2000/01/rdf-schema#comment";
+
+/// The built-in ontologies and the user's.
+#[derive(Debug)]
+pub struct Ontology {
+    /// The built-in documents, then the user's.
+    pub documents: Vec<Document>,
+    /// Imports that were not at hand.
+    pub warnings: Vec<String>,
+    ancestors: FxHashMap<Term, Vec<Term>>,
+    /// Each subject's annotations, as (document, index in it).
+    annotations: FxHashMap<Term, Vec<(usize, usize)>>,
+}
+
+impl Ontology {
+    /// Loads the user's files beside the built-in ones. A file with a built-in ontology's IRI replaces it.
+    pub fn load(files: &[impl AsRef<Path>]) -> Result<Self> {
+        let (mut documents, mut warnings) = (shipped()?, Vec::new());
+        for file in files {
+            let loaded = owl::load(file.as_ref(), &documents.iter().collect_vec())?;
+            warnings.extend(loaded.warnings);
+            for document in loaded.documents {
+                documents.retain(|old| old.name != document.name && (old.iri.is_none() || old.iri != document.iri));
+                documents.push(document);
+            }
+        }
+        let mut annotations: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (at, document) in documents.iter().enumerate() {
+            for (index, annotation) in document.annotations.iter().enumerate() {
+                annotations.entry(annotation.subject.clone()).or_default().push((at, index));
+            }
+        }
+        let parents = documents
+            .iter()
+            .flat_map(|document| &document.subclasses)
+            .map(|(child, parent)| (child, parent))
+            .into_group_map();
+        let classes = documents.iter().flat_map(|document| &document.classes).chain(parents.keys().copied());
+        let ancestors = classes
+            .map(|class| {
+                (
+                    class.clone(),
+                    reachable(class, |term| parents.get(term).into_iter().flatten().map(|term| (*term).clone())),
+                )
+            })
+            .collect();
+        Ok(Self { documents, warnings, ancestors, annotations })
+    }
+
+    /// The class and its superclasses, nearest first.
+    pub fn ancestors<'a>(&'a self, class: &'a Term) -> &'a [Term] {
+        self.ancestors.get(class).map_or(std::slice::from_ref(class), Vec::as_slice)
+    }
+
+    /// Whether the first class is the second or a subclass of it.
+    pub fn is_a(&self, class: &Term, superclass: &Term) -> bool {
+        self.ancestors(class).contains(superclass)
+    }
+
+    /// The class and its subclasses, sorted.
+    pub fn descendants(&self, class: &Term) -> Vec<Term> {
+        self.ancestors
+            .iter()
+            .filter(|(_, ancestors)| ancestors.contains(class))
+            .map(|(term, _)| term.clone())
+            .sorted()
+            .collect()
+    }
+
+    /// The individuals of a class, sorted.
+    pub fn instances(&self, class: &Term) -> Vec<Term> {
+        let types = self.documents.iter().flat_map(|document| &document.types);
+        types
+            .filter(|(_, of)| self.is_a(of, class))
+            .map(|(individual, _)| individual.clone())
+            .sorted()
+            .dedup()
+            .collect()
+    }
+
+    /// The restrictions that a class states or inherits.
+    pub fn restrictions<'a>(&'a self, class: &'a Term) -> impl Iterator<Item = &'a Restriction> {
+        let ancestors = self.ancestors(class);
+        self.documents
+            .iter()
+            .flat_map(|document| &document.restrictions)
+            .filter(move |restriction| ancestors.contains(&restriction.class))
+    }
+
+    /// A subject's annotations with one property, each with its document.
+    pub fn annotations<'a>(
+        &'a self,
+        subject: &Term,
+        property: &'a str,
+    ) -> impl Iterator<Item = (&'a Document, &'a Annotation)> + use<'a> {
+        let all = self.annotations.get(subject).into_iter().flatten();
+        all.map(|&(at, index)| (&self.documents[at], &self.documents[at].annotations[index]))
+            .filter(move |(_, annotation)| annotation.property.iri() == property)
+    }
+
+    /// The values of a subject's annotations with one property.
+    pub fn values<'a>(&'a self, subject: &Term, property: &'a Term) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.annotations(subject, property.iri()).map(|(_, annotation)| annotation.value.as_str())
+    }
+
+    /// The value that the class or its nearest superclass gives.
+    pub fn inherited<T: FromStr>(&self, class: &Term, property: &Term) -> Option<T> {
+        self.ancestors(class).iter().find_map(|term| self.values(term, property).last()?.parse().ok())
+    }
+
+    /// Whether the class or a superclass says `true`.
+    pub fn is_flagged(&self, class: &Term, property: &Term) -> bool {
+        self.inherited(class, property).unwrap_or(false)
+    }
+
+    fn english(&self, subject: &Term, property: &'static str) -> Option<&str> {
+        let foreign =
+            |annotation: &&Annotation| annotation.language.as_ref().is_some_and(|language| !language.starts_with("en"));
+        Some(&self.annotations(subject, property).map(|(_, annotation)| annotation).min_by_key(foreign)?.value)
+    }
+
+    /// The English label, or else the local name.
+    pub fn label<'a>(&'a self, term: &'a Term) -> &'a str {
+        self.english(term, LABEL).unwrap_or(term.name())
+    }
+
+    /// The English definition.
+    pub fn definition(&self, term: &Term) -> Option<&str> {
+        self.english(term, COMMENT)
+    }
+
+    /// The values that a descriptor type takes.
+    pub fn range(&self, kind: &Term) -> Range {
+        if let Some(class) = self.values(kind, lore!("valueClass")).next().map(Term::new) {
+            return Range::Terms([self.descendants(&class), self.instances(&class)].concat());
+        }
+        self.inherited(kind, lore!("dimension")).map_or(Range::Text, Range::Number)
+    }
+
+    /// The names that constraints may use. Where two classes share a name, those that pass `prefer` win.
+    pub fn vocabulary(&self, prefer: impl Fn(&Term) -> bool) -> Vocabulary {
+        let mut events = self.descendants(lore!("Event"));
+        events.sort_by_key(|class| !prefer(class));
+        let descriptors = self
+            .instances(lore!("DescriptorType"))
+            .into_iter()
+            .map(|term| DescriptorType { range: self.range(&term), term });
+        Vocabulary { events, descriptors: descriptors.collect() }
+    }
+
+    /// Parses a subject's annotations with one property, and reports a mistake with its file and line.
+    pub(super) fn parse<T>(
+        &self,
+        subject: &Term,
+        property: &Term,
+        parse: impl Fn(&str) -> Result<T, Mistake>,
+    ) -> Result<Vec<T>> {
+        let one = |(document, annotation): (&Document, &Annotation)| {
+            parse(&annotation.value)
+                .map_err(|mistake| anyhow!(mistake.render(&document.name, annotation.line, &annotation.value)))
+        };
+        self.annotations(subject, property.iri()).map(one).collect()
+    }
+
+    /// Every entailment rule, with the individual that holds it.
+    pub fn rules(&self, vocabulary: &Vocabulary) -> Result<Vec<(Term, Rule)>> {
+        let mut rules = Vec::new();
+        for holder in self.annotations.keys().sorted() {
+            let parsed = self.parse(holder, lore!("rule"), |text| Rule::parse(text, vocabulary))?;
+            rules.extend(parsed.into_iter().map(|rule| (holder.clone(), rule)));
+        }
+        Ok(rules)
+    }
+
+    /// Parses every constraint and rule, whether or not a domain uses it, and counts them.
+    pub fn check(&self) -> Result<usize> {
+        let vocabulary = self.vocabulary(|_| true);
+        let mut count = self.rules(&vocabulary)?.len();
+        for subject in self.annotations.keys().sorted() {
+            for property in [lore!("requires"), lore!("expects")] {
+                count += self.parse(subject, property, |text| Constraint::parse(text, &vocabulary))?.len();
+            }
+        }
+        Ok(count)
+    }
+}
+
+/// The start and all that it leads to, breadth first. Cycles are harmless.
+pub(super) fn reachable<T: Clone + PartialEq, I: IntoIterator<Item = T>>(start: &T, next: impl Fn(&T) -> I) -> Vec<T> {
+    let mut found = vec![start.clone()];
+    let mut at = 0;
+    while let Some(item) = found.get(at) {
+        for other in next(item) {
+            if !found.contains(&other) {
+                found.push(other);
+            }
+        }
+        at += 1;
+    }
+    found
+}

@@ -1,0 +1,186 @@
+//! Turns a source's query for one set of inputs into a query for a whole batch, and runs it.
+
+use super::online::Online;
+use crate::{
+    graph::{parse_query, terms},
+    model,
+};
+use anyhow::{Result, bail};
+use oxigraph::{
+    model::{GraphName, Literal, NamedNode, Term, Variable},
+    sparql::{
+        QueryResults, QuerySolution, SparqlEvaluator,
+        results::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput},
+    },
+    store::Store,
+};
+use spargebra::{Query, algebra::GraphPattern, term::GroundTerm};
+
+/// The variable that holds a feature found by the planner's indexes.
+pub const FEATURE: &str = "feature";
+/// Numbers the rows of a batch.
+const ROW: &str = "photoloreRow";
+/// More solutions than this for each row of a batch are a runaway query.
+const MOST_SOLUTIONS: usize = 1_000;
+
+/// The values of a source's variables for one asking.
+pub type Row = Vec<GroundTerm>;
+
+/// The solutions for one row.
+#[derive(Debug, Default)]
+pub struct Answer(Vec<QuerySolution>);
+
+impl Answer {
+    /// The distinct values of a variable, sorted.
+    pub fn values(&self, variable: &str) -> Vec<&Term> {
+        let mut values: Vec<_> = self.0.iter().filter_map(|solution| solution.get(variable)).collect();
+        values.sort_by_key(|term| terms::text(term));
+        values.dedup();
+        values
+    }
+
+    /// The first value of a variable, as text.
+    pub fn text(&self, variable: &str) -> Option<&str> {
+        self.0.iter().filter_map(|solution| solution.get(variable)).map(terms::text).min()
+    }
+}
+
+/// A source's SELECT query.
+#[derive(Debug)]
+pub struct Question {
+    pattern: GraphPattern,
+    selected: Vec<Variable>,
+    /// The variables that the planner binds, in the order of a [`Row`].
+    pub bound: Vec<Variable>,
+}
+
+impl Question {
+    /// Only the inputs that the query mentions are bound, so that stops which differ in the others share an answer.
+    pub fn new(text: &str, inputs: &[model::Term]) -> Result<Self> {
+        let Query::Select { pattern, .. } = parse_query(text)? else { bail!("it is not a SELECT query") };
+        let mut selected = Vec::new();
+        pattern.on_in_scope_variable(|variable| selected.push(variable.clone()));
+        let written = pattern.to_string();
+        let mentioned: Vec<&str> = written
+            .split('?')
+            .skip(1)
+            .filter_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next())
+            .collect();
+        let mut names = vec![FEATURE];
+        for input in inputs {
+            names.push(input.name());
+            if input.name() == "position" {
+                names.extend(["latitude", "longitude"]);
+            }
+        }
+        let bound =
+            names.into_iter().filter(|name| mentioned.contains(name)).map(Variable::new).collect::<Result<_, _>>()?;
+        Ok(Self { pattern, selected, bound })
+    }
+
+    pub fn selects(&self, name: &str) -> bool {
+        self.selected.iter().any(|variable| variable.as_str() == name)
+    }
+
+    pub fn binds(&self, name: &str) -> bool {
+        self.bound.iter().any(|variable| variable.as_str() == name)
+    }
+
+    /// Answers the rows from named graphs of the store, with the ontology at hand.
+    ///
+    /// A plain join with `VALUES` slows down hundreds of times beyond a thousand rows; `LATERAL` does not.
+    pub fn ask_store(
+        &self,
+        rows: &[Row],
+        store: &Store,
+        graphs: &[NamedNode],
+        evaluator: SparqlEvaluator,
+    ) -> Result<Vec<Answer>> {
+        let right = rewritten(self.pattern.clone(), &self.bound, &|inner| inner);
+        let pattern = GraphPattern::Lateral { left: Box::new(self.values(rows)), right: Box::new(right) };
+        let mut query = evaluator.for_query(self.select(pattern));
+        query
+            .dataset_mut()
+            .set_default_graph(graphs.iter().cloned().map(GraphName::from).chain([GraphName::DefaultGraph]).collect());
+        let QueryResults::Solutions(solutions) = query.on_store(store).execute()? else {
+            bail!("the query gave no table")
+        };
+        sorted_out(solutions.map(|solution| Ok(solution?)), rows.len())
+    }
+
+    /// Answers the rows from an endpoint, in standard SPARQL.
+    pub fn ask_endpoint(&self, rows: &[Row], online: &Online, address: &str) -> Result<Vec<Answer>> {
+        let pattern =
+            rewritten(self.pattern.clone(), &[Variable::new_unchecked(ROW)], &|inner| joined(self.values(rows), inner));
+        let reply = online.select(address, &Query::Select { dataset: None, pattern, base_iri: None }.to_string())?;
+        let SliceQueryResultsParserOutput::Solutions(solutions) =
+            QueryResultsParser::from_format(QueryResultsFormat::Json).for_slice(&reply)?
+        else {
+            bail!("{address} gave no table")
+        };
+        sorted_out(solutions.map(|solution| Ok(solution?)), rows.len())
+    }
+
+    fn values(&self, rows: &[Row]) -> GraphPattern {
+        let numbered =
+            |(number, row): (i64, &Row)| row.iter().cloned().chain([Literal::from(number).into()]).map(Some).collect();
+        let variables = self.bound.iter().cloned().chain([Variable::new_unchecked(ROW)]).collect();
+        GraphPattern::Values { variables, bindings: (0..).zip(rows).map(numbered).collect() }
+    }
+
+    fn select(&self, inner: GraphPattern) -> Query {
+        let variables = self.selected.iter().cloned().chain([Variable::new_unchecked(ROW)]).collect();
+        Query::Select {
+            dataset: None,
+            pattern: GraphPattern::Project { inner: Box::new(inner), variables },
+            base_iri: None,
+        }
+    }
+}
+
+/// The query with more variables in its projection, which lets them in and out, and with its body changed.
+fn rewritten(pattern: GraphPattern, more: &[Variable], body: &dyn Fn(GraphPattern) -> GraphPattern) -> GraphPattern {
+    let within = |inner: Box<GraphPattern>| Box::new(rewritten(*inner, more, body));
+    match pattern {
+        GraphPattern::Slice { inner, start, length } => GraphPattern::Slice { inner: within(inner), start, length },
+        GraphPattern::Distinct { inner } => GraphPattern::Distinct { inner: within(inner) },
+        GraphPattern::Reduced { inner } => GraphPattern::Reduced { inner: within(inner) },
+        GraphPattern::Project { inner, mut variables } => {
+            variables.extend(more.iter().filter(|variable| !variables.contains(variable)).cloned().collect::<Vec<_>>());
+            GraphPattern::Project { inner: Box::new(body(*inner)), variables }
+        }
+        other => other,
+    }
+}
+
+/// Joins the values in at the start of the group, where its filters and bindings can see them.
+fn joined(values: GraphPattern, pattern: GraphPattern) -> GraphPattern {
+    match pattern {
+        GraphPattern::Filter { expr, inner } => GraphPattern::Filter { expr, inner: Box::new(joined(values, *inner)) },
+        GraphPattern::OrderBy { inner, expression } => {
+            GraphPattern::OrderBy { inner: Box::new(joined(values, *inner)), expression }
+        }
+        GraphPattern::Extend { inner, variable, expression } => {
+            GraphPattern::Extend { inner: Box::new(joined(values, *inner)), variable, expression }
+        }
+        GraphPattern::LeftJoin { left, right, expression } => {
+            GraphPattern::LeftJoin { left: Box::new(joined(values, *left)), right, expression }
+        }
+        GraphPattern::Join { left, right } => GraphPattern::Join { left: Box::new(joined(values, *left)), right },
+        other => GraphPattern::Join { left: Box::new(values), right: Box::new(other) },
+    }
+}
+
+fn sorted_out(solutions: impl Iterator<Item = Result<QuerySolution>>, rows: usize) -> Result<Vec<Answer>> {
+    let mut answers: Vec<Answer> = (0..rows).map(|_| Answer::default()).collect();
+    for solution in solutions {
+        let solution = solution?;
+        let row = solution.get(ROW).and_then(|number| terms::text(number).parse::<usize>().ok());
+        let Some(answer) = row.and_then(|row| answers.get_mut(row)) else { bail!("a solution belongs to no input") };
+        if answer.0.len() == MOST_SOLUTIONS {
+            bail!("the query gives more than {MOST_SOLUTIONS} solutions for one input");
+        }
+        answer.0.push(solution);
+    }
+    Ok(answers)
+}

@@ -1,0 +1,153 @@
+//! A source as its RDF declaration describes it.
+
+use super::{ContextKind, ask::Question};
+use crate::{
+    graph::{
+        source_query,
+        terms::{minted, parse_geometry},
+    },
+    lang::Range,
+    model::{Metres, Term, lore},
+    ontology::Ontology,
+};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use chrono::NaiveDate;
+use itertools::Itertools;
+use oxigraph::model::NamedNode;
+use std::{
+    fs,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+/// Where a source's data is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Data {
+    /// Its query computes the answer.
+    None,
+    /// In the context files of one kind.
+    Contexts(ContextKind),
+    /// In a file of its own.
+    File(PathBuf),
+    /// Behind a SPARQL endpoint.
+    Endpoint(String),
+}
+
+/// One entry of the bucket.
+#[derive(Debug)]
+pub struct Source {
+    pub term: Term,
+    pub inputs: Vec<Term>,
+    pub outputs: Vec<(Term, Range)>,
+    pub data: Data,
+    pub question: Question,
+    pub reliability: f64,
+    pub cost: f64,
+    /// How far from a stop a feature still counts.
+    pub reach: Metres,
+    pub area: Option<geo::Geometry>,
+    pub days: RangeInclusive<NaiveDate>,
+}
+
+impl Source {
+    /// Every declared source that has a query, cheapest first.
+    pub fn all(ontology: &Ontology) -> Result<Vec<Self>> {
+        let mut sources = Vec::new();
+        for term in ontology.instances(lore!("Source")) {
+            let declared = ontology
+                .documents
+                .iter()
+                .find(|document| document.types.iter().any(|(individual, _)| *individual == term));
+            let file = Path::new(declared.map_or("", |document| &document.name));
+            sources.extend(
+                Self::read(ontology, &term, file)
+                    .with_context(|| format!("{}: in the source {term}", file.display()))?,
+            );
+        }
+        sources.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        Ok(sources)
+    }
+
+    fn read(ontology: &Ontology, term: &Term, file: &Path) -> Result<Option<Self>> {
+        let text = |property: &'static Term| ontology.values(term, property).next();
+        let beside = |name: &str| file.with_file_name(name.trim_start_matches("file://"));
+        let is_built_in = term.iri().starts_with(crate::model::CORE);
+        let query = match (text(lore!("query")), text(lore!("queryFile"))) {
+            (Some(query), _) => query.to_owned(),
+            (None, Some(name)) => match source_query(name).filter(|_| is_built_in) {
+                Some(query) => query.to_owned(),
+                None => fs::read_to_string(beside(name))
+                    .with_context(|| format!("cannot read {}", beside(name).display()))?,
+            },
+            (None, None) if is_built_in => return Ok(None),
+            (None, None) => bail!("it has no lore:query or lore:queryFile"),
+        };
+        let known = ontology.instances(lore!("DescriptorType"));
+        let types = |property: &'static Term| {
+            let check = |kind: Term| {
+                if known.contains(&kind) {
+                    Ok(kind)
+                } else {
+                    Err(anyhow!("its {property} <{}> is not declared as a lore:DescriptorType", kind.iri()))
+                }
+            };
+            ontology.values(term, property).map(Term::new).map(check).collect::<Result<Vec<_>>>()
+        };
+        let (inputs, outputs) = (types(lore!("input"))?, types(lore!("output"))?);
+        ensure!(!inputs.is_empty() && !outputs.is_empty(), "it needs at least one lore:input and one lore:output");
+        let data = match (text(lore!("data")), text(lore!("endpoint"))) {
+            (Some(_), Some(_)) => bail!("it has both lore:data and lore:endpoint"),
+            (Some(name), None) => Data::File(beside(name)),
+            (None, Some(address)) => Data::Endpoint(address.to_owned()),
+            (None, None) => parsed(text(lore!("reads")), "reads")?.map_or(Data::None, Data::Contexts),
+        };
+        let question = Question::new(&query, &inputs).context("in its query")?;
+        if let Some(missing) = outputs.iter().find(|output| !question.selects(output.name())) {
+            bail!("its query does not select ?{missing}, which is one of its outputs");
+        }
+        let number = |property: &'static Term| parsed::<f64>(text(property), property.name());
+        let day = |property: &'static Term| parsed::<NaiveDate>(text(property), property.name());
+        let reliability = number(lore!("reliability"))?.unwrap_or(0.9);
+        ensure!(
+            (0.0..=1.0).contains(&reliability),
+            "its lore:reliability is {reliability}, and must lie between 0 and 1"
+        );
+        Ok(Some(Self {
+            term: term.clone(),
+            inputs,
+            outputs: outputs
+                .into_iter()
+                .map(|kind| (ontology.range(&kind), kind))
+                .map(|(range, kind)| (kind, range))
+                .collect_vec(),
+            data,
+            question,
+            reliability,
+            cost: number(lore!("cost"))?.unwrap_or(10.0),
+            reach: Metres(number(lore!("reachMetres"))?.unwrap_or(100.0)),
+            area: text(lore!("covers"))
+                .map(|wkt| parse_geometry(wkt).context("its lore:covers is not WKT"))
+                .transpose()?,
+            days: day(lore!("coversFrom"))?.unwrap_or(NaiveDate::MIN)
+                ..=day(lore!("coversUntil"))?.unwrap_or(NaiveDate::MAX),
+        }))
+    }
+
+    /// The named graph of a source with a file of its own.
+    pub fn graph(&self) -> NamedNode {
+        minted("graph:source", self.term.iri())
+    }
+
+    pub fn needs(&self, kind: &Term) -> bool {
+        self.inputs.contains(kind)
+    }
+
+    pub fn gives(&self, kind: &Term) -> bool {
+        self.outputs.iter().any(|(output, _)| output == kind)
+    }
+}
+
+fn parsed<T: FromStr>(text: Option<&str>, property: &str) -> Result<Option<T>> {
+    text.map(|text| text.parse().map_err(|_| anyhow!("`{text}` is no value for lore:{property}"))).transpose()
+}

@@ -1,0 +1,191 @@
+//! Each kind of context as RDF, in the terms that the source queries use.
+
+use crate::{
+    graph::{
+        Quads, Statements,
+        terms::{self, AS_WKT, COLUMN, minted},
+    },
+    model::{Interval, Metres, Position},
+    sources::{
+        Need,
+        calendar::{Entry, When},
+        features::{Feature, Property},
+        online::Notable,
+        osm,
+        weather::{Code, Station},
+    },
+};
+use chrono::{NaiveTime, TimeDelta};
+use oxigraph::model::{Literal, NamedNode, NamedNodeRef};
+use rstar::RTree;
+use std::collections::{BTreeMap, BTreeSet};
+
+const ADDRESS: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/address");
+const DESCRIPTION: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/description");
+const OPENING_HOURS: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/openingHours");
+/// Every place this near to a photo is kept, and a large one at this many times its radius.
+const NEAR: Metres = Metres(600.0);
+const RADII: f64 = 3.0;
+
+/// Decides which features of a map are near enough to matter.
+pub struct Reaches {
+    radii: BTreeMap<String, Metres>,
+    cells: RTree<[f64; 3]>,
+}
+
+impl Reaches {
+    pub fn new(radii: BTreeMap<String, Metres>, cells: &[Position]) -> Self {
+        Self { radii, cells: RTree::bulk_load(cells.iter().map(|cell| cell.cartesian()).collect()) }
+    }
+
+    /// Each wanted tag with the radius of its category.
+    pub fn widths(&self) -> &BTreeMap<String, Metres> {
+        &self.radii
+    }
+
+    /// The tag as the ontology writes it.
+    fn wanted(&self, (key, value): &(String, String)) -> Option<(&String, &Metres)> {
+        self.radii.get_key_value(&format!("{key}={value}")).or_else(|| self.radii.get_key_value(&format!("{key}=*")))
+    }
+
+    fn is_near(&self, position: Position, reach: Metres) -> bool {
+        self.cells
+            .locate_within_distance(position.cartesian(), (reach.0 + Need::CELL_RADIUS.0).powi(2))
+            .next()
+            .is_some()
+    }
+}
+
+pub fn map(graph: &NamedNode, map: &osm::Map, reaches: &Reaches) -> Quads {
+    let mut quads = Quads::default();
+    quads.within(graph.clone(), graph).each("covers", map.bounds.map(|bounds| terms::geometry(&bounds)));
+    for feature in &map.features {
+        let tags: Vec<_> = feature.tags.iter().filter_map(|tag| reaches.wanted(tag)).collect();
+        let felt = tags.iter().map(|(_, radius)| radius.0 * RADII).fold(NEAR.0, f64::max);
+        let is_large = feature
+            .outline
+            .as_ref()
+            .is_some_and(|outline| geo::ChamberlainDuquetteArea::chamberlain_duquette_unsigned_area(outline) > 5_000.0);
+        if tags.is_empty() || !(is_large || reaches.is_near(feature.position, Metres(felt))) {
+            continue;
+        }
+        let english = feature
+            .translations
+            .iter()
+            .find(|(language, name)| language == "en" && Some(name) != feature.name.as_ref());
+        quads
+            .within(graph.clone(), &NamedNode::new_unchecked(format!("https://www.openstreetmap.org/{}", feature.id)))
+            .add(
+                AS_WKT,
+                feature.outline.as_ref().map_or_else(|| terms::geometry(&feature.position.point()), terms::geometry),
+            )
+            .values("osmTag", tags.iter().map(|(tag, _)| tag.as_str()))
+            .label(feature.name.as_deref())
+            .values("translation", english.map(|(_, name)| name.as_str()))
+            .each("notability", (feature.notability > 0.0).then(|| terms::score(feature.notability)))
+            .values("reachMetres", (felt > NEAR.0 && feature.outline.is_none()).then_some(felt))
+            .values(OPENING_HOURS, feature.opening_hours.as_deref());
+    }
+    quads
+}
+
+/// Wikidata's notable places that the map lacks.
+pub fn notable(graph: &NamedNode, notable: &[Notable], map: &osm::Map) -> Quads {
+    /// The articles about a world-famous site.
+    const FAMOUS: f64 = 80.0;
+    let mapped: BTreeSet<_> = map.features.iter().filter_map(|feature| feature.wikidata.as_ref()).collect();
+    let mut quads = Quads::default();
+    for item in notable.iter().filter(|item| !mapped.contains(&item.id)) {
+        let Ok(iri) = NamedNode::new(format!("http://www.wikidata.org/entity/{}", item.id)) else { continue };
+        quads
+            .within(graph.clone(), &iri)
+            .add(AS_WKT, terms::geometry(&item.position.point()))
+            .label(item.label.as_str())
+            .values("wikidataClass", item.classes.iter().map(String::as_str))
+            .add("notability", terms::score((f64::from(item.sitelinks).ln_1p() / FAMOUS.ln_1p()).min(1.0)));
+    }
+    quads
+}
+
+fn timed(about: &mut Statements, when: When) {
+    let (start, end) = match when {
+        When::Zoned { start, end } => {
+            about.add("start", terms::zoned(start)).add("end", terms::zoned(end));
+            (start.naive_local(), end.naive_local())
+        }
+        When::Floating { start, end } => (start, end),
+        When::AllDay { first, last } => {
+            (first.and_time(NaiveTime::MIN), last.and_time(NaiveTime::MIN) + TimeDelta::days(1))
+        }
+    };
+    about.add("localStart", terms::wall(start)).add("localEnd", terms::wall(end));
+}
+
+pub fn calendar(graph: &NamedNode, entries: &[Entry]) -> Quads {
+    let mut quads = Quads::default();
+    for entry in entries {
+        let mut about = quads.within(graph.clone(), &minted("entry", format!("{}\n{}", entry.uid, entry.title)));
+        timed(&mut about, entry.when);
+        about
+            .label(entry.title.as_str())
+            .values(ADDRESS, entry.location.as_deref())
+            .values(DESCRIPTION, entry.description.as_deref())
+            .each(AS_WKT, entry.position.map(|position| terms::geometry(&position.point())))
+            .values("taggedPerson", entry.participants.iter().map(String::as_str));
+    }
+    quads
+}
+
+pub fn weather(graph: &NamedNode, stations: &[Station], windows: &[Interval]) -> Quads {
+    let mut quads = Quads::default();
+    for station in stations {
+        for reading in &station.readings {
+            let Interval { start, end } = reading.interval;
+            if windows.get(windows.partition_point(|window| window.end < start)).is_none_or(|window| window.start > end)
+            {
+                continue;
+            }
+            let code = reading.code.map(|code| match code {
+                Code::Wmo(code) => format!("wmo:{code}"),
+                Code::Meteostat(code) => format!("meteostat:{code}"),
+            });
+            quads
+                .within(
+                    graph.clone(),
+                    &minted("reading", format!("{:?} {start} {end} {:?}", station.position, reading.temperature)),
+                )
+                .add("start", terms::zoned(start.fixed_offset()))
+                .add("end", terms::zoned(end.fixed_offset()))
+                .each(AS_WKT, station.position.map(|position| terms::geometry(&position.point())))
+                .values("weatherCode", code)
+                .values("temperature", reading.temperature)
+                .values("wind", reading.wind)
+                .values("precipitation", reading.precipitation)
+                .values("clouds", reading.cloud_cover);
+        }
+    }
+    quads
+}
+
+/// The rows of a user's table, each column as a property.
+pub fn features(graph: &NamedNode, features: &[Feature]) -> Quads {
+    let mut quads = Quads::default();
+    for (row, feature) in features.iter().enumerate() {
+        let mut about = quads.within(graph.clone(), &terms::part(graph, row + 1));
+        about.each(AS_WKT, feature.geometry.as_ref().map(terms::geometry));
+        if let Some(when) = feature.when {
+            timed(&mut about, when);
+        }
+        for (name, value) in &feature.properties {
+            let Ok(column) = NamedNode::new(format!("{COLUMN}{name}")) else { continue };
+            about.add(
+                column.as_ref(),
+                match value {
+                    Property::Number(number) => Literal::from(*number),
+                    Property::Text(text) => Literal::from(text.as_str()),
+                },
+            );
+        }
+    }
+    quads
+}

@@ -1,0 +1,25 @@
+//! The bucket of data sources: its importers, its declarations and the planner that chains them.
+
+mod ask;
+mod calendar;
+mod context;
+mod declaration;
+mod features;
+mod functions;
+pub mod gazetteer;
+mod hours;
+mod import;
+mod index;
+mod need;
+pub mod online;
+mod osm;
+mod planner;
+mod stop;
+mod track;
+mod weather;
+
+pub use context::{Context, ContextKind};
+pub use import::{Importer, stamp};
+pub use need::Need;
+pub use planner::{Bucket, Dataset};
+pub use stop::{Inquiry, Outcome, Stop};

@@ -1,0 +1,67 @@
+//! The places and days for which context is kept. They are coarse, so that most new photos need no new import.
+
+use crate::model::{CameraTime, Interval, Metres, Position, Shot};
+use chrono::{NaiveDate, NaiveTime, TimeDelta};
+use std::collections::BTreeSet;
+
+/// Cells of the grid in one degree.
+const CELLS: f64 = 200.0;
+
+/// Where and when there are photos.
+#[derive(Clone, Debug, Default)]
+pub struct Need {
+    cells: BTreeSet<(i32, i32)>,
+    days: BTreeSet<NaiveDate>,
+    visits: BTreeSet<((i32, i32), NaiveDate)>,
+}
+
+impl Need {
+    /// No point of a cell is further than this from its centre.
+    pub const CELL_RADIUS: Metres = Metres(400.0);
+
+    /// What some shots need.
+    pub fn of<'a>(shots: impl IntoIterator<Item = &'a Shot<'a>>) -> Self {
+        let mut need = Self::default();
+        for shot in shots {
+            let cell = shot.whereabouts().map(|fix| {
+                ((fix.position.latitude * CELLS).round() as i32, (fix.position.longitude * CELLS).round() as i32)
+            });
+            let day = shot.instant().map(|instant| instant.date_naive());
+            need.cells.extend(cell);
+            // The camera's own day too, since a calendar is evidence for repairing its clock.
+            need.days.extend(
+                day.into_iter().chain(shot.photo.camera_time.and_then(CameraTime::reading).map(|time| time.date())),
+            );
+            need.visits.extend(cell.zip(day));
+        }
+        need
+    }
+
+    fn centre((north, east): (i32, i32)) -> Position {
+        Position { latitude: f64::from(north) / CELLS, longitude: f64::from(east) / CELLS }
+    }
+
+    /// The centres of the cells that hold photos.
+    pub fn places(&self) -> Vec<Position> {
+        self.cells.iter().copied().map(Self::centre).collect()
+    }
+
+    /// Each cell's centre with each UTC day on which it has photos.
+    pub fn visits(&self) -> Vec<(Position, NaiveDate)> {
+        self.visits.iter().map(|&(cell, day)| (Self::centre(cell), day)).collect()
+    }
+
+    /// The days with photos and those beside them, as sorted intervals that do not overlap.
+    pub fn windows(&self) -> Vec<Interval> {
+        let mut windows: Vec<Interval> = Vec::new();
+        for day in &self.days {
+            let start = day.and_time(NaiveTime::MIN).and_utc();
+            let window = Interval { start, end: start + TimeDelta::days(1) }.padded(TimeDelta::days(1));
+            match windows.last_mut() {
+                Some(last) if last.end >= window.start => last.end = window.end,
+                _ => windows.push(window),
+            }
+        }
+        windows
+    }
+}

@@ -1,0 +1,154 @@
+//! What to ask a source about one stop.
+
+use super::Entry;
+use crate::{
+    graph::terms,
+    model::{About, Fact, Metres, Position, Value, lore},
+    sources::{
+        Stop,
+        ask::{FEATURE, Row},
+        declaration::Data,
+        index::Feature,
+    },
+};
+use chrono::{DurationRound, TimeDelta};
+use itertools::Itertools;
+use oxigraph::model::Literal;
+use spargebra::term::GroundTerm;
+
+/// People arrive early and linger, so an entry still counts a little for this long.
+const LINGER: TimeDelta = TimeDelta::minutes(20);
+/// An entry longer than this says little about any one hour of it.
+const LONG_ENTRY: TimeDelta = TimeDelta::hours(8);
+/// A fix's error widens the search by at most this.
+const WIDEST_SEARCH: f64 = 500.0;
+/// Several inputs with many values each multiply; only the likeliest combinations are asked.
+const MOST_COMBINATIONS: usize = 64;
+
+/// One asking.
+pub struct Lead {
+    pub row: Row,
+    /// The feature that the indexes found.
+    pub feature: Option<usize>,
+    /// How far the inputs can be believed.
+    pub confidence: f64,
+    /// What the inputs are about, and so the outputs too.
+    pub about: About,
+}
+
+impl Entry {
+    /// `None` if the stop lacks one of the source's inputs.
+    pub(super) fn leads(&self, stop: &Stop) -> Option<Vec<Lead>> {
+        let source = &self.source;
+        if (source.needs(lore!("position")) && stop.fix.is_none())
+            || (source.needs(lore!("moment")) && stop.span.is_none())
+        {
+            return None;
+        }
+        let described = source.inputs.iter().filter(|input| ![lore!("position"), lore!("moment")].contains(input));
+        let known = described
+            .map(|input| stop.facts.iter().filter(|fact| fact.descriptor.kind == *input).collect_vec())
+            .collect_vec();
+        if known.iter().any(Vec::is_empty) {
+            return None;
+        }
+        if !self.covers(stop) {
+            return Some(Vec::new());
+        }
+        let features =
+            if source.question.binds(FEATURE) && (source.needs(lore!("position")) || source.needs(lore!("moment"))) {
+                self.features(stop)
+            } else {
+                vec![(None, 1.0)]
+            };
+        let is_coherent = |facts: &Vec<&Fact>| facts.iter().filter_map(|fact| fact.about.id()).all_equal();
+        let mut leads = Vec::new();
+        for facts in known.into_iter().multi_cartesian_product().filter(is_coherent).take(MOST_COMBINATIONS) {
+            let about = facts
+                .iter()
+                .map(|fact| &fact.about)
+                .find(|about| about.id().is_some())
+                .cloned()
+                .unwrap_or(About::Photos);
+            // What follows from a venue is conditional on it, so the venue's own confidence is left out.
+            let weakest =
+                facts.iter().filter(|fact| fact.venue().is_none()).map(|fact| fact.confidence()).fold(1.0, f64::min);
+            for &(feature, fit) in &features {
+                let row: Option<Row> = source
+                    .question
+                    .bound
+                    .iter()
+                    .map(|variable| self.value(variable.as_str(), stop, feature, &facts))
+                    .collect();
+                leads.extend(row.map(|row| Lead { row, feature, confidence: weakest * fit, about: about.clone() }));
+            }
+        }
+        Some(leads)
+    }
+
+    fn value(&self, variable: &str, stop: &Stop, feature: Option<usize>, facts: &[&Fact]) -> Option<GroundTerm> {
+        // Exact fixes and times never leave the machine.
+        let is_remote = matches!(self.source.data, Data::Endpoint(_));
+        let coarse = |degrees: f64| if is_remote { (degrees * 100.0).round() / 100.0 } else { degrees };
+        let position = || {
+            stop.fix.map(|fix| Position {
+                latitude: coarse(fix.position.latitude),
+                longitude: coarse(fix.position.longitude),
+            })
+        };
+        Some(match variable {
+            FEATURE => self.index.features[feature?].iri.clone().into(),
+            "position" => terms::geometry(&position()?.point()).into(),
+            "latitude" => Literal::from(position()?.latitude).into(),
+            "longitude" => Literal::from(position()?.longitude).into(),
+            "moment" if is_remote => terms::zoned(stop.moment()?.duration_trunc(TimeDelta::days(1)).ok()?).into(),
+            "moment" => terms::zoned(stop.moment()?).into(),
+            _ => match &facts.iter().find(|fact| fact.descriptor.kind.name() == variable)?.descriptor.value {
+                Value::Term(term) => terms::iri(term).into(),
+                Value::Number(number) => Literal::from(*number).into(),
+                Value::Text(text) => Literal::from(&**text).into(),
+            },
+        })
+    }
+
+    /// The features at the stop's place and time, each with how well it fits.
+    fn features(&self, stop: &Stop) -> Vec<(Option<usize>, f64)> {
+        let found = match (stop.fix.filter(|_| self.source.needs(lore!("position"))), stop.span) {
+            (Some(fix), _) => {
+                self.index.near(fix.position, Metres(self.source.reach.0 + fix.accuracy().0.min(WIDEST_SEARCH)))
+            }
+            (None, Some(span)) => self.index.about(span.interval()),
+            (None, None) => Vec::new(),
+        };
+        let fit = |feature| self.fit_in_space(stop, feature) * self.fit_in_time(stop, feature);
+        found.into_iter().map(|at| (Some(at), fit(&self.index.features[at]))).filter(|(_, fit)| *fit > 0.0).collect()
+    }
+
+    fn fit_in_space(&self, stop: &Stop, feature: &Feature) -> f64 {
+        // Places and entries are judged later, against their rivals and the venue.
+        if self.source.gives(lore!("place")) || self.source.gives(lore!("entry")) {
+            return 1.0;
+        }
+        let Some((fix, shape)) = stop.fix.zip(feature.geometry.as_ref()) else { return 1.0 };
+        let beyond = fix.position.distance_to(shape).0 / (self.source.reach.0 + fix.accuracy().0);
+        if beyond <= 1.0 { 1.0 - beyond * beyond / 2.0 } else { 0.0 }
+    }
+
+    fn fit_in_time(&self, stop: &Stop, feature: &Feature) -> f64 {
+        let Some((span, moment)) = stop.span.zip(stop.moment()).filter(|_| feature.has_time()) else { return 1.0 };
+        let Some(interval) = feature.interval_for(span) else { return 0.0 };
+        let is_inside = interval.contains(moment.to_utc()) && (moment < interval.end || interval.start == interval.end);
+        if !self.source.gives(lore!("entry")) {
+            return f64::from(is_inside);
+        }
+        let is_long = interval.duration() > LONG_ENTRY;
+        match (is_inside, is_long) {
+            (true, false) => 1.0,
+            (true, true) => 0.25,
+            (false, false) => {
+                0.6 * (1.0 - span.interval().gap(interval).as_seconds_f64() / LINGER.as_seconds_f64()).max(0.0)
+            }
+            (false, true) => 0.0,
+        }
+    }
+}

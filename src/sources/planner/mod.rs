@@ -1,0 +1,276 @@
+//! The planner: asks every source whose inputs are known, cheapest first, until nothing new is learnt.
+
+mod answers;
+mod leads;
+
+use super::{
+    ContextKind, Outcome, Stop,
+    ask::{Answer, Row},
+    declaration::{Data, Source},
+    functions,
+    index::Index,
+    online::{Gap, Online},
+};
+use crate::{
+    graph::{
+        Graph,
+        terms::{self, parse_position},
+    },
+    model::{Fix, Instant, Interval, Metres, Place, Span, Term, lore},
+    ontology::Ontology,
+};
+use anyhow::{Result, bail};
+use geo::Intersects;
+use itertools::Itertools;
+use oxigraph::model::NamedNode;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Sources that feed each other new values for ever are stopped after this many passes.
+const MOST_PASSES: usize = 8;
+const STORE_BATCH: usize = 2_000;
+const ENDPOINT_BATCH: usize = 100;
+
+/// A named graph of imported context.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    /// The graph.
+    pub graph: NamedNode,
+    /// What it holds.
+    pub kind: ContextKind,
+    /// The area that it knows about, if that is bounded.
+    pub bounds: Option<geo::Rect>,
+    /// What could not be fetched.
+    pub failed: Vec<Gap>,
+}
+
+/// A source, with its data and all that it has answered.
+struct Entry {
+    source: Source,
+    datasets: Vec<Dataset>,
+    index: Arc<Index>,
+    /// `None` where asking failed.
+    answers: FxHashMap<Row, Option<Answer>>,
+    /// For a source of places: each feature as one, once it has been asked about.
+    places: FxHashMap<usize, Option<Arc<Place>>>,
+}
+
+/// The bucket of data sources.
+pub struct Bucket<'a> {
+    graph: &'a Graph,
+    ontology: &'a Ontology,
+    online: Option<&'a Online>,
+    entries: Vec<Entry>,
+    /// Why sources failed.
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Bucket<'a> {
+    /// Fills the bucket with the declared sources that have data. Endpoints are asked only when `online` is given.
+    pub fn new(
+        graph: &'a Graph,
+        ontology: &'a Ontology,
+        datasets: &[Dataset],
+        online: Option<&'a Online>,
+    ) -> Result<Self> {
+        let mut indexes: FxHashMap<Vec<NamedNode>, Arc<Index>> = FxHashMap::default();
+        let mut entries = Vec::new();
+        for source in Source::all(ontology)? {
+            let is_own = |dataset: &&Dataset| match source.data {
+                Data::Contexts(kind) => dataset.kind == kind,
+                Data::File(_) => dataset.graph == source.graph(),
+                Data::None | Data::Endpoint(_) => false,
+            };
+            let datasets = datasets.iter().filter(is_own).cloned().collect_vec();
+            if datasets.is_empty() && matches!(source.data, Data::Contexts(_) | Data::File(_)) {
+                continue;
+            }
+            let graphs = datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec();
+            if !indexes.contains_key(&graphs) {
+                indexes.insert(graphs.clone(), Arc::new(Index::load(graph, &graphs)?));
+            }
+            entries.push(Entry {
+                source,
+                datasets,
+                index: indexes[&graphs].clone(),
+                answers: FxHashMap::default(),
+                places: FxHashMap::default(),
+            });
+        }
+        Ok(Self { graph, ontology, online, entries, warnings: Vec::new() })
+    }
+
+    /// Whether the source is in the bucket.
+    pub fn has(&self, source: &Term) -> bool {
+        self.entries.iter().any(|entry| entry.source.term == *source)
+    }
+
+    /// The position at each instant, from the sources that give one.
+    pub fn locate(&mut self, instants: &[Instant]) -> Vec<Option<Fix>> {
+        let mut fixes = vec![None; instants.len()];
+        for at in 0..self.entries.len() {
+            if !self.entries[at].source.gives(lore!("position")) {
+                continue;
+            }
+            let rows = instants.iter().map(|&instant| self.entries[at].row_at(instant)).collect_vec();
+            self.ask(at, rows.iter().flatten());
+            for (fix, row) in fixes.iter_mut().zip(&rows) {
+                let answer = row.as_ref().and_then(|row| self.entries[at].answers[row].as_ref());
+                let error = answer.and_then(|answer| answer.text("error")?.parse().ok()).map(Metres);
+                *fix = fix.or(answer
+                    .and_then(|answer| parse_position(answer.text("position")?))
+                    .map(|position| Fix { position, error }));
+            }
+        }
+        fixes
+    }
+
+    /// The calendar entries around a span that are shorter than a day, on its timeline and sorted.
+    pub fn schedule(&self, span: Span) -> Vec<Interval> {
+        let calendars = self.entries.iter().filter(|entry| entry.source.gives(lore!("entry")));
+        let features = calendars
+            .flat_map(|entry| entry.index.about(span.interval()).into_iter().map(|at| &entry.index.features[at]));
+        features
+            .filter_map(|feature| feature.interval_for(span))
+            .filter(|interval| interval.duration().num_hours() < 23)
+            .sorted()
+            .dedup()
+            .collect()
+    }
+
+    /// Asks about the stops until no source has anything to add. No source is asked twice with the same inputs.
+    pub fn run(&mut self, stops: &mut [Stop]) {
+        // A source need not look again until something that it takes as input has been learnt.
+        let mut is_due = vec![true; self.entries.len()];
+        for _ in 0..MOST_PASSES * self.entries.len() {
+            let Some(at) = is_due.iter().position(|due| *due) else { return };
+            is_due[at] = false;
+            if self.consult(at, stops) {
+                for (due, other) in is_due.iter_mut().zip(&self.entries) {
+                    *due |= other.source.inputs.iter().any(|input| self.entries[at].source.gives(input));
+                }
+            }
+        }
+    }
+
+    /// Asks one source about every stop. True if a new fact was learnt.
+    fn consult(&mut self, at: usize, stops: &mut [Stop]) -> bool {
+        let entry = &self.entries[at];
+        // Positions are needed before there are stops, so `locate` has asked for them.
+        if entry.source.gives(lore!("position")) {
+            for stop in stops.iter_mut().filter(|stop| stop.is_tracked || stop.fix.is_none()) {
+                stop.note(&entry.source.term, if stop.is_tracked { Outcome::Answered } else { Outcome::NotCovered });
+            }
+            return false;
+        }
+        let is_done = |stop: &Stop| {
+            entry.is_primary() && stop.inquiries.iter().any(|inquiry| inquiry.source == entry.source.term)
+        };
+        let leads: Vec<_> = stops.par_iter().map(|stop| if is_done(stop) { None } else { entry.leads(stop) }).collect();
+        self.ask(at, leads.iter().flatten().flatten().map(|lead| &lead.row));
+        let (entry, ontology) = (&mut self.entries[at], self.ontology);
+        entry.build_places(ontology, leads.iter().flatten().flatten());
+        let entry = &*entry;
+        let learn = |(stop, leads): (&mut Stop, Option<Vec<leads::Lead>>)| {
+            let Some(leads) = leads else { return false };
+            let (mut outcome, mut is_new) = (entry.silence(stop), false);
+            for lead in leads {
+                match &entry.answers[&lead.row] {
+                    Some(answer) => {
+                        let learnt = entry.learn(ontology, stop, &lead, answer);
+                        outcome = learnt.map_or(outcome, |_| Outcome::Answered);
+                        is_new |= learnt == Some(true);
+                    }
+                    None => outcome = outcome.max(Outcome::Failed),
+                }
+            }
+            stop.note(&entry.source.term, outcome);
+            is_new
+        };
+        stops.par_iter_mut().zip(leads).map(learn).reduce(|| false, |a, b| a | b)
+    }
+
+    /// Gets the answers that are not yet known, in batches.
+    fn ask<'r>(&mut self, at: usize, rows: impl Iterator<Item = &'r Row>) {
+        let entry = &self.entries[at];
+        let rows = rows.filter(|row| !entry.answers.contains_key(*row)).unique().cloned().collect_vec();
+        let (question, graphs) =
+            (&entry.source.question, entry.datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec());
+        let replies: Vec<Result<Vec<Answer>>> = match (&entry.source.data, self.online) {
+            (Data::Endpoint(address), online) => {
+                let ask = |batch| match online {
+                    Some(online) => question.ask_endpoint(batch, online, address),
+                    None => bail!("it is an endpoint, which is asked only with --online"),
+                };
+                rows.chunks(ENDPOINT_BATCH).map(ask).collect()
+            }
+            _ => rows
+                .par_chunks(STORE_BATCH)
+                .map(|batch| question.ask_store(batch, self.graph.store(), &graphs, functions::evaluator()))
+                .collect(),
+        };
+        let size = if matches!(entry.source.data, Data::Endpoint(_)) { ENDPOINT_BATCH } else { STORE_BATCH };
+        let entry = &mut self.entries[at];
+        for (batch, reply) in rows.chunks(size).zip(replies) {
+            let mut answers = reply
+                .unwrap_or_else(|error| {
+                    let warning =
+                        format!("the source \"{}\" failed: {error:#}", self.ontology.label(&entry.source.term));
+                    if !self.warnings.contains(&warning) {
+                        self.warnings.push(warning);
+                    }
+                    Vec::new()
+                })
+                .into_iter();
+            entry.answers.extend(batch.iter().map(|row| (row.clone(), answers.next())));
+        }
+    }
+}
+
+impl Entry {
+    /// Whether it takes only a stop's position and moment, which never change.
+    fn is_primary(&self) -> bool {
+        self.source.inputs.iter().all(|input| input == lore!("position") || input == lore!("moment"))
+    }
+
+    fn covers(&self, stop: &Stop) -> bool {
+        let point = stop.fix.map(|fix| fix.position.point());
+        self.source.area.as_ref().zip(point).is_none_or(|(area, point)| area.intersects(&point))
+            && stop.moment().is_none_or(|moment| self.source.days.contains(&moment.date_naive()))
+    }
+
+    /// What it means if the source has nothing for a stop.
+    fn silence(&self, stop: &Stop) -> Outcome {
+        let (point, day) =
+            (stop.fix.map(|fix| fix.position.point()), stop.moment().map(|moment| moment.to_utc().date_naive()));
+        let holds = |area: &geo::Rect| point.is_none_or(|point| area.intersects(&point));
+        let hides =
+            |gap: &Gap| holds(&gap.area) && gap.days.as_ref().zip(day).is_none_or(|(days, day)| days.contains(&day));
+        let has_area =
+            self.datasets.is_empty() || self.datasets.iter().any(|dataset| dataset.bounds.as_ref().is_none_or(holds));
+        if self.datasets.iter().flat_map(|dataset| &dataset.failed).any(hides) {
+            Outcome::Failed
+        } else if self.covers(stop) && has_area {
+            Outcome::Empty
+        } else {
+            Outcome::NotCovered
+        }
+    }
+
+    /// The row that asks for the position at an instant.
+    fn row_at(&self, instant: Instant) -> Option<Row> {
+        let time = crate::model::LocalTime { time: instant.fixed_offset(), zone: crate::model::ZoneSource::Tag };
+        let span = Span { start: time, end: time };
+        let holds =
+            |at: &usize| self.index.features[*at].interval_for(span).is_some_and(|interval| interval.contains(instant));
+        let value = |variable: &oxigraph::model::Variable| match variable.as_str() {
+            super::ask::FEATURE => {
+                self.index.at(instant).into_iter().find(holds).map(|at| self.index.features[at].iri.clone().into())
+            }
+            "moment" => Some(terms::zoned(time.time).into()),
+            _ => None,
+        };
+        self.source.question.bound.iter().map(value).collect()
+    }
+}
