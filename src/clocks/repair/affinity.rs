@@ -1,0 +1,75 @@
+//! How much two photos suggest one moment, by what they show and where they were taken.
+
+use super::roll::Mark;
+use rayon::prelude::*;
+
+/// A resemblance starts to count this many standard deviations above the usual, and grows e-fold in this many.
+const ALIKE: f32 = 1.3;
+const SOFTNESS: f32 = 0.22;
+
+/// How much likelier each pair's pictures and positions are if it is from one moment. One where nothing tells.
+pub fn affinities(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
+    let mut rows = resemblances(probes, pool);
+    for (probe, row) in probes.iter().zip(&mut rows) {
+        for (mark, value) in pool.iter().zip(row) {
+            let by_look = if value.is_finite() { ((*value - ALIKE) / SOFTNESS).min(30.0).exp() } else { 1.0 };
+            let by_place = probe.fix.zip(mark.fix).map_or(1.0, |(a, b)| 0.001 + 10.0 * (-a.gap(b).0 / 150.0).exp());
+            *value = by_look * by_place as f32;
+        }
+    }
+    rows
+}
+
+/// Cosines about the mean picture, less each photo's own mean, in standard deviations. NaN where a look is missing.
+fn resemblances(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
+    let looks: Vec<_> = probes.iter().chain(pool).filter_map(|mark| mark.look).collect();
+    let mut centre = vec![0.0; looks.first().map_or(0, |look| look.len())];
+    for look in &looks {
+        centre.iter_mut().zip(*look).for_each(|(sum, value)| *sum += value / looks.len() as f32);
+    }
+    let centred = |mark: &Mark| {
+        let mut look: Vec<_> = mark.look?.iter().zip(&centre).map(|(value, mean)| value - mean).collect();
+        let length = dot(&look, &look).sqrt();
+        look.iter_mut().for_each(|value| *value /= length);
+        Some(look)
+    };
+    let pool: Vec<_> = pool.iter().map(centred).collect();
+    // A few probes at a time stay in the cache while the pool streams past.
+    let block = |probes: &[Mark]| {
+        let probes: Vec<_> = probes.iter().map(centred).collect();
+        let mut rows = vec![Vec::with_capacity(pool.len()); probes.len()];
+        for other in &pool {
+            for (row, look) in rows.iter_mut().zip(&probes) {
+                row.push(look.as_ref().zip(other.as_ref()).map_or(f32::NAN, |(a, b)| dot(a, b)));
+            }
+        }
+        rows
+    };
+    let mut rows: Vec<Vec<f32>> = probes.par_chunks(8).flat_map_iter(block).collect();
+    let columns: Vec<_> = (0..pool.len()).map(|column| mean(rows.iter().map(|row| row[column]))).collect();
+    for row in &mut rows {
+        row.iter_mut().zip(&columns).for_each(|(value, usual)| *value -= usual);
+        let usual = mean(row.iter().copied());
+        row.iter_mut().for_each(|value| *value -= usual);
+    }
+    let deviation = mean(rows.iter().flatten().map(|value| value * value)).sqrt().max(0.01);
+    rows.iter_mut().flatten().for_each(|value| *value /= deviation);
+    rows
+}
+
+/// Of the finite values.
+fn mean(values: impl Iterator<Item = f32>) -> f32 {
+    let (sum, count) =
+        values.filter(|value| value.is_finite()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// Summed in independent lanes, so that it compiles to vector instructions.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut lanes = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}

@@ -1,0 +1,253 @@
+//! Divides each device's shots into stretches on one steady clock, and puts them all in local time.
+
+use super::{Anchor, Basis, Evidence};
+use crate::model::{CameraTime, DeviceId, Fix, Instant, MediaKind, Shot, ZoneSource, by_device};
+use chrono::{DateTime, Datelike, NaiveDateTime, Timelike};
+use std::{cmp::Reverse, collections::BTreeMap};
+
+pub const MINUTE: f64 = 60.0;
+pub const HOUR: f64 = 3600.0;
+pub const DAY: f64 = 86_400.0;
+
+/// The odds that a clock is right, before any evidence.
+const PHONE: f64 = 50.0;
+const TAGGED_CAMERA: f64 = 2.0;
+const CAMERA: f64 = 1.0;
+const NEVER_SET: f64 = 0.01;
+/// Makers whose devices take their time from the network.
+const PHONE_MAKERS: [&str; 20] = [
+    "apple",
+    "asus",
+    "fairphone",
+    "google",
+    "hmd",
+    "honor",
+    "htc",
+    "huawei",
+    "lg",
+    "motorola",
+    "nokia",
+    "nothing",
+    "oneplus",
+    "oppo",
+    "realme",
+    "samsung",
+    "sony ericsson",
+    "vivo",
+    "xiaomi",
+    "zte",
+];
+/// No lamp gives this exposure value.
+const DAYLIGHT_EV: f64 = 12.0;
+/// No occasion has a pause this long, so the clock jumped.
+const LONGEST_PAUSE: f64 = 30.0 * DAY;
+/// With more steps back than this, the frame numbers are not one counter's.
+const MOST_STEPS_BACK: usize = 3;
+
+/// A timed shot. Times are seconds on the local wall clock, as its device would have it.
+#[derive(Clone, Copy)]
+pub struct Mark<'a> {
+    pub shot: usize,
+    pub wall: f64,
+    /// The local zone's offset, which is a placeholder unless `is_zoned`.
+    pub offset: f64,
+    pub is_zoned: bool,
+    pub fix: Option<Fix>,
+    pub look: Option<&'a [f32]>,
+    pub is_daylit: bool,
+}
+
+impl Mark<'_> {
+    pub fn moved(self, by: f64) -> Self {
+        Self { wall: self.wall + by, ..self }
+    }
+
+    pub fn instant(self) -> Instant {
+        DateTime::from_timestamp((self.wall - self.offset) as i64, 0).unwrap_or_default()
+    }
+}
+
+/// A correction that needs no other clock.
+#[derive(Clone, Copy)]
+pub struct Known {
+    pub correction: f64,
+    pub uncertainty: Option<f64>,
+    pub basis: Basis,
+}
+
+/// The shots of one device on one steady clock.
+#[derive(Clone)]
+pub struct Roll<'a> {
+    pub device: DeviceId,
+    /// In order of time.
+    pub marks: Vec<Mark<'a>>,
+    /// Shots that are no evidence: screenshots, and those with no time.
+    pub others: Vec<Mark<'a>>,
+    pub is_phone: bool,
+    pub is_tagged: bool,
+    pub known: Option<Known>,
+}
+
+impl Roll<'_> {
+    /// The odds that the clock is right, by the kind of device.
+    pub fn odds(&self) -> f64 {
+        let start = self.marks.first().and_then(|mark| DateTime::from_timestamp(mark.wall as i64, 0));
+        match start {
+            Some(start) if start.year() <= 2000 => NEVER_SET,
+            _ if self.is_phone => PHONE,
+            Some(start) if start.ordinal() == 1 && start.hour() == 0 => NEVER_SET.sqrt(),
+            _ if self.is_tagged => TAGGED_CAMERA,
+            _ => CAMERA,
+        }
+    }
+
+    /// The parts before, between and after some ascending wall times.
+    pub fn cut(&self, at: &[f64]) -> Vec<Self> {
+        let part = |mark: &Mark| at.partition_point(|cut| *cut <= mark.wall);
+        let mut parts: Vec<_> = (0..=at.len()).map(|_| self.emptied()).collect();
+        self.marks.iter().for_each(|mark| parts[part(mark)].marks.push(*mark));
+        self.others.iter().for_each(|mark| parts[part(mark)].others.push(*mark));
+        parts
+    }
+
+    fn emptied(&self) -> Self {
+        Self { device: self.device.clone(), marks: Vec::new(), others: Vec::new(), ..*self }
+    }
+
+    pub fn mark(&self, shot: usize) -> Option<&Mark<'_>> {
+        self.marks.iter().chain(&self.others).find(|mark| mark.shot == shot && mark.wall.is_finite())
+    }
+}
+
+pub fn seconds(wall: NaiveDateTime) -> f64 {
+    wall.and_utc().timestamp() as f64
+}
+
+/// Whether the file gives only a wall clock, which a correction must make the local one.
+pub fn is_bare(shot: &Shot) -> bool {
+    matches!(shot.photo.camera_time, Some(CameraTime::Wall(_)))
+}
+
+/// Every device's rolls, with the offsets that the user set.
+pub fn rolls<'a>(shots: &[Shot], evidence: &Evidence<'a>) -> Vec<Roll<'a>> {
+    let mut rolls: Vec<_> = by_device(shots).iter().map(|indices| whole(shots, indices, evidence)).collect();
+    adopt_local_zones(&mut rolls, shots);
+    let set = |roll: &Roll| {
+        evidence.anchors.iter().rev().find_map(|anchor| match anchor {
+            Anchor::Offset { device, by } if *device == roll.device => Some(by.as_seconds_f64()),
+            _ => None,
+        })
+    };
+    let mut parts = Vec::new();
+    for mut roll in rolls {
+        roll.known = set(&roll).map(|correction| Known { correction, uncertainty: None, basis: Basis::User });
+        if never_ran(&roll, shots) {
+            roll.others.append(&mut roll.marks);
+        }
+        for run in runs(roll, shots) {
+            let jumps =
+                run.marks.windows(2).filter(|pair| run.known.is_none() && pair[1].wall - pair[0].wall > LONGEST_PAUSE);
+            parts.extend(run.cut(&jumps.map(|pair| pair[1].wall).collect::<Vec<_>>()));
+        }
+    }
+    parts
+}
+
+fn whole<'a>(shots: &[Shot], indices: &[usize], evidence: &Evidence<'a>) -> Roll<'a> {
+    let mark = |&index: &usize| {
+        let shot = &shots[index];
+        let wall = match shot.photo.camera_time {
+            Some(CameraTime::Wall(wall)) => Some(wall),
+            _ => shot.time.map(|time| time.time.naive_local()),
+        };
+        Mark {
+            shot: index,
+            wall: wall.map_or(f64::NEG_INFINITY, seconds),
+            offset: shot.time.map_or(0.0, |time| time.time.offset().local_minus_utc().into()),
+            is_zoned: shot.time.is_some_and(|time| time.zone != ZoneSource::Unknown),
+            fix: shot.fix(),
+            look: evidence.looks.get(index).copied().flatten(),
+            is_daylit: shot.photo.optics.flash != Some(true) && shot.photo.optics.ev100() >= Some(DAYLIGHT_EV),
+        }
+    };
+    let is_evidence = |mark: &Mark| mark.wall.is_finite() && shots[mark.shot].photo.kind != MediaKind::Screenshot;
+    let (marks, others) = indices.iter().map(mark).partition(is_evidence);
+    let photos = || indices.iter().map(|&index| shots[index].photo);
+    let make = photos().find_map(|photo| photo.camera.make.as_deref()).unwrap_or_default().to_lowercase();
+    Roll {
+        device: shots[indices[0]].device.clone(),
+        marks,
+        others,
+        is_phone: PHONE_MAKERS.iter().any(|maker| make.starts_with(maker)),
+        is_tagged: photos().any(|photo| matches!(photo.camera_time, Some(CameraTime::Zoned(_) | CameraTime::Utc(_)))),
+        known: None,
+    }
+}
+
+/// Gives shots with no position the zone of a better witness, so that a right instant tagged with the home zone agrees.
+fn adopt_local_zones(rolls: &mut [Roll], shots: &[Shot]) {
+    let entry = |mark: &Mark| (mark.instant().timestamp(), mark.offset);
+    let is_placed = |mark: &Mark| mark.is_zoned && shots[mark.shot].whereabouts().is_some();
+    let marks = rolls.iter().flat_map(|roll| &roll.marks);
+    let mut zones: BTreeMap<_, _> = marks.filter(|mark| is_placed(mark)).map(entry).collect();
+    let mut rolls: Vec<_> = rolls.iter_mut().collect();
+    rolls.sort_by_key(|roll| Reverse((roll.is_phone, roll.is_tagged, roll.marks.len())));
+    for roll in rolls {
+        // A phone learns the zone by itself, so only a witness from the same hours overrules it.
+        let reach = if roll.is_phone { 3.0 * HOUR } else { f64::INFINITY };
+        for mark in
+            roll.marks.iter_mut().chain(&mut roll.others).filter(|mark| mark.wall.is_finite() && !is_placed(mark))
+        {
+            let now = mark.instant().timestamp();
+            let around = zones.range(..now).next_back().into_iter().chain(zones.range(now..).next());
+            let nearest = around.min_by_key(|(then, _)| (*then - now).abs());
+            if let Some((_, &offset)) = nearest.filter(|(then, _)| (*then - now).abs() as f64 <= reach) {
+                let shot = &shots[mark.shot];
+                let has_instant =
+                    !is_bare(shot) && (mark.is_zoned || matches!(shot.photo.camera_time, Some(CameraTime::Utc(_))));
+                let wall = if has_instant { now as f64 + offset } else { mark.wall };
+                *mark = Mark { wall, offset, is_zoned: true, ..*mark };
+            }
+        }
+        roll.marks.sort_by(|a, b| a.wall.total_cmp(&b.wall));
+        let is_own = |mark: &&Mark| {
+            shots[mark.shot].time.is_some_and(|time| matches!(time.zone, ZoneSource::Tag | ZoneSource::GpsTime))
+        };
+        zones.extend(roll.marks.iter().filter(is_own).map(entry));
+    }
+}
+
+/// Whether the clock started again from New Year whenever the camera was switched on.
+fn never_ran(roll: &Roll, shots: &[Shot]) -> bool {
+    let is_at_start = |mark: &Mark| {
+        DateTime::from_timestamp(mark.wall as i64, 0)
+            .is_some_and(|wall| wall.ordinal() == 1 && wall.num_seconds_from_midnight() < 900)
+    };
+    // Fireworks are photographed in those minutes too, but in order, and in this century.
+    let frames = || roll.marks.iter().filter_map(|mark| shots[mark.shot].frame);
+    let is_stopped = roll.marks.len() > 1 && roll.marks.windows(2).all(|pair| pair[0].wall == pair[1].wall);
+    roll.marks.iter().all(is_at_start) && (roll.odds() == NEVER_SET || is_stopped || !frames().is_sorted())
+}
+
+/// The roll divided where the frame counter goes on and the clock steps back.
+fn runs<'a>(roll: Roll<'a>, shots: &[Shot]) -> Vec<Roll<'a>> {
+    const FRAME_STEP: u64 = 500;
+    let frame = |mark: &Mark| shots[mark.shot].frame;
+    let mut counted = roll.marks.clone();
+    counted.sort_by_key(frame);
+    let steps_back = |a: &Mark, b: &Mark| {
+        let is_next = frame(a).zip(frame(b)).is_some_and(|(a, b)| b - a <= FRAME_STEP);
+        is_next && b.wall - b.offset < a.wall - a.offset - 2.0 * MINUTE && b.wall < a.wall
+    };
+    let runs: Vec<_> = counted.chunk_by(|a, b| !steps_back(a, b)).collect();
+    if roll.known.is_some() || !(2..=MOST_STEPS_BACK + 1).contains(&runs.len()) || runs.iter().any(|run| run.len() < 3)
+    {
+        return vec![roll];
+    }
+    let mut parts: Vec<_> = runs.iter().map(|run| Roll { marks: run.to_vec(), ..roll.emptied() }).collect();
+    parts.iter_mut().for_each(|part| part.marks.sort_by(|a, b| a.wall.total_cmp(&b.wall)));
+    for other in roll.others {
+        parts[runs[1..].partition_point(|run| frame(&run[0]) <= frame(&other))].others.push(other);
+    }
+    parts
+}
