@@ -1,0 +1,118 @@
+//! Decides which sub-events of different galleries are the same.
+
+use super::{Collection, Distance, SubEvent, distance::pairwise, merge::shared, space::Space};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// The largest threshold that is fitted: two hours by time alone, and more than any distance between looks.
+const LOOSEST: f64 = 4.0;
+
+/// Two sub-events of different galleries that show the same thing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Match {
+    /// The index of one sub-event.
+    pub a: usize,
+    /// The index of the other, which is higher.
+    pub b: usize,
+    /// How far apart they are, on the scale of the [`Distance`] used.
+    pub distance: f64,
+}
+
+impl Match {
+    pub(super) fn new(a: usize, b: usize, distance: f64) -> Self {
+        Self { a: a.min(b), b: a.max(b), distance }
+    }
+}
+
+/// A distance, and how small it must be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Matcher {
+    /// How sub-events are compared.
+    pub distance: Distance,
+    /// The largest distance that is a match.
+    pub threshold: f64,
+}
+
+impl Matcher {
+    /// A distance with its usual threshold. Those of the paper's are the means of fits to a conference and a road trip.
+    pub fn new(distance: Distance) -> Self {
+        let threshold = match distance {
+            Distance::Time => 0.8,
+            Distance::TimeHsv => 0.63,
+            Distance::TimeScores => 0.67,
+            Distance::TimeSignatures => 0.65,
+            Distance::Hsv => 0.26,
+            Distance::Scores => 0.34,
+            Distance::Signatures => 0.42,
+            Distance::Joint => 1.0,
+        };
+        Self { distance, threshold }
+    }
+
+    /// The best matcher for what the collection has: the joint distance, unless there are only times.
+    pub fn default_for(collection: &Collection) -> Self {
+        let has_more = collection.looks.iter().any(Option::is_some) || collection.events.iter().any(Option::is_some);
+        Self::new(if has_more { Distance::Joint } else { Distance::Time })
+    }
+}
+
+/// The matches between sub-events of different galleries, many to many, sorted by index.
+pub fn matches(collection: &Collection, sub_events: &[SubEvent], matcher: Matcher) -> Vec<Match> {
+    let space = Space::new(collection);
+    let groups: Vec<_> = sub_events.par_iter().map(|sub_event| space.group(&sub_event.shots)).collect();
+    let mut found = match matcher.distance {
+        Distance::Joint => shared(&space, sub_events, &groups, matcher.threshold),
+        distance => pairwise(collection, &space, sub_events, &groups, distance, matcher.threshold),
+    };
+    found.sort_by_key(|found| (found.a, found.b));
+    found
+}
+
+/// The threshold with the best F1 on an event where `segments` gives each shot's true sub-event, for use on another.
+/// It is `None` if the distance finds no true match there.
+pub fn fit(
+    collection: &Collection,
+    sub_events: &[SubEvent],
+    segments: &[Option<usize>],
+    distance: Distance,
+) -> Option<Matcher> {
+    let labels: Vec<_> = sub_events.iter().map(|sub_event| sub_event.label(segments)).collect();
+    let by_label = labels.iter().zip(sub_events).filter_map(|(label, sub_event)| Some(((*label)?, sub_event.gallery)));
+    let pairs = |galleries: Vec<usize>| galleries.into_iter().array_combinations().filter(|[a, b]| a != b).count();
+    let expected: usize = by_label.into_group_map().into_values().map(pairs).sum();
+    let found = matches(collection, sub_events, Matcher { distance, threshold: LOOSEST });
+    let judged = found.iter().filter_map(|found| Some((found.distance, labels[found.a]? == labels[found.b]?)));
+    let judged = judged.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
+    let (mut right, mut best) = (0, (0.0, None));
+    for (rank, &(distance, is_right)) in judged.iter().enumerate() {
+        right += usize::from(is_right);
+        let next = judged.get(rank + 1).map(|next| next.0);
+        let f1 = 2.0 * right as f64 / (rank + 1 + expected) as f64;
+        if next != Some(distance) && f1 > best.0 {
+            best = (f1, Some(next.map_or(distance, |next| next.midpoint(distance))));
+        }
+    }
+    best.1.map(|threshold| Matcher { distance, threshold })
+}
+
+/// The moments that matches tie `count` sub-events into, as sorted lists of indices. One that nobody else saw is alone.
+pub fn moments(count: usize, matches: &[Match]) -> Vec<Vec<usize>> {
+    let mut links = vec![Vec::new(); count];
+    for found in matches {
+        links[found.a].push(found.b);
+        links[found.b].push(found.a);
+    }
+    let mut seen = vec![false; count];
+    let moment = |first: usize| {
+        let (mut pending, mut members) = (vec![first], Vec::new());
+        while let Some(next) = pending.pop() {
+            if !std::mem::replace(&mut seen[next], true) {
+                members.push(next);
+                pending.append(&mut links[next]);
+            }
+        }
+        members.sort_unstable();
+        members
+    };
+    (0..count).map(moment).filter(|members| !members.is_empty()).collect()
+}
