@@ -134,7 +134,7 @@ fn chi_square(a: &[f32], b: &[f32]) -> f32 {
     (a.iter().zip(b).map(|(a, b)| (a - b).powi(2) / (a + b).max(f32::MIN_POSITIVE)).sum::<f32>() / 2.0).sqrt()
 }
 
-/// The concepts with the highest means, steadiest first. Equal variances, as in a single photo, keep the order of means.
+/// The concepts with the highest means, steadiest first. Ties, as in a single photo, keep the order of means.
 fn signature(scores: &[&[f32]]) -> Vec<usize> {
     let concepts = scores.iter().map(|scores| scores.len()).min().unwrap_or(0);
     let moments = |concept: usize| {

@@ -60,8 +60,8 @@ impl Enrichment {
     }
 }
 
-/// Adds `a` photos for each one in the seed gallery, the share `b` of them from sub-events that it has and the rest from
-/// those that it missed. `a` is at least 0 and `b` lies between 0 and 1; other values are clamped.
+/// Adds `a` photos for each one in the seed gallery, the share `b` of them from sub-events that it has and the rest
+/// from those that it missed. `a` is at least 0 and `b` lies between 0 and 1; other values are clamped.
 pub fn enrich(
     collection: &Collection,
     sub_events: &[SubEvent],

@@ -9,14 +9,12 @@ use rayon::prelude::*;
 
 /// The weight of concept scores beside the embedding that they come from.
 const CONCEPTS: f32 = 0.3;
-/// The mean look is shrunk as if this many more photos were at the origin. Two photos alone would otherwise be opposites.
+/// The mean look is shrunk as if this many more photos were at the origin. Else two lone photos are opposites.
 const PRIOR_PHOTOS: f32 = 4.0;
 /// A coordinate that all photos share, so that groups that both look like the whole occasion are alike.
 const COMMON: f32 = 0.1;
 /// The cosine assumed where a group has no picture.
 const UNSEEN: f64 = 0.2;
-/// Half of it is earned by one narrative event, and half is the cost of different ones.
-const EVENTS: f64 = 0.3;
 /// The fixes that stand for a group.
 const FIXES: usize = 8;
 
@@ -29,10 +27,13 @@ struct Balance {
     time: TimeDelta,
     /// What a missing time costs.
     undated: f64,
+    /// Half of it is earned by one narrative event, and half is the cost of different ones.
+    events: f64,
 }
 
-const BY_MODEL: Balance = Balance { look: 1.0, time: TimeDelta::minutes(150), undated: 0.3 };
-const BY_COLOUR: Balance = Balance { look: 0.6, time: TimeDelta::hours(1), undated: 0.75 };
+/// Embeddings tell more than narrative events, whose mistakes would only be copied.
+const BY_MODEL: Balance = Balance { look: 1.0, time: TimeDelta::minutes(150), undated: 0.3, events: 0.0 };
+const BY_COLOUR: Balance = Balance { look: 0.6, time: TimeDelta::hours(1), undated: 0.75, events: 0.3 };
 
 /// What the distance needs to know of some shots. Its size does not grow with their number.
 #[derive(Clone, Debug, Default)]
@@ -165,7 +166,7 @@ impl Space {
         }
         gap.map_or(self.balance.undated, |gap| gap.as_seconds_f64() / time.as_seconds_f64())
             + self.balance.look * (1.0 - likeness.unwrap_or(UNSEEN))
-            + agreement.map_or(0.0, |share| EVENTS * (0.5 - share))
+            + agreement.map_or(0.0, |share| self.balance.events * (0.5 - share))
     }
 }
 
