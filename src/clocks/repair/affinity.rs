@@ -22,13 +22,15 @@ pub fn affinities(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
 
 /// Cosines about the mean picture, less each photo's own mean, in standard deviations. NaN where a look is missing.
 fn resemblances(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
-    let looks: Vec<_> = probes.iter().chain(pool).filter_map(|mark| mark.look).collect();
+    let is_sound = |look: &&[f32]| dot(look, look).is_normal();
+    let looks: Vec<_> = probes.iter().chain(pool).filter_map(|mark| mark.look).filter(is_sound).collect();
     let mut centre = vec![0.0; looks.first().map_or(0, |look| look.len())];
     for look in &looks {
         centre.iter_mut().zip(*look).for_each(|(sum, value)| *sum += value / looks.len() as f32);
     }
     let centred = |mark: &Mark| {
-        let mut look: Vec<_> = mark.look?.iter().zip(&centre).map(|(value, mean)| value - mean).collect();
+        let mut look: Vec<_> =
+            mark.look.filter(is_sound)?.iter().zip(&centre).map(|(value, mean)| value - mean).collect();
         let length = dot(&look, &look).sqrt();
         look.iter_mut().for_each(|value| *value /= length);
         Some(look)

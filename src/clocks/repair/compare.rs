@@ -65,6 +65,14 @@ pub struct Fit {
     pub pairs: Vec<(usize, usize)>,
 }
 
+/// A break in a clock, between the wall times of two probes.
+pub struct Reset {
+    pub before: f64,
+    pub after: f64,
+    /// The log likelihood gained by giving each side its own shift.
+    pub gain: f32,
+}
+
 /// Probes, a pool, and how likely each pair is to be from one moment, whatever the clocks say.
 pub struct Comparison<'a> {
     probes: Vec<Mark<'a>>,
@@ -250,8 +258,8 @@ impl<'a> Comparison<'a> {
         Fit { shift, uncertainty: 0.0, spread, is_tight: is_common && simultaneous.len() >= 5, pairs }
     }
 
-    /// The last probe before a reset and the first after it, if the two sides clearly call for different shifts.
-    pub fn reset(&self) -> Option<(f64, f64)> {
+    /// Where the earlier and the later probes clearly call for different shifts.
+    pub fn reset(&self) -> Option<Reset> {
         /// What a second shift must gain, in log likelihood and as a share of what one shift has.
         const GAIN: f32 = 14.0;
         const SHARE: f32 = 0.15;
@@ -264,9 +272,12 @@ impl<'a> Comparison<'a> {
             self.vote(probe, grid, &mut before);
             after.iter_mut().zip(&all).zip(&before).for_each(|((after, all), before)| *after = all - before);
             let (early, late) = (highest(&before), highest(&after));
-            let differs = early.0.abs_diff(late.0) as f64 * grid.step > 5.0 * MINUTE && pair[0].wall < pair[1].wall;
+            let differs = early.0.abs_diff(late.0) as f64 * grid.step > PEAK && pair[0].wall < pair[1].wall;
             if differs && early.1.min(late.1) >= GAIN && early.1 + late.1 > best.0 {
-                best = (early.1 + late.1, Some((pair[0].wall, pair[1].wall)));
+                best = (
+                    early.1 + late.1,
+                    Some(Reset { before: pair[0].wall, after: pair[1].wall, gain: early.1 + late.1 - unbroken }),
+                );
             }
         }
         best.1

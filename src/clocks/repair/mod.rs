@@ -18,8 +18,8 @@ use crate::model::{DeviceId, Fix, Instant, Interval, Position, Shot};
 use chrono::{NaiveDateTime, TimeDelta};
 use group::Solution;
 
-/// How often the rolls are searched for a reset, and so solved again.
-const RESET_SEARCHES: usize = 2;
+/// Each reset that only the pictures show costs another solution, so no more than this many are looked for.
+const MOST_RESETS: usize = 4;
 
 /// What is known besides the shots themselves.
 #[derive(Clone, Copy)]
@@ -128,12 +128,10 @@ pub fn repair(shots: &[Shot], evidence: &Evidence) -> Vec<Clock> {
     let rolls = roll::rolls(shots, evidence).into_iter();
     let mut rolls: Vec<_> = rolls.flat_map(|roll| witness::examine(roll, shots, evidence)).collect();
     let mut solution = Solution::new(&rolls, evidence);
-    for _ in 0..RESET_SEARCHES {
-        let resets = solution.resets();
-        if resets.iter().all(Option::is_none) {
-            break;
-        }
-        rolls = rolls.iter().zip(resets).flat_map(|(roll, reset)| roll.cut(reset.as_slice())).collect();
+    for _ in 0..MOST_RESETS {
+        let Some((roll, at)) = solution.reset() else { break };
+        let parts = rolls[roll].cut(&[at]);
+        rolls.splice(roll..=roll, parts);
         solution = Solution::new(&rolls, evidence);
     }
     solution.clocks()

@@ -4,7 +4,7 @@ mod verdict;
 
 use super::{
     Anchor, Basis, Evidence,
-    compare::{Comparison, PEAK},
+    compare::{Comparison, PEAK, Reset},
     reference::Plausibility,
     roll::{DAY, HOUR, MINUTE, Mark, Roll},
     thinned,
@@ -177,7 +177,8 @@ impl<'s, 'a> Solution<'s, 'a> {
             let pool = self.marks(&self.groups[host].bodies);
             let link = |at: usize| {
                 let guest = &self.groups[at];
-                Some((at, link(&self.marks(&guest.bodies), guest.odds, &pool, self.groups[host].odds)?))
+                let (by, odds) = link(&self.marks(&guest.bodies), guest.odds, &pool, self.groups[host].odds)?;
+                (!self.collides(guest, by, &self.groups[host])).then_some((at, (by, odds)))
             };
             let mut links: Vec<_> = (host + 1..self.groups.len()).into_par_iter().filter_map(link).collect();
             let Some(best) = links.iter().map(|(_, (_, odds))| *odds).reduce(f64::max) else {
@@ -195,6 +196,18 @@ impl<'s, 'a> Solution<'s, 'a> {
             // What an earlier host could not match in any one roll, it may in the group.
             host = 0;
         }
+    }
+
+    /// Whether moving the guest would have one device on two clocks at once.
+    fn collides(&self, guest: &Group, by: f64, host: &Group) -> bool {
+        let span = |roll: usize, by: f64| {
+            let (Roll { device, marks, .. }, by) = (&self.rolls[roll], self.shifts[roll] + by);
+            Some((device, marks.first()?.wall + by, marks.last()?.wall + by))
+        };
+        let spans =
+            |group: &Group, by| group.bodies.iter().flatten().filter_map(|&roll| span(roll, by)).collect::<Vec<_>>();
+        let hosts = spans(host, 0.0);
+        spans(guest, by).iter().any(|a| hosts.iter().any(|b| a.0 == b.0 && a.2.min(b.2) - a.1.max(b.1) > PEAK))
     }
 
     /// Some bodies against the rest of their group.
@@ -247,8 +260,8 @@ impl<'s, 'a> Solution<'s, 'a> {
         (0..bodies.len()).filter_map(couple).collect()
     }
 
-    /// For each roll, the wall time at which its clock seems to have been set anew.
-    pub fn resets(&self) -> Vec<Option<f64>> {
+    /// The roll whose clock was most clearly set anew, and when. Only one, since it makes its companions seem so too.
+    pub fn reset(&self) -> Option<(usize, f64)> {
         let reset = |index: usize| {
             let roll = Some(&self.rolls[index]).filter(|roll| roll.known.is_none() && self.ties[index].is_none())?;
             let own = self
@@ -260,7 +273,7 @@ impl<'s, 'a> Solution<'s, 'a> {
             // Of two clocks that part ways, it is the less trusted that was reset.
             others().find(|body| self.rank(body[0]) >= self.rank(index) || group.bodies.len() > 2)?;
             let pool = self.marks(others());
-            let (before, after) =
+            let Reset { before, after, gain } =
                 Comparison::new(&roll.marks, &pool).filter(|it| it.basis != [Basis::Rhythm])?.reset()?;
             let between = roll.marks.windows(2).filter(|pair| pair[0].wall >= before && pair[1].wall <= after);
             let at = between.max_by(|a, b| (a[1].wall - a[0].wall).total_cmp(&(b[1].wall - b[0].wall)))?[1].wall;
@@ -268,9 +281,10 @@ impl<'s, 'a> Solution<'s, 'a> {
             let side =
                 |part: &Roll<'a>| link(&part.marks, roll.odds(), &pool, group.odds).filter(|(_, odds)| *odds >= SURE);
             let sides: Vec<_> = roll.cut(&[at]).iter().map(side).collect::<Option<_>>()?;
-            ((sides[0].0 - sides[1].0).abs() > PEAK).then_some(at)
+            ((sides[0].0 - sides[1].0).abs() > 2.0 * PEAK).then_some((gain, (index, at)))
         };
-        (0..self.rolls.len()).into_par_iter().map(reset).collect()
+        let resets: Vec<_> = (0..self.rolls.len()).into_par_iter().filter_map(reset).collect();
+        resets.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, reset)| reset)
     }
 }
 

@@ -11,6 +11,8 @@ use super::{
 };
 use rayon::prelude::*;
 
+/// In seconds. A smaller one is within the time that people take to raise a camera.
+const SMALLEST_ERROR: f64 = 15.0;
 /// A talk or a meal looks the same for up to an hour, so a smaller error must gain this much log likelihood.
 const WITHIN_SITTING: f64 = 12.0;
 /// A clock is overruled only by one that is this much more credible, in log odds.
@@ -37,11 +39,17 @@ impl Solution<'_, '_> {
         clocks
     }
 
-    /// What the bodies that moved by about `error` gain from it, in log likelihood, against the rest of the group.
-    fn gain(&self, bodies: &[Body], error: f64) -> f64 {
-        let (moved, rest): (Vec<_>, Vec<_>) =
-            bodies.iter().partition(|body| (self.moved(body) - error).abs() < error.abs() / 3.0);
-        Comparison::new(&self.marks(moved), &self.marks(rest)).map_or(0.0, |comparison| comparison.gain_over(-error))
+    /// Whether an error of less than an hour is real. Neither the clocks that share it may be as well off without
+    /// it, nor all that moved at all: they can match one another closely and the reference only loosely.
+    fn is_proven(&self, bodies: &[Body], error: f64) -> bool {
+        let holds = |is_moved: &dyn Fn(f64) -> bool| {
+            let (moved, rest): (Vec<_>, Vec<_>) = bodies.iter().partition(|body| is_moved(self.moved(body)));
+            Comparison::new(&self.marks(moved), &self.marks(rest)).is_some_and(|comparison| {
+                comparison.fit(0.0).is_tight || error.abs() > LINGER && comparison.gain_over(-error) >= WITHIN_SITTING
+            })
+        };
+        let near = error.abs() / 3.0;
+        holds(&|moved| (moved - error).abs() < near) && holds(&|moved| moved.abs() >= near)
     }
 
     fn judge(&self, group: &Group, clocks: &mut [Clock]) {
@@ -55,11 +63,8 @@ impl Solution<'_, '_> {
         let mut is_contested = false;
         for ((body, claim), (fit, basis)) in bodies.iter().zip(&claims).zip(&fits).skip(1) {
             let (error, uncertainty) = (self.moved(body), fit.uncertainty.max(fits[0].0.uncertainty));
-            let is_wrong = error.abs() > 4.0 * uncertainty
-                && match error.abs() {
-                    size if fit.is_tight => size > 10.0,
-                    size => size > HOUR || size > LINGER && self.gain(bodies, error) >= WITHIN_SITTING,
-                };
+            let is_wrong = error.abs() > SMALLEST_ERROR.max(4.0 * uncertainty)
+                && (error.abs() > HOUR || self.is_proven(bodies, error));
             let lead = if error.abs() <= LINGER {
                 (self.rolls[bodies[0][0]].odds() / self.rolls[body[0]].odds()).ln()
             } else {
