@@ -131,9 +131,8 @@ pub enum Command {
     /// Manage domains and other OWL files
     #[command(subcommand)]
     Ontology(OntologyCommand),
-    /// Write the library in another format
-    #[command(subcommand)]
-    Export(ExportCommand),
+    #[command(flatten)]
+    Outward(super::export::Command),
     /// Measure the story against a truth table
     Eval {
         /// A CSV file with the columns file, segment, accept and venue
@@ -181,16 +180,6 @@ pub enum OntologyCommand {
         /// Print the Turtle of a built-in ontology, to copy or to give to a reasoner
         #[arg(long)]
         source: bool,
-    },
-}
-
-#[derive(Debug, Subcommand)]
-pub enum ExportCommand {
-    /// The augmented ontology: the domains with the validated tags as individuals
-    Owl {
-        /// A .ttl, .owl, .rdf, .owx or .ofn file [default: Turtle on standard output]
-        #[arg(long, short, value_name = "FILE")]
-        output: Option<PathBuf>,
     },
 }
 

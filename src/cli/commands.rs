@@ -1,7 +1,7 @@
 //! Calls the library for each command, and prints what comes back.
 
 use super::{
-    arguments::{Arguments, Command, ContextCommand, ExportCommand, OntologyCommand},
+    arguments::{Arguments, Command, ContextCommand, OntologyCommand},
     output::{self, Format},
     progress::Terminal,
     prose, results,
@@ -9,13 +9,13 @@ use super::{
 use crate::{
     graph::named_queries,
     library::{Access, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology},
-    ontology::{owl, shipped_text},
+    ontology::shipped_text,
     sample,
 };
 use anyhow::{Context, Result};
 use std::{
     fs,
-    io::{BufWriter, Write},
+    io::Write,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -166,15 +166,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             &[("kind", "/kind"), ("path", "/path")],
         )?,
         Command::Ontology(command) => ontology(&session, command, out)?,
-        Command::Export(ExportCommand::Owl { output }) => {
-            let syntax = |path: &Path| {
-                owl::Format::from_path(path)
-                    .with_context(|| format!("{} has no OWL extension, such as .ttl or .owl", path.display()))
-            };
-            let (format, library) =
-                (output.as_deref().map_or(Ok(owl::Format::Turtle), syntax)?, session.open(Access::Read)?);
-            to_file(output.as_deref(), out, |out| library.export_owl(format, out))?;
-        }
+        Command::Outward(command) => super::export::run(&session, command, out)?,
         Command::Eval { truth, ablations, output: how } => {
             output::list(
                 out,
@@ -186,20 +178,6 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         Command::Sample { folder } => sample::write_trip(&folder)?,
     }
     Ok(())
-}
-
-/// Writes to standard output, or replaces a file whole or not at all.
-fn to_file(path: Option<&Path>, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let Some(path) = path else { return write(out) };
-    let save = || {
-        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-        let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let mut file = BufWriter::new(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?);
-        write(&mut file)?;
-        file.into_inner()?.persist(path)?;
-        anyhow::Ok(())
-    };
-    save().with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn ontology(session: &Session, command: OntologyCommand, out: &mut dyn Write) -> Result<()> {

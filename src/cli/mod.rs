@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod export;
 mod output;
 mod progress;
 mod prose;

@@ -1,5 +1,7 @@
 //! Puts the photos of all devices on one timeline.
 
+mod repair;
 mod zones;
 
+pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair};
 pub use zones::settle_zones;

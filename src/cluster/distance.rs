@@ -30,7 +30,7 @@ impl Scale {
 
     /// The distance that the errors do not explain, over σ. It is zero where a position is missing.
     pub fn spatial(self, a: &Shot, b: &Shot) -> f64 {
-        a.fix().zip(b.fix()).map_or(0.0, |(a, b)| a.gap(b).0 / self.space.0)
+        a.whereabouts().zip(b.whereabouts()).map_or(0.0, |(a, b)| a.gap(b).0 / self.space.0)
     }
 
     /// The spatiotemporal (ST) distance.

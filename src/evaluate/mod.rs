@@ -1,5 +1,6 @@
 //! The papers' measures, against a truth table.
 
+pub mod matching;
 mod tags;
 mod truth;
 

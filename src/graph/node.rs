@@ -99,7 +99,7 @@ impl Statements<'_> {
 
 /// One subject's statements, as read from the store.
 #[derive(Clone, Debug, Default)]
-pub struct Node(pub(super) Vec<(NamedNode, Term)>);
+pub struct Node(pub Vec<(NamedNode, Term)>);
 
 impl Node {
     /// Whether nothing is stated.

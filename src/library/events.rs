@@ -126,8 +126,7 @@ impl Library {
             types.insert(class.to_owned(), self.types(class)?);
         }
         let time = |zoned: &str, wall: &str| {
-            node.text(if node.text("zoneSource").is_some() { wall } else { zoned })
-                .map(|time| time.replace('Z', "+00:00"))
+            node.text(if node.text("zoneSource").is_some() { wall } else { zoned }).map(to_the_second)
         };
         Ok(EventView {
             id: id.to_owned(),
@@ -174,4 +173,11 @@ impl Library {
         }
         Ok(found.iter().map(|class| Term::new(class).name().to_owned()).collect())
     }
+}
+
+/// A stored time without its fraction of a second, and with UTC as an offset like any other.
+fn to_the_second(time: &str) -> String {
+    let (wall, rest) = time.split_at_checked(19).unwrap_or((time, ""));
+    wall.to_owned()
+        + &rest.trim_start_matches(|letter: char| letter == '.' || letter.is_ascii_digit()).replace('Z', "+00:00")
 }

@@ -17,6 +17,9 @@ use rustc_hash::FxHashMap;
 
 /// A class whose reach exceeds this passes from venue to venue.
 const ROAMS: Metres = Metres(1_000.0);
+/// A cluster further than this from an event's venue joins the event only if the venue is still possible for it.
+const NEXT_DOOR: Metres = Metres(50.0);
+const POSSIBLE: f64 = 0.15;
 /// Pictures this alike are of one event, where nothing else tells.
 const SAME_EVENT: f64 = 0.6;
 
@@ -145,6 +148,15 @@ fn continues(occasion: Occasion, clusters: &[Cluster], seed: &Seed, next: &Seed,
     if class.limit == Some(1) {
         return true;
     }
+    let rules_out = |cluster: &Cluster, venue: Option<&Term>| {
+        venue.is_some_and(|id| {
+            !cluster
+                .evidence
+                .facts
+                .iter()
+                .any(|fact| fact.venue().is_some_and(|place| place.id == *id) && fact.confidence() >= POSSIBLE)
+        })
+    };
     let is_roaming = class.reach > ROAMS;
     match (seed.entry.zip(next.entry), seed.venue.zip(next.venue)) {
         (Some((a, b)), _) => a == b && distance.is_none_or(|distance| distance <= class.reach),
@@ -152,6 +164,12 @@ fn continues(occasion: Occasion, clusters: &[Cluster], seed: &Seed, next: &Seed,
             gap <= class.pause * if is_interrupted { 1 } else { 2 } && (!is_interrupted || gap <= class.pause / 3)
         }
         (_, Some(_)) if !is_roaming => false,
+        _ if !is_roaming
+            && distance.is_some_and(|distance| distance > NEXT_DOOR)
+            && (rules_out(cluster, seed.venue) || rules_out(last, next.venue)) =>
+        {
+            false
+        }
         _ if is_interrupted || gap > class.pause || distance.is_some_and(|distance| distance > class.reach) => false,
         _ => {
             let looks_same =

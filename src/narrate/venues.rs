@@ -23,6 +23,8 @@ const UNMAPPED_SHARE: f64 = 0.15;
 const AROUND: f64 = 300.0;
 /// The usual stay at no mapped place, in seconds.
 const UNMAPPED_STAY: f64 = 2_400.0;
+/// Even the next moment, someone may have moved on.
+const STAYS: f64 = 0.9;
 /// How much likelier a site is when the calendar names it.
 const NAMED_IN_CALENDAR: f64 = 50.0;
 /// The sites that a stop brings into the model, and the neighbours on each side with which it shares them.
@@ -43,6 +45,8 @@ struct Step {
     own: Weights,
     /// The weight of being at no mapped place.
     elsewhere: f64,
+    /// The mean weight of all that lies around, among which someone who leaves will choose.
+    surroundings: f64,
 }
 
 /// Gives each stop its likeliest venues as `place` descriptors, and returns the next ones as a reserve.
@@ -69,13 +73,9 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
         own.truncate(BEAM);
         let interval =
             stop.span.map_or(Interval { start: Default::default(), end: Default::default() }, |span| span.interval());
-        Some(Step {
-            stop: at,
-            interval,
-            fix,
-            own,
-            elsewhere: UNMAPPED + UNMAPPED_SHARE * around / (PI * AROUND * AROUND),
-        })
+        let mapped = around / (PI * AROUND * AROUND);
+        let elsewhere = UNMAPPED + UNMAPPED_SHARE * mapped;
+        Some(Step { stop: at, interval, fix, own, elsewhere, surroundings: elsewhere + mapped })
     };
     let steps: Vec<Step> = stops.par_iter().enumerate().filter_map(weigh).collect();
     // A stop with no time makes a chain of its own.
@@ -141,7 +141,7 @@ fn merged(weights: impl Iterator<Item = (usize, f64)>) -> Weights {
 /// One state of a step. The last of each step is "at no mapped place".
 struct State {
     site: Option<usize>,
-    /// The probability of this state for someone who has just moved here.
+    /// How much likelier than an average spot this state is, for someone who has just moved.
     fresh: f64,
     /// The probability of not having left since the last step, and the density of this fix if so.
     stays: f64,
@@ -167,7 +167,7 @@ fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
             State {
                 site: Some(site),
                 fresh,
-                stays: 0.95 * (-gap(at) / sites[site].stay).exp(),
+                stays: STAYS * (-gap(at) / sites[site].stay).exp(),
                 density,
                 lingers: lingers(sites[site].stay),
             }
@@ -180,8 +180,8 @@ fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
             density: 0.0,
             lingers: lingers(UNMAPPED_STAY),
         });
-        let total: f64 = states.iter().map(|state| state.fresh).sum();
-        states.iter_mut().for_each(|state| state.fresh /= total);
+        let choice = (step.surroundings + chain[at.saturating_sub(1)].surroundings) / 2.0;
+        states.iter_mut().for_each(|state| state.fresh /= choice);
         states
     };
     let states: Vec<Vec<State>> = (0..chain.len()).into_par_iter().map(states_of).collect();

@@ -7,12 +7,11 @@ use crate::{
 };
 use anyhow::{Result, bail};
 use oxigraph::{
-    model::{GraphName, Literal, NamedNode, Term, Variable},
+    model::{Dataset, Literal, Term, Variable},
     sparql::{
         QueryResults, QuerySolution, SparqlEvaluator,
         results::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput},
     },
-    store::Store,
 };
 use spargebra::{Query, algebra::GraphPattern, term::GroundTerm};
 
@@ -86,23 +85,14 @@ impl Question {
         self.bound.iter().any(|variable| variable.as_str() == name)
     }
 
-    /// Answers the rows from named graphs of the store, with the ontology at hand.
+    /// Answers the rows from data in memory.
     ///
     /// A plain join with `VALUES` slows down hundreds of times beyond a thousand rows; `LATERAL` does not.
-    pub fn ask_store(
-        &self,
-        rows: &[Row],
-        store: &Store,
-        graphs: &[NamedNode],
-        evaluator: SparqlEvaluator,
-    ) -> Result<Vec<Answer>> {
+    pub fn ask_data(&self, rows: &[Row], data: &Dataset, evaluator: SparqlEvaluator) -> Result<Vec<Answer>> {
         let right = rewritten(self.pattern.clone(), &self.bound, &|inner| inner);
         let pattern = GraphPattern::Lateral { left: Box::new(self.values(rows)), right: Box::new(right) };
-        let mut query = evaluator.for_query(self.select(pattern));
-        query
-            .dataset_mut()
-            .set_default_graph(graphs.iter().cloned().map(GraphName::from).chain([GraphName::DefaultGraph]).collect());
-        let QueryResults::Solutions(solutions) = query.on_store(store).execute()? else {
+        let query = evaluator.for_query(self.select(pattern));
+        let QueryResults::Solutions(solutions) = query.on_queryable_dataset(data).execute()? else {
             bail!("the query gave no table")
         };
         sorted_out(solutions.map(|solution| Ok(solution?)), rows.len())

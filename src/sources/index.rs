@@ -6,11 +6,12 @@ use crate::{
         terms::{AS_WKT, HAS_GEOMETRY, parse_geometry},
     },
     model::{Instant, Interval, Metres, Position, Span},
+    ontology::Ontology,
 };
 use anyhow::Result;
 use chrono::{DateTime, FixedOffset, NaiveDateTime, TimeDelta};
 use geo::{BoundingRect, Geometry, Point};
-use oxigraph::model::{NamedNode, NamedOrBlankNode};
+use oxigraph::model::{Dataset, GraphNameRef, NamedNode, NamedOrBlankNode, QuadRef};
 use rstar::{
     AABB, RTree,
     primitives::{GeomWithData, Rectangle},
@@ -46,16 +47,20 @@ impl Feature {
     }
 }
 
-/// The features of some named graphs.
+/// Some named graphs, held in memory for the many small questions that a source is asked.
 #[derive(Debug, Default)]
 pub struct Index {
+    /// Their statements and the ontology's, as one default graph.
+    pub data: Dataset,
     pub features: Vec<Feature>,
     space: Tree,
     time: Tree,
 }
 
 impl Index {
-    pub fn load(graph: &Graph, names: &[NamedNode]) -> Result<Self> {
+    pub fn load(graph: &Graph, names: &[NamedNode], ontology: &Ontology) -> Result<Self> {
+        let triples = ontology.documents.iter().flat_map(|document| &document.triples);
+        let mut data: Dataset = triples.map(|triple| triple.as_ref().in_graph(GraphNameRef::DefaultGraph)).collect();
         let mut features = Vec::new();
         for name in names {
             let nodes = graph.nodes(name.as_ref())?;
@@ -63,6 +68,11 @@ impl Index {
             let shapes: FxHashMap<String, &str> =
                 nodes.iter().filter_map(|(subject, node)| Some((key(subject), node.text(AS_WKT)?))).collect();
             for (subject, node) in &nodes {
+                data.extend(
+                    node.0.iter().map(|(predicate, object)| {
+                        QuadRef::new(subject, predicate, object, GraphNameRef::DefaultGraph)
+                    }),
+                );
                 let NamedOrBlankNode::NamedNode(iri) = subject else { continue };
                 let wkt = node.text(AS_WKT).or_else(|| shapes.get(node.text(HAS_GEOMETRY)?).copied());
                 let point = || Some(Point::new(node.get("longitude")?, node.get("latitude")?).into());
@@ -96,7 +106,7 @@ impl Index {
             Some(around(feature.geometry.as_ref()?.bounding_rect()?, feature.reach.unwrap_or_default()))
         });
         let time = tree(&|feature| feature.instants.or(feature.walls).map(during));
-        Ok(Self { features, space, time })
+        Ok(Self { data, features, space, time })
     }
 
     /// The features whose bounds come within reach, sorted.

@@ -79,7 +79,7 @@ pub fn map(graph: &NamedNode, map: &osm::Map, reaches: &Reaches) -> Quads {
                 AS_WKT,
                 feature.outline.as_ref().map_or_else(|| terms::geometry(&feature.position.point()), terms::geometry),
             )
-            .values("osmTag", tags.iter().map(|(tag, _)| tag.as_str()))
+            .values("code", tags.iter().map(|(tag, _)| tag.as_str()))
             .label(feature.name.as_deref())
             .values("translation", english.map(|(_, name)| name.as_str()))
             .each("notability", (feature.notability > 0.0).then(|| terms::score(feature.notability)))
@@ -101,7 +101,7 @@ pub fn notable(graph: &NamedNode, notable: &[Notable], map: &osm::Map) -> Quads 
             .within(graph.clone(), &iri)
             .add(AS_WKT, terms::geometry(&item.position.point()))
             .label(item.label.as_str())
-            .values("wikidataClass", item.classes.iter().map(String::as_str))
+            .values("code", item.classes.iter().map(String::as_str))
             .add("notability", terms::score((f64::from(item.sitelinks).ln_1p() / FAMOUS.ln_1p()).min(1.0)));
     }
     quads
@@ -157,7 +157,7 @@ pub fn weather(graph: &NamedNode, stations: &[Station], windows: &[Interval]) ->
                 .add("start", terms::zoned(start.fixed_offset()))
                 .add("end", terms::zoned(end.fixed_offset()))
                 .each(AS_WKT, station.position.map(|position| terms::geometry(&position.point())))
-                .values("weatherCode", code)
+                .values("code", code)
                 .values("temperature", reading.temperature)
                 .values("wind", reading.wind)
                 .values("precipitation", reading.precipitation)

@@ -29,7 +29,7 @@ use std::sync::Arc;
 
 /// Sources that feed each other new values for ever are stopped after this many passes.
 const MOST_PASSES: usize = 8;
-const STORE_BATCH: usize = 2_000;
+const STORE_BATCH: usize = 500;
 const ENDPOINT_BATCH: usize = 100;
 
 /// A named graph of imported context.
@@ -58,7 +58,6 @@ struct Entry {
 
 /// The bucket of data sources.
 pub struct Bucket<'a> {
-    graph: &'a Graph,
     ontology: &'a Ontology,
     online: Option<&'a Online>,
     entries: Vec<Entry>,
@@ -69,7 +68,7 @@ pub struct Bucket<'a> {
 impl<'a> Bucket<'a> {
     /// Fills the bucket with the declared sources that have data. Endpoints are asked only when `online` is given.
     pub fn new(
-        graph: &'a Graph,
+        graph: &Graph,
         ontology: &'a Ontology,
         datasets: &[Dataset],
         online: Option<&'a Online>,
@@ -88,7 +87,7 @@ impl<'a> Bucket<'a> {
             }
             let graphs = datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec();
             if !indexes.contains_key(&graphs) {
-                indexes.insert(graphs.clone(), Arc::new(Index::load(graph, &graphs)?));
+                indexes.insert(graphs.clone(), Arc::new(Index::load(graph, &graphs, ontology)?));
             }
             entries.push(Entry {
                 source,
@@ -98,7 +97,7 @@ impl<'a> Bucket<'a> {
                 places: FxHashMap::default(),
             });
         }
-        Ok(Self { graph, ontology, online, entries, warnings: Vec::new() })
+        Ok(Self { ontology, online, entries, warnings: Vec::new() })
     }
 
     /// Whether the source is in the bucket.
@@ -195,8 +194,7 @@ impl<'a> Bucket<'a> {
     fn ask<'r>(&mut self, at: usize, rows: impl Iterator<Item = &'r Row>) {
         let entry = &self.entries[at];
         let rows = rows.filter(|row| !entry.answers.contains_key(*row)).unique().cloned().collect_vec();
-        let (question, graphs) =
-            (&entry.source.question, entry.datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec());
+        let question = &entry.source.question;
         let replies: Vec<Result<Vec<Answer>>> = match (&entry.source.data, self.online) {
             (Data::Endpoint(address), online) => {
                 let ask = |batch| match online {
@@ -207,7 +205,7 @@ impl<'a> Bucket<'a> {
             }
             _ => rows
                 .par_chunks(STORE_BATCH)
-                .map(|batch| question.ask_store(batch, self.graph.store(), &graphs, functions::evaluator()))
+                .map(|batch| question.ask_data(batch, &entry.index.data, functions::evaluator()))
                 .collect(),
         };
         let size = if matches!(entry.source.data, Data::Endpoint(_)) { ENDPOINT_BATCH } else { STORE_BATCH };

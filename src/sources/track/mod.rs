@@ -12,7 +12,6 @@ use crate::media::sheet::Stamp;
 use crate::model::{Fix, Instant, Interval, Metres, Position};
 use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Datelike, TimeDelta};
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;

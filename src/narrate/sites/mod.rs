@@ -1,19 +1,23 @@
 //! The places near an occasion's photos, with how large, how inviting and how lasting each is.
 
+mod fame;
+mod grounds;
+
 use crate::{
     model::{Fix, Place, Position, Term, lore},
     ontology::Ontology,
     sources::Stop,
 };
-use geo::Contains;
 use itertools::Itertools;
 use rstar::{RTree, primitives::GeomWithData};
 use rustc_hash::FxHashMap;
 use std::{f64::consts::TAU, sync::Arc};
 
-/// Points with one name that lie this close are one site; namesakes are looked for this far around it.
+/// Points with one name that lie this close are one site.
 const SAME_SITE: f64 = 400.0;
-const NEIGHBOURHOOD: f64 = 1_000.0;
+/// How much more a world-famous site draws, and how much wider it is, than another of its kind.
+const FAME_DRAWS: f64 = 20.0;
+const FAME_WIDENS: f64 = 0.7;
 /// No fix is taken to be better than this, whatever it claims.
 const LEAST_ERROR: f64 = 10.0;
 
@@ -29,6 +33,7 @@ pub struct Site {
     pub draw: f64,
     /// The usual length of a visit, in seconds.
     pub stay: f64,
+    notability: f64,
     is_landmark: bool,
     encloses: bool,
     /// The site that it lies in and belongs to.
@@ -55,6 +60,7 @@ impl Site {
             // What nobody has named is seldom what people came for.
             draw: most(lore!("draw")) * if place.name.is_some() { 1.0 } else { 0.2 },
             stay: most(lore!("stayMinutes")) * 60.0,
+            notability: place.notability,
             is_landmark: any(lore!("landmark")),
             encloses: any(lore!("encloses")) && place.outline.is_some(),
             within: None,
@@ -103,65 +109,30 @@ pub fn sites(ontology: &Ontology, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term,
             }
         }
     }
-    let tree = RTree::bulk_load(
-        sites.iter().enumerate().map(|(at, site)| GeomWithData::new(site.place.position.cartesian(), at)).collect(),
-    );
-    let fame = fame_from_namesakes(&sites);
-    for (site, fame) in sites.iter_mut().zip(fame) {
-        let notability = site.place.notability.max(fame);
-        site.draw *= 1.0 + 30.0 * notability * notability;
-        site.radius *= 1.0 + notability;
-        site.stay *= 1.0 + notability;
+    let around = Around::new(&sites);
+    for (fame, at) in fame::from_namesakes(&sites, &around).into_iter().zip(0..) {
+        let site = &mut sites[at];
+        site.notability = site.place.notability.max(fame);
+        site.draw *= 1.0 + FAME_DRAWS * site.notability * site.notability;
+        site.radius *= 1.0 + FAME_WIDENS * site.notability;
+        site.stay *= 1.0 + site.notability;
     }
-    for outer in 0..sites.len() {
-        let Some(outline) = sites[outer].place.outline.clone().filter(|_| sites[outer].encloses) else { continue };
-        let centre = sites[outer].place.position;
-        let corners = geo::CoordsIter::exterior_coords_iter(&outline)
-            .map(|corner| centre.distance(Position { latitude: corner.y, longitude: corner.x }).0);
-        for inner in
-            tree.locate_within_distance(centre.cartesian(), corners.fold(0.0, f64::max).powi(2)).map(|item| item.data)
-        {
-            let area = |site: &Site| site.place.outline.as_ref().map_or(0.0, geo::Area::unsigned_area);
-            let is_larger = |than: usize| area(&sites[outer]) > area(&sites[than]);
-            // A famous sight keeps its own name inside a lesser site.
-            let outshines = sites[inner].place.notability > sites[outer].place.notability + 0.2;
-            if is_larger(inner)
-                && sites[inner].within.is_none_or(is_larger)
-                && !outshines
-                && outline.contains(&sites[inner].place.position.point())
-            {
-                sites[inner].within = Some(outer);
-            }
-        }
-    }
+    grounds::nest_in_outlines(&mut sites, &around);
+    grounds::nest_in_precincts(ontology, &mut sites, &around);
     (sites, site_of)
 }
 
-/// Notability where the map states none: cafés and hotels name themselves after the sight that people come for.
-fn fame_from_namesakes(sites: &[Site]) -> Vec<f64> {
-    let words = |site: &Site| {
-        let name = site.place.name.as_deref().unwrap_or_default().to_lowercase();
-        name.split(|letter: char| !letter.is_alphabetic())
-            .filter(|word| word.chars().count() >= 4)
-            .map(String::from)
-            .collect_vec()
-    };
-    let names = sites.iter().map(words).collect_vec();
-    let users = names
-        .iter()
-        .enumerate()
-        .flat_map(|(at, words)| words.iter().unique().map(move |word| (word, at)))
-        .into_group_map();
-    let fame = |(at, site): (usize, &Site)| {
-        let Some(word) = names[at].last().filter(|_| site.is_landmark) else { return 0.0 };
-        let near = users[word]
-            .iter()
-            .filter(|&&other| sites[other].place.position.distance(site.place.position).0 <= NEIGHBOURHOOD);
-        let (rivals, businesses): (Vec<usize>, Vec<usize>) = near.partition(|&&other| sites[other].is_landmark);
-        // A word that ends many sights' names, such as "Museum", is shared out among them.
-        let rivals = rivals.iter().filter(|&&other| names[other].last() == Some(word)).count();
-        let echoes = businesses.len() as f64 / rivals as f64 + 2.0 * (site.points.len() - 1) as f64;
-        0.8 * echoes / (echoes + 2.0)
-    };
-    sites.iter().enumerate().map(fame).collect()
+/// Finds the sites around one.
+struct Around(RTree<GeomWithData<[f64; 3], usize>>);
+
+impl Around {
+    fn new(sites: &[Site]) -> Self {
+        Self(RTree::bulk_load(
+            sites.iter().enumerate().map(|(at, site)| GeomWithData::new(site.place.position.cartesian(), at)).collect(),
+        ))
+    }
+
+    fn within(&self, site: &Site, metres: f64) -> impl Iterator<Item = usize> + use<'_> {
+        self.0.locate_within_distance(site.place.position.cartesian(), metres * metres).map(|item| item.data)
+    }
 }

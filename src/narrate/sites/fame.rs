@@ -1,0 +1,48 @@
+//! Notability where the map states none: cafés and hotels name themselves after the sight that people come for.
+
+use super::{Around, Site};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// Namesakes are looked for this many metres around.
+const NEIGHBOURHOOD: f64 = 800.0;
+/// This many namesakes make a site half as notable as namesakes can.
+const HALF_FAMOUS: f64 = 2.0;
+const MOST: f64 = 0.8;
+/// A shorter word is too likely to be shared by chance.
+const SHORTEST: usize = 5;
+
+/// For each site, from 0 to a little under 1.
+pub fn from_namesakes(sites: &[Site], around: &Around) -> Vec<f64> {
+    let words = |site: &Site| {
+        let name = site.place.name.as_deref().unwrap_or_default().to_lowercase();
+        name.split(|letter: char| !letter.is_alphabetic())
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect_vec()
+    };
+    let names = sites.iter().map(words).collect_vec();
+    let fame = |(at, site): (usize, &Site)| {
+        // The last word is most often the one that tells a sight from others of its kind.
+        let Some(key) = names[at].last().filter(|word| site.is_landmark && word.chars().count() >= SHORTEST) else {
+            return 0.0;
+        };
+        let (mut whole, mut partial, mut rivals) = (2.0 * (site.points.len() - 1) as f64, 0.0, site.draw);
+        for other in around.within(site, NEIGHBOURHOOD).filter(|&other| other != at) {
+            if sites[other].is_landmark
+                && names[at].len() > 1
+                && names[other].windows(names[at].len()).any(|words| words == names[at])
+            {
+                whole += 1.0;
+            } else if sites[other].is_landmark {
+                rivals += if names[other].contains(key) { sites[other].draw } else { 0.0 };
+            } else if names[other].iter().any(|word| word.starts_with(key.as_str())) {
+                partial += 1.0;
+            }
+        }
+        // A word that is in many sights' names, such as "Museum", is shared out among them.
+        let echoes = whole + partial * site.draw / rivals;
+        MOST * echoes / (echoes + HALF_FAMOUS)
+    };
+    sites.par_iter().enumerate().map(fame).collect()
+}

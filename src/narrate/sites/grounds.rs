@@ -1,0 +1,85 @@
+//! Which sites lie in the grounds of a larger one. A photo of one house in an ancient town belongs to the town.
+
+use super::{Around, Site};
+use crate::{
+    model::{Position, lore},
+    ontology::Ontology,
+};
+use geo::{Area, Contains, CoordsIter};
+use itertools::Itertools;
+use std::collections::BTreeSet;
+
+/// A sight that is this much more notable than the site around it keeps its own name.
+const OUTSHINES: f64 = 0.2;
+/// Sights this many metres apart are neighbours in a precinct.
+const STEP: f64 = 170.0;
+/// A precinct has at least this many sights, and one of them is at least this notable.
+const FEWEST: usize = 5;
+const NOTABLE: f64 = 0.25;
+/// No precinct reaches further than this many metres from the site that names it.
+const WIDEST: f64 = 700.0;
+
+/// Uses the outlines of the kinds of site that enclose what is in them. The outermost wins.
+pub fn nest_in_outlines(sites: &mut [Site], around: &Around) {
+    let areas = sites.iter().map(|site| site.place.outline.as_ref().map_or(0.0, Area::unsigned_area)).collect_vec();
+    for outer in 0..sites.len() {
+        let place = sites[outer].place.clone();
+        let Some(outline) = place.outline.as_ref().filter(|_| sites[outer].encloses) else { continue };
+        let corners = outline
+            .exterior_coords_iter()
+            .map(|corner| place.position.distance(Position { latitude: corner.y, longitude: corner.x }).0);
+        for inner in around.within(&sites[outer], corners.fold(0.0, f64::max)) {
+            let is_larger = |than: usize| areas[outer] > areas[than];
+            let outshines = sites[inner].notability > sites[outer].notability + OUTSHINES;
+            if is_larger(inner)
+                && sites[inner].within.is_none_or(is_larger)
+                && !outshines
+                && outline.contains(&sites[inner].place.position.point())
+            {
+                sites[inner].within = Some(outer);
+            }
+        }
+    }
+}
+
+/// Where the map has only points: sights that stand close together with few businesses between them form a precinct,
+/// and each belongs to the nearest notable one of its kind there.
+pub fn nest_in_precincts(ontology: &Ontology, sites: &mut [Site], around: &Around) {
+    let is_secluded = |site: &Site| {
+        let (sights, others): (Vec<_>, Vec<_>) = around.within(site, STEP).partition(|&other| sites[other].is_landmark);
+        others.iter().filter(|&&other| sites[other].place.name.is_some()).count() <= sights.len()
+    };
+    let is_point = |site: &Site| site.is_landmark && site.place.outline.is_none() && site.within.is_none();
+    let mut unvisited: BTreeSet<usize> = sites.iter().positions(|site| is_point(site) && is_secluded(site)).collect();
+    // The category just below Place.
+    let family = |site: &Site| {
+        let ancestors = ontology.ancestors(site.place.categories.first()?);
+        ancestors.iter().take_while(|category| *category != lore!("Place")).last().cloned()
+    };
+    while let Some(first) = unvisited.pop_first() {
+        let mut precinct = vec![first];
+        let mut next = 0;
+        while let Some(&member) = precinct.get(next) {
+            precinct.extend(around.within(&sites[member], STEP).filter(|other| unvisited.remove(other)));
+            next += 1;
+        }
+        if precinct.len() < FEWEST {
+            continue;
+        }
+        let (notable, lesser): (Vec<usize>, Vec<usize>) =
+            precinct.into_iter().sorted().partition(|&at| sites[at].notability >= NOTABLE);
+        for at in lesser {
+            let distance = |other: usize| sites[other].place.position.distance(sites[at].place.position).0;
+            let pull = |other: usize| sites[other].draw / (distance(other) + STEP).powi(4);
+            let kin = notable
+                .iter()
+                .copied()
+                .filter(|&other| family(&sites[other]) == family(&sites[at]) && distance(other) <= WIDEST);
+            if let Some(owner) = kin.max_by(|&a, &b| pull(a).total_cmp(&pull(b))) {
+                sites[at].within = Some(owner);
+                let position = sites[at].place.position;
+                sites[owner].points.push(position);
+            }
+        }
+    }
+}
