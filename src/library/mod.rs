@@ -4,6 +4,7 @@ mod captures;
 mod evaluation;
 mod events;
 mod explain;
+pub mod exports;
 mod narration;
 mod ontologies;
 mod photos;

@@ -1,0 +1,18 @@
+//! Tests that drive the real binary. They form one test program, because each one links RocksDB.
+
+mod albums;
+mod clocks;
+mod commands;
+mod corrections;
+mod docs;
+mod domains;
+mod exports;
+mod layers;
+mod occasions;
+mod queries;
+mod reliability;
+mod scan;
+mod serve;
+mod sources;
+mod support;
+mod vision;

@@ -1,0 +1,119 @@
+//! A scratch folder with a library, and made-up photos to put in it.
+
+use photolore::{
+    model::Position,
+    sample::{self, Jpeg},
+};
+use serde_json::Value;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+pub const ROME: Position = Position { latitude: 41.8933, longitude: 12.4829 };
+pub const LONDON: Position = Position { latitude: 51.5072, longitude: -0.1276 };
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With the sample trip in `trip/`, told as a vacation with its map and calendar.
+    pub fn with_sample() -> Self {
+        let scratch = Self::new();
+        sample::write_trip(&scratch.path("trip")).unwrap();
+        scratch.run(&[
+            "narrate",
+            "trip/photos",
+            "--domain",
+            "vacation",
+            "--context",
+            "trip/map.osm",
+            "--context",
+            "trip/calendar.ics",
+        ]);
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    /// Writes a photo whose picture follows from its name.
+    pub fn photo(&self, name: &str, jpeg: Jpeg) -> PathBuf {
+        let seed = name.bytes().fold(jpeg.seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
+        self.write(name, Jpeg { seed, ..jpeg }.encode().unwrap())
+    }
+
+    /// The command, run in the folder, with its library in `library/`.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_photolore"));
+        command.args(arguments).current_dir(self.0.path()).env("PHOTOLORE_LIBRARY", self.path("library"));
+        command.env("XDG_CONFIG_HOME", self.path("config"));
+        command
+    }
+
+    pub fn output(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    /// Standard output of a command that must succeed.
+    #[track_caller]
+    pub fn run(&self, arguments: &[&str]) -> String {
+        let output = self.output(arguments);
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Standard error of a command that must end with this status.
+    #[track_caller]
+    pub fn messages(&self, status: i32, arguments: &[&str]) -> String {
+        let output = self.output(arguments);
+        let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert_eq!(output.status.code(), Some(status), "{arguments:?}: {messages}");
+        messages
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.run(&[arguments, &["--format", "json"]].concat())).unwrap()
+    }
+
+    /// The listing of the photo whose path ends so.
+    #[track_caller]
+    pub fn listed(&self, name: &str) -> Value {
+        let photos = self.json(&["photos"]);
+        let is_it = |photo: &&Value| Path::new(photo["path"].as_str().unwrap()).ends_with(name);
+        photos.as_array().unwrap().iter().find(is_it).unwrap_or_else(|| panic!("{name} is not listed")).clone()
+    }
+
+    /// The rows of a query, each as its cells joined by commas.
+    #[track_caller]
+    pub fn rows(&self, query: &str) -> Vec<String> {
+        self.run(&["query", query, "--format", "csv"]).lines().skip(1).map(String::from).collect()
+    }
+}
+
+/// A phone's photo at a wall clock such as `2024-05-17T15:40:00`.
+pub fn at(wall: &str) -> Jpeg<'static> {
+    Jpeg { wall: Some(wall.parse().unwrap()), model: Some("Phone"), ..Jpeg::default() }
+}
+
+/// A path in the shared data beside the project, or `None`, with a note, where that is absent.
+pub fn shared(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    if !path.exists() {
+        eprintln!("skipped: ../shared/{name} is absent");
+    }
+    path.canonicalize().ok()
+}
