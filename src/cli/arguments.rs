@@ -85,6 +85,9 @@ pub enum Command {
         /// With these words in the label, place or people
         #[arg(long)]
         text: Option<String>,
+        /// Only the occasions
+        #[arg(long)]
+        occasions: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -100,6 +103,31 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List each device's clock offset, its uncertainty and the photo pairs behind it
+    Clocks(Output),
+    /// Add photos from the other galleries of an occasion to one person's
+    Enrich {
+        /// The folder of the collection to enrich
+        #[arg(long, value_name = "DIR")]
+        seed: PathBuf,
+        /// How many photos to add, as a multiple of the seed's
+        #[arg(short, default_value_t = 0.5)]
+        a: f64,
+        /// The share of them to take from sub-events that the seed has
+        #[arg(short, default_value_t = 0.5)]
+        b: f64,
+        /// Copy the enriched collection into this folder, in true order
+        #[arg(long, value_name = "DIR")]
+        copy: Option<PathBuf>,
+        /// The same with symbolic links
+        #[arg(long, value_name = "DIR", conflicts_with = "copy")]
+        link: Option<PathBuf>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Correct an event, a home or a clock; corrections outrank inference and last
+    #[command(subcommand)]
+    Correct(super::correct::Command),
     /// Run SPARQL 1.1 or a named query; with neither, list the named queries
     Query {
         /// The query, or its name
@@ -140,6 +168,9 @@ pub enum Command {
         /// Also run the other clustering methods, and the ontology without sources
         #[arg(long)]
         ablations: bool,
+        /// Measure sub-event matching and enrichment instead
+        #[arg(long, conflicts_with = "ablations")]
+        matching: bool,
         #[command(flatten)]
         output: Output,
     },

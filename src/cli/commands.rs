@@ -2,6 +2,7 @@
 
 use super::{
     arguments::{Arguments, Command, ContextCommand, OntologyCommand},
+    cameras,
     output::{self, Format},
     progress::Terminal,
     prose, results,
@@ -103,7 +104,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             };
             let narration = session.done(library.narrate(&request))?;
             terminal.note(&prose::scan(&narration.scan));
-            prose::tree(out, &library.events(&EventFilter::default())?)?;
+            prose::story(out, &library.events(&EventFilter::default())?)?;
             out.flush()?;
             narration.notes.iter().for_each(|note| terminal.note(note));
         }
@@ -117,9 +118,9 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         Command::Photos(how) => {
             output::list(out, how.format, &session.open(Access::Read)?.photos()?, columns(&PHOTO_COLUMNS, how.format))?
         }
-        Command::Events { from, to, class, place, person, text, output: how } => {
+        Command::Events { from, to, class, place, person, text, occasions, output: how } => {
             let mut events =
-                session.open(Access::Read)?.events(&EventFilter { from, to, class, place, person, text })?;
+                session.open(Access::Read)?.events(&EventFilter { from, to, class, place, person, text, occasions })?;
             for event in events.iter_mut().filter(|_| how.format == Format::Table) {
                 event.id = event.short_id().to_owned();
                 event.start =
@@ -167,7 +168,19 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         )?,
         Command::Ontology(command) => ontology(&session, command, out)?,
         Command::Outward(command) => super::export::run(&session, command, out)?,
-        Command::Eval { truth, ablations, output: how } => {
+        Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
+        Command::Enrich { seed, a, b, copy, link, output: how } => {
+            let enriched = session.done(session.open(Access::Write)?.enrich(&seed, a, b))?;
+            copy.iter().chain(&link).try_for_each(|folder| enriched.gather(folder, link.is_some()))?;
+            cameras::enriched(out, how.format, &enriched, terminal)?;
+        }
+        Command::Correct(command) => super::correct::run(&session, command, out)?,
+        Command::Eval { truth, matching: true, output: how, .. } => cameras::evaluation(
+            out,
+            how.format,
+            &session.done(session.open(Access::Write)?.evaluate_matching(&truth))?,
+        )?,
+        Command::Eval { truth, ablations, output: how, .. } => {
             output::list(
                 out,
                 how.format,

@@ -1,7 +1,9 @@
 //! The command line: arguments in, text out, and no logic of its own.
 
 mod arguments;
+mod cameras;
 mod commands;
+mod correct;
 mod export;
 mod output;
 mod progress;

@@ -8,6 +8,8 @@ use std::io::Write;
 
 /// Below this confidence a tag is marked as a guess.
 const DOUBTFUL: f64 = 0.5;
+/// A story with more events than this is not printed whole.
+const LONGEST_TREE: usize = 300;
 /// A longer constraint is cut short.
 const WIDEST: usize = 110;
 
@@ -34,8 +36,27 @@ fn line(event: &EventView) -> String {
     )
 }
 
+/// The whole tree or, for a large library, only its occasions.
+pub fn story(out: &mut dyn Write, events: &[EventView]) -> Result<()> {
+    let (occasions, days): (Vec<_>, Vec<_>) =
+        events.iter().filter(|event| event.depth == 0).partition(|event| event.is_occasion);
+    if events.len() <= LONGEST_TREE || (occasions.len() == 1 && days.is_empty()) {
+        return tree(out, events);
+    }
+    for event in events.iter().filter(|event| event.is_occasion) {
+        writeln!(out, "{}  {}{}", event.short_id(), "  ".repeat(event.depth), line(event))?;
+    }
+    let ordinary = counted(days.iter().map(|day| day.photos).sum(), "photo");
+    Ok(writeln!(
+        out,
+        "{}, and {} with {ordinary}. `photolore story ID` tells one.",
+        counted(occasions.len(), "occasion"),
+        counted(days.len(), "ordinary day")
+    )?)
+}
+
 /// Events in the order of the story, as a tree.
-pub fn tree(out: &mut dyn Write, events: &[EventView]) -> Result<()> {
+fn tree(out: &mut dyn Write, events: &[EventView]) -> Result<()> {
     // Read backwards, it is known at each event whether a sibling follows at each depth.
     let (mut follows, mut lines): (Vec<bool>, Vec<String>) = (Vec::new(), Vec::new());
     for event in events.iter().rev() {

@@ -6,11 +6,12 @@ use oxigraph::model::{Literal, NamedNode, NamedNodeRef, vocab::xsd};
 use wkt::{ToWkt, TryFromWkt};
 
 /// The prefixes that every query has.
-pub const PREFIXES: [(&str, &str); 14] = [
+pub const PREFIXES: [(&str, &str); 15] = [
     ("lore", CORE),
     ("vacation", "https://w3id.org/photolore/vacation#"),
     ("professional-trip", "https://w3id.org/photolore/professional-trip#"),
     ("wedding", "https://w3id.org/photolore/wedding#"),
+    ("everyday", "https://w3id.org/photolore/everyday#"),
     ("column", COLUMN),
     ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
     ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
@@ -32,6 +33,9 @@ pub const DATA: &str = "urn:photolore:";
 pub const HYPOTHESES: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:hypotheses");
 /// The named graph in which the library notes what it has read and written, so as not to do it again.
 pub const LEDGER: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:ledger");
+
+/// The named graph of IRIs that events used to have.
+pub const ALIASES: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:aliases");
 
 /// `geo:asWKT`.
 pub const AS_WKT: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.opengis.net/ont/geosparql#asWKT");

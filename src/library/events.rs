@@ -40,6 +40,10 @@ pub struct EventView {
     pub plausibility: Option<f64>,
     /// The probability that its class is right.
     pub confidence: Option<f64>,
+    /// Whether it is a trip, a wedding or the like, and not a day or an event within one.
+    pub is_occasion: bool,
+    /// Whether the user has corrected it.
+    pub is_corrected: bool,
     /// The IRI of the event that it is part of.
     pub parent: Option<String>,
     /// How many events lie above it.
@@ -63,6 +67,8 @@ pub struct EventFilter {
     pub person: Option<String>,
     /// In its label, place or participants.
     pub text: Option<String>,
+    /// Is an occasion.
+    pub occasions: bool,
 }
 
 impl EventFilter {
@@ -80,6 +86,7 @@ impl EventFilter {
             && self.class.as_ref().is_none_or(|class| {
                 event.types.iter().any(|name| name.eq_ignore_ascii_case(&class.replace([' ', '-'], "")))
             })
+            && (!self.occasions || event.is_occasion)
             && has(&self.place, &places)
             && has(&self.person, &people)
             && has(&self.text, &[&[&event.label][..], &places, &people].concat())
@@ -145,6 +152,8 @@ impl Library {
             photos: node.get("size").unwrap_or_default(),
             plausibility: node.get("plausibility"),
             confidence: node.get("confidence"),
+            is_occasion: node.is_a("Occasion"),
+            is_corrected: node.get("corrected").unwrap_or_default(),
             parent: node.get("parent"),
             depth: node.all("subeventOf").len(),
             order: node.get("order").unwrap_or_default(),

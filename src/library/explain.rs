@@ -160,6 +160,9 @@ impl Library {
             if self.graph.node(&id)?.is_a("Event") {
                 return self.event(&id);
             }
+            if let Some(event) = self.follow_alias(&id)? {
+                return Ok(event);
+            }
         }
         if let Some(photo) = self.photo_at(wanted)? {
             return self.event_of(photo.as_str(), wanted);

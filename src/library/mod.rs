@@ -1,10 +1,14 @@
 //! The public API, which every front end calls.
 
+mod aliases;
+mod cameras;
 mod captures;
+mod corrections;
 mod evaluation;
 mod events;
 mod explain;
 pub mod exports;
+mod grouping;
 mod narration;
 mod ontologies;
 mod photos;
@@ -15,7 +19,9 @@ mod settings;
 mod sight;
 
 pub use crate::graph::Access;
-pub use evaluation::Evaluation;
+pub use cameras::{AddedView, ClockView, Enriched, MatchView};
+pub use corrections::{Action, Amendment, Correction, PhotoRef};
+pub use evaluation::{Evaluation, MatchingEvaluation};
 pub use events::{EventFilter, EventView};
 pub use explain::{AlternativeView, CheckView, Explanation, InquiryView};
 pub use narration::{Narration, Request};

@@ -2,6 +2,7 @@
 
 use super::{
     Library, ScanSummary, Settings,
+    cameras::record_cameras,
     captures::Captures,
     pipeline::Group,
     resolve, resolve_gone,
@@ -17,7 +18,9 @@ use crate::{
 };
 use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
+use oxigraph::model::NamedNode;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
@@ -122,18 +125,19 @@ impl Library {
         let survey = self.survey(&self.settings.paths)?;
         let digest = self.inputs(ontology, &survey)?;
         self.settings.save(&self.folder)?;
-        if !is_online && self.graph.made_from(terms::story().as_ref())?.as_ref() == Some(&digest) {
+        if !is_online && self.graph.made_from(terms::story().as_ref())? == Some(self.with_corrections(&digest)?) {
             return Ok(Narration { scan: survey.unchanged(), notes: Vec::new() });
         }
         let stored = self.graph.records()?;
         let (records, scan) = self.read(survey, &stored)?;
+        self.follow_photos(&records)?;
         let advice = self.with_groups(ontology, &records, is_online, |captures, groups, bucket| {
             self.tell(ontology, &stored, &records, captures, groups, bucket)
         })?;
         // A file that could not be read, or an answer from outside, may be different next time.
         if !is_online && !scan.skipped.contains_key(super::scan::UNREADABLE) {
             let mut change = Change::default();
-            self.graph.note_made_from(&mut change, &terms::story(), Some(&digest))?;
+            self.graph.note_made_from(&mut change, &terms::story(), Some(&self.with_corrections(&digest)?))?;
             self.graph.apply(change)?;
         }
         let credits = [online::OPENSTREETMAP, online::OPEN_METEO, online::WIKIDATA]
@@ -141,7 +145,11 @@ impl Library {
         Ok(Narration { scan, notes: credits.into_iter().filter(|_| is_online).chain(advice).collect() })
     }
 
-    /// A digest of everything that the story is made from.
+    fn with_corrections(&self, digest: &str) -> Result<String> {
+        Ok(format!("{digest} {}", blake3::hash(&serde_json::to_vec(&self.corrections()?)?)))
+    }
+
+    /// A digest of everything but the corrections that the story is made from.
     fn inputs(&self, ontology: &Ontology, survey: &Survey) -> Result<String> {
         let mut hasher = blake3::Hasher::new();
         survey.digest(&mut hasher);
@@ -170,12 +178,19 @@ impl Library {
         let (mut sections, mut shared) = (Sections::new(&self.graph, "story")?, BTreeMap::new());
         let mut wants = Wants::default();
         self.progress.begin("Finding events", Some(captures.photos.len() as u64));
-        for group in groups {
+        let (mut events, mut root_of) = (FxHashSet::default(), vec![None; groups.len()]);
+        for (at, group) in groups.iter().enumerate() {
+            let guests = groups.iter().filter(|other| other.within == Some(at)).map(|other| other.shots.len()).sum();
+            let within: Option<NamedNode> = group.within.and_then(|outer| root_of[outer].clone());
             let occasion = group.occasion(ontology);
             let story = narrate(occasion, Some(bucket));
             wants.count(group, &story);
             for roots in story.roots.chunks(ROOTS_AT_ONCE) {
-                for recorded in roots.par_iter().map(|root| record(occasion, &story, root)).collect::<Vec<_>>() {
+                for mut recorded in roots
+                    .par_iter()
+                    .map(|root| record(occasion, &story, root, within.as_ref(), guests))
+                    .collect::<Vec<_>>()
+                {
                     self.progress.advance(recorded.witnesses.len() as u64);
                     let record_of = |shot: usize| captures.records[group.members[shot]];
                     recorded
@@ -187,7 +202,12 @@ impl Library {
                         .into_iter()
                         .for_each(|(shot, cluster)| settled[record_of(shot)].cluster = Some(cluster));
                     shared.extend(recorded.shared);
-                    sections.write(&recorded.root, recorded.quads.0)?;
+                    events.extend(recorded.events);
+                    if group.domain.root.is_some() {
+                        recorded.quads.0.extend(record_cameras(group, &story, &recorded.root).0);
+                    }
+                    sections.write(recorded.root.as_str(), recorded.quads.0)?;
+                    root_of[at] = Some(recorded.root);
                 }
             }
         }
@@ -200,7 +220,10 @@ impl Library {
         sections.write("devices", captures.device_quads().0)?;
         let records =
             records.iter().zip(settled).map(|(record, settled)| Record { settled, ..record.clone() }).collect_vec();
-        self.store(stored, &records, sections.close()?)?;
+        // The old events are read before the change that removes them is applied.
+        let mut change = sections.close()?;
+        self.keep_aliases(stored, &records, &events, &mut change)?;
+        self.store(stored, &records, change)?;
         Ok(wants.advice(ontology, bucket, self.settings.vision))
     }
 }
@@ -251,10 +274,13 @@ pub(super) fn root_named(ontology: &Ontology, name: &str, file: Option<&Path>) -
     }
     let plain = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>().to_lowercase();
     let domains = ontology.domains();
-    let found = domains
-        .iter()
-        .find(|(document, root)| [root.name(), document.short_name()].iter().any(|known| plain(known) == plain(name)));
-    let known = domains.iter().map(|(document, _)| document.short_name()).join(", ");
+    let by_class = domains.iter().find(|(_, root)| plain(root.name()) == plain(name));
+    let found = by_class.or_else(|| {
+        domains.iter().find(|(document, root)| {
+            plain(document.short_name()) == plain(name) && ontology.root_of(document).is_ok_and(|own| own == *root)
+        })
+    });
+    let known = domains.iter().map(|(_, root)| heck::AsKebabCase(root.name()).to_string()).sorted().join(", ");
     found
         .map(|(_, root)| root.clone())
         .with_context(|| format!("`{name}` is neither a file nor a domain; the domains are auto, {known}"))

@@ -1,9 +1,10 @@
 //! The image model: looking at a library's photos, and searching them by description.
 
-use super::{Library, pipeline::Group};
+use super::Library;
 use crate::{
     model::Photo,
     narrate::Pixels,
+    ontology::Domain,
     vision::{self, Cache, Look, Model},
 };
 use anyhow::{Context, Result, ensure};
@@ -27,6 +28,27 @@ pub struct Found {
     pub time: Option<String>,
     /// The cosine between the description and the picture; for an event, the mean of its three best.
     pub score: f32,
+}
+
+/// What the image model saw in each capture.
+pub(super) struct Sight {
+    pub looks: Vec<Option<Look>>,
+    model: Model,
+    cache: Cache,
+}
+
+impl Sight {
+    /// Some of the looks, scored against a domain's prompts.
+    pub fn pixels(&self, looks: &[Option<Look>], domain: &Domain) -> Result<Pixels> {
+        // With nothing to tell apart, the text half of the model need not even be loaded.
+        let prompts = domain
+            .prompts
+            .iter()
+            .filter(|_| domain.classes.len() > 1 && !looks.is_empty())
+            .map(|prompt| caption(prompt));
+        let embeddings = looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect();
+        Ok(Pixels::new(embeddings, &vision::prompts(&prompts.collect_vec(), &self.model, &self.cache)?))
+    }
 }
 
 impl Library {
@@ -67,23 +89,10 @@ impl Library {
         Ok(looks.looks)
     }
 
-    /// Gives each group its embeddings and its domain's concept scores.
-    pub(super) fn see(&self, groups: &mut [Group]) -> Result<()> {
+    /// Looks at every photo with the image model.
+    pub(super) fn see(&self, photos: &[Photo]) -> Result<Sight> {
         let model = self.model()?;
-        let mut looks = self
-            .look(&groups.iter().flat_map(|group| &group.shots).map(|shot| shot.photo).collect_vec(), Some(&model))?
-            .into_iter();
-        let cache = self.looks_cache()?;
-        for group in groups {
-            group.looks = looks.by_ref().take(group.shots.len()).collect();
-            let prompts = if group.domain.root.is_some() { &group.domain.prompts[..] } else { &[] };
-            let embeddings = group.looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect();
-            group.pixels = Some(Pixels::new(
-                embeddings,
-                &vision::prompts(&prompts.iter().map(|prompt| caption(prompt)).collect_vec(), &model, &cache)?,
-            ));
-        }
-        Ok(())
+        Ok(Sight { looks: self.look(&photos.iter().collect_vec(), Some(&model))?, cache: self.looks_cache()?, model })
     }
 
     /// The events and then the photos that look most like a description, at most `limit` of each.

@@ -39,6 +39,8 @@ pub struct Cluster {
     pub coverage: Vec<(Term, f64)>,
     /// The descriptors that lost.
     pub discarded: Vec<Discarded>,
+    /// The correction that fixes its event.
+    pub pin: Option<usize>,
     /// The mean of its pictures.
     pub look: Option<Embedding>,
 }
@@ -83,7 +85,17 @@ pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]
             evidence.facts = facts;
             let span = Span::of(shots.iter().filter_map(|&shot| occasion.shots[shot].time));
             let look = Embedding::mean(pixels.filter_map(|(embedding, _)| embedding.as_ref()));
-            Cluster { stop: at, shots: shots.to_vec(), span, fix: stop.fix, evidence, coverage, discarded, look }
+            Cluster {
+                stop: at,
+                shots: shots.to_vec(),
+                span,
+                fix: stop.fix,
+                evidence,
+                coverage,
+                discarded,
+                pin: occasion.pins.of(shots[0]),
+                look,
+            }
         };
         split(occasion, &stop.shots, &photos).into_iter().map(cluster).collect_vec()
     };

@@ -46,8 +46,8 @@ pub fn filter(occasion: Occasion, clusters: &[Cluster], inference: &Inference, s
     let siblings = Siblings::new(occasion, clusters, tags, span, true);
     let score =
         |at: usize, kind: usize| siblings.view(&clusters[at].evidence, &[at], |scene| scene.score(domain.head(kind)));
-    let is_stray = |at: usize| score(at, Domain::MISCELLANEOUS).plausibility >= STRAY;
-    let rest = tags.iter().enumerate().filter(|(_, tag)| tag.kind == Domain::MISCELLANEOUS);
+    let is_stray = |at: usize| clusters[at].pin.is_none() && score(at, Domain::MISCELLANEOUS).plausibility >= STRAY;
+    let rest = tags.iter().enumerate().filter(|(_, tag)| tag.kind == Domain::MISCELLANEOUS && tag.pin.is_none());
     let rest = rest
         .flat_map(|(from, tag)| {
             tag.clusters.iter().filter_map(move |&at| Some((clusters[at].span?.interval(), at, from)))
@@ -56,7 +56,7 @@ pub fn filter(occasion: Occasion, clusters: &[Cluster], inference: &Inference, s
         .collect_vec();
     let timeline = Timeline::new(&rest.iter().map(|(interval, ..)| *interval).collect_vec());
     let mut members = tags.iter().map(|tag| (tag.kind, tag.clusters.clone())).collect_vec();
-    for (to, tag) in tags.iter().enumerate().filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS) {
+    for (to, tag) in tags.iter().enumerate().filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS && tag.pin.is_none()) {
         let party = |at: usize| occasion.shots[clusters[at].shots[0]].party;
         let is_there = |at: usize| match clusters[at].fix {
             Some(fix) if !tag.evidence.fixes.is_empty() => {

@@ -5,6 +5,8 @@ mod consistency;
 mod filter;
 mod motion;
 mod observed;
+pub mod occasions;
+mod pins;
 mod pixels;
 mod rank;
 mod record;
@@ -19,6 +21,7 @@ mod venues;
 
 pub use clusters::Cluster;
 pub use observed::Evidence;
+pub use pins::{Name, Pin, Pins};
 pub use pixels::Pixels;
 pub use record::{Recorded, record};
 pub use refine::{Alternative, Check};
@@ -48,6 +51,8 @@ pub struct Occasion<'a> {
     pub shots: &'a [Shot<'a>],
     /// What the image model saw, if it is on.
     pub pixels: Option<&'a Pixels>,
+    /// What the user has corrected.
+    pub pins: &'a Pins,
     /// How to cluster.
     pub method: Method,
 }
@@ -62,7 +67,10 @@ pub fn narrate(occasion: Occasion, mut bucket: Option<&mut Bucket>) -> Story {
     let groups = by_device(shots)
         .into_iter()
         .flat_map(|roll| cluster::stops(shots, &roll, &breaks, domain.scale, occasion.method));
-    let mut stops: Vec<Stop> = groups.map(|members| Stop::new(shots, members)).collect();
+    let pinned_alike = |members: Vec<usize>| {
+        members.chunk_by(|&a, &b| occasion.pins.of(a) == occasion.pins.of(b)).map(<[usize]>::to_vec).collect::<Vec<_>>()
+    };
+    let mut stops: Vec<Stop> = groups.flat_map(pinned_alike).map(|members| Stop::new(shots, members)).collect();
     motion::describe(shots, &mut stops);
     let mut reserves = vec![Vec::new(); stops.len()];
     if let Some(bucket) = &mut bucket {
@@ -92,8 +100,10 @@ fn infer(occasion: Occasion, clusters: &[Cluster], span: Option<Span>) -> Infere
     let mut seen = Vec::new();
     for round in 1..=MOST_ROUNDS {
         let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, round > 1);
-        let evidence = rank::evidence(&siblings, &inference.cancelled);
-        let (kinds, beliefs) = sequence::decode(occasion, clusters, &evidence);
+        let mut evidence = rank::evidence(&siblings, &inference.cancelled);
+        pins::constrain(occasion, clusters, &mut evidence);
+        let (mut kinds, beliefs) = sequence::decode(occasion, clusters, &evidence);
+        pins::unify(clusters, &beliefs, &mut kinds);
         inference.tags = tags::group(occasion, clusters, &kinds);
         inference.beliefs = beliefs;
         let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, true);

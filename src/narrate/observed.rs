@@ -209,7 +209,8 @@ impl Subject for Observed<'_> {
         for (fact, confidence) in self.of_kind(kind) {
             if let Value::Text(text) = &fact.descriptor.value {
                 let side = usize::from(phrases.iter().any(|phrase| mentions(text, phrase)));
-                best[side] = best[side].max(confidence);
+                // Over a long event, each entry or caption speaks for its own share of the photos.
+                best[side] += confidence;
             }
         }
         if best[1] > 0.0 { Verdict::yes(Confidence::new(best[1])) } else { Verdict::no(Confidence::new(best[0])) }

@@ -28,8 +28,16 @@ impl Pixels {
             let total: f32 = odds.iter().sum();
             odds.iter().map(|odds| odds / total).collect()
         };
-        let concepts = embeddings.par_iter().map(|embedding| embedding.as_ref().map(score)).collect();
+        let concepts = embeddings
+            .par_iter()
+            .map(|embedding| embedding.as_ref().filter(|_| !prompts.is_empty()).map(score))
+            .collect();
         Self { embeddings, concepts }
+    }
+
+    /// For each shot, the probability of each prompt.
+    pub fn concepts(&self) -> &[Option<Vec<f32>>] {
+        &self.concepts
     }
 }
 

@@ -17,10 +17,12 @@ const WORTH_KEEPING: f64 = 0.1;
 const CONCEPTS_KEPT: usize = 3;
 
 /// The statements of one root event.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Recorded {
     /// The root's IRI.
-    pub root: String,
+    pub root: NamedNode,
+    /// Every event's IRI.
+    pub events: Vec<NamedNode>,
     /// What belongs to this root alone.
     pub quads: Quads,
     /// Places and people, by IRI. Other roots may state them too.
@@ -31,11 +33,26 @@ pub struct Recorded {
     pub members: Vec<(usize, NamedNode)>,
 }
 
-/// Records one root of a story.
-pub fn record(occasion: Occasion, story: &Story, root: &Event) -> Recorded {
-    let mut recorder = Recorder { occasion, story, out: Recorded::default() };
-    let id = recorder.event(root, &[]);
-    Recorded { root: id.into_string(), ..recorder.out }
+/// Records one root of a story. An occasion may lie `within` another, which then counts its photos as `guests`.
+pub fn record(occasion: Occasion, story: &Story, root: &Event, within: Option<&NamedNode>, guests: usize) -> Recorded {
+    let id = mint(occasion, "event", root.class.iri(), root.all_shots());
+    let out = Recorded {
+        root: id,
+        events: Vec::new(),
+        quads: Quads::default(),
+        shared: BTreeMap::new(),
+        witnesses: Vec::new(),
+        members: Vec::new(),
+    };
+    let mut recorder = Recorder { occasion, story, out };
+    recorder.event(root, within.map_or(&[], std::slice::from_ref), guests);
+    recorder.out
+}
+
+/// An IRI from the photos, so that the same photos give the same graph wherever they lie.
+fn mint(occasion: Occasion, kind: &str, salt: &str, shots: impl Iterator<Item = usize>) -> NamedNode {
+    let ids = shots.map(|shot| occasion.shots[shot].photo.id).sorted().flat_map(|id| id.0.to_le_bytes());
+    minted(kind, ids.chain(salt.bytes()).collect_vec())
 }
 
 struct Recorder<'a> {
@@ -45,15 +62,9 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    /// An IRI from the photos, so that the same photos give the same graph wherever they lie.
-    fn mint(&self, kind: &str, salt: &str, shots: impl Iterator<Item = usize>) -> NamedNode {
-        let ids = shots.map(|shot| self.occasion.shots[shot].photo.id).sorted().flat_map(|id| id.0.to_le_bytes());
-        minted(kind, ids.chain(salt.bytes()).collect_vec())
-    }
-
-    fn event(&mut self, event: &Event, ancestors: &[NamedNode]) -> NamedNode {
+    fn event(&mut self, event: &Event, ancestors: &[NamedNode], guests: usize) -> NamedNode {
         let Occasion { ontology, shots, .. } = self.occasion;
-        let id = self.mint("event", event.class.iri(), event.all_shots());
+        let id = mint(self.occasion, "event", event.class.iri(), event.all_shots());
         let devices = event.all_shots().map(|shot| &shots[shot].device).sorted().dedup().map(Record::device_iri);
         let mut about = self.out.quads.about(&id);
         about
@@ -62,7 +73,8 @@ impl Recorder<'_> {
             .label(event.label.as_str())
             .each("parent", ancestors.last().cloned())
             .each("subeventOf", ancestors.iter().cloned())
-            .values("size", [event.all_shots().count() as i64])
+            .values("size", [(event.all_shots().count() + guests) as i64])
+            .values("corrected", event.is_corrected.then_some(true))
             .each("contributor", devices)
             .values("townName", event.locality.town.as_deref())
             .values("regionName", event.locality.region.as_deref())
@@ -79,12 +91,13 @@ impl Recorder<'_> {
                 .add("start", terms::zoned(span.start.time))
                 .add("end", terms::zoned(span.end.time));
         }
+        self.out.events.push(id.clone());
         self.out.witnesses.extend(event.shots.iter().map(|&shot| (shot, id.clone())));
         if let Some(tag) = &event.tag {
             self.tagging(&id, tag, event);
         }
         let line = [ancestors, std::slice::from_ref(&id)].concat();
-        let children = event.children.iter().map(|child| self.event(child, &line)).collect_vec();
+        let children = event.children.iter().map(|child| self.event(child, &line, 0)).collect_vec();
         for (order, child) in (1_i64..).zip(&children) {
             self.out.quads.about(child).values("order", [order]);
         }
@@ -99,15 +112,14 @@ impl Recorder<'_> {
             event.children.iter().flat_map(|child| child.tag.iter().flat_map(|tag| &tag.clusters)).collect_vec();
         for at in &tag.clusters {
             let cluster = &self.story.clusters[*at];
-            let node = self.mint("cluster", "", cluster.shots.iter().copied());
+            let node = mint(self.occasion, "cluster", "", cluster.shots.iter().copied());
             if !in_parts.contains(&at) {
                 self.cluster(&node, cluster);
             }
             self.out.quads.about(id).add(DERIVED_FROM, node);
         }
         let mapped = tag.venue.as_ref().map(|place| self.place(place));
-        let written = || tag.entry.as_ref()?.location.as_deref();
-        let venue = mapped.or_else(|| written().map(|name| self.named("place", "Place", name)));
+        let venue = mapped.or_else(|| tag.address.as_ref().map(|name| self.named("place", "Place", name)));
         let people = tag.participants.iter().map(|name| self.named("person", "Person", name)).collect_vec();
         let ambient = tag.ambient.iter().enumerate().map(|(at, descriptor)| {
             let node = part(id, format!("ambient{at}"));

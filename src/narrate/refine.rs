@@ -165,6 +165,7 @@ pub fn validate(
     cancelled: &[Vec<Cancellation>],
 ) -> Vec<(usize, Cancellation)> {
     let (occasion, tags) = (siblings.occasion, siblings.tags);
+    let is_confirmed = |tag: &Tag| tag.pin.is_some_and(|pin| occasion.pins.pins[pin].class.is_some());
     let check = |(at, tag): (usize, &Tag)| {
         let class = occasion.domain.head(tag.kind);
         let failure = |scene: &Scene, venue: Option<&Arc<Place>>| {
@@ -178,8 +179,12 @@ pub fn validate(
             })
         })
     };
-    let mut failures: Vec<_> =
-        tags.par_iter().enumerate().filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS).filter_map(check).collect();
+    let mut failures: Vec<_> = tags
+        .par_iter()
+        .enumerate()
+        .filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS && !is_confirmed(tag))
+        .filter_map(check)
+        .collect();
     for kind in 0..occasion.domain.kinds.len() {
         let class = occasion.domain.head(kind);
         let Some(limit) = class.limit else { continue };
@@ -191,7 +196,10 @@ pub fn validate(
         };
         let valid =
             (0..tags.len()).filter(|&at| tags[at].kind == kind && failures.iter().all(|failure| failure.0 != at));
-        let surplus = valid.sorted_by(|&a, &b| strength(&tags[b]).total_cmp(&strength(&tags[a]))).skip(limit);
+        let ranked = valid.sorted_by(|&a, &b| {
+            is_confirmed(&tags[b]).cmp(&is_confirmed(&tags[a])).then(strength(&tags[b]).total_cmp(&strength(&tags[a])))
+        });
+        let surplus = ranked.skip(limit).filter(|&at| !is_confirmed(&tags[at]));
         let reason = format!("the occasion has at most {limit} of them, and another has more evidence");
         failures.extend(surplus.map(|at| (at, Cancellation { kind, venue: None, reason: reason.clone() })));
     }

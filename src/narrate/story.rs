@@ -36,6 +36,8 @@ pub struct Event {
     pub span: Option<Span>,
     /// Where it is.
     pub locality: titles::Locality,
+    /// Whether the user has corrected it.
+    pub is_corrected: bool,
     /// What was inferred, for an event that was ranked.
     pub tag: Option<Tagging>,
 }
@@ -49,6 +51,8 @@ pub struct Tagging {
     pub fix: Option<Fix>,
     /// The venue.
     pub venue: Option<Arc<Place>>,
+    /// The venue as a calendar or the user words it, where no map has it.
+    pub address: Option<String>,
     /// The calendar entry that lent its title.
     pub entry: Option<Arc<Appointment>>,
     /// The people who were there, sorted.
@@ -97,6 +101,7 @@ impl Event {
             locality: titles::Locality::commonest(&children),
             children,
             span,
+            is_corrected: false,
             tag: None,
         }
     }
@@ -146,6 +151,7 @@ pub fn tell(occasion: Occasion, stops: &[Stop], clusters: Vec<Cluster>, inferenc
         whole.label = titles::occasion(occasion.ontology, &whole, dates);
         roots = vec![whole];
     }
+    super::pins::rename(occasion, &mut roots);
     Story { roots, clusters }
 }
 
@@ -161,11 +167,25 @@ impl Teller<'_> {
         let (occasion, clusters) = (self.siblings.occasion, self.siblings.clusters);
         let (classes, evidence) = (&occasion.domain.classes, &tag.evidence);
         let excluded = refine::cancelled_venues(&self.inference.cancelled, tag);
-        let (finest, tagging) = self.siblings.view(evidence, &tag.clusters, |scene| {
+        let pin = tag.pin.filter(|_| depth == 0).map(|pin| &occasion.pins.pins[pin]);
+        let chosen = pin.and_then(|pin| pin.class.as_ref());
+        let (finest, mut tagging) = self.siblings.view(evidence, &tag.clusters, |scene| {
             let scene = scene.at(Venue::AnyBut(&excluded));
-            let finest = scene.descend(class);
+            let finest = chosen
+                .and_then(|chosen| classes.iter().position(|class| class.term == *chosen))
+                .unwrap_or_else(|| scene.descend(class));
             (finest, self.tagging(&scene, tag, finest, &excluded))
         });
+        if chosen.is_some() {
+            tagging.confidence = 1.0;
+        }
+        if let Some(name) = pin.and_then(|pin| pin.place.as_ref()) {
+            let is_named =
+                |place: &&Arc<Place>| place.name.as_ref().is_some_and(|own| own.to_lowercase() == name.to_lowercase());
+            tagging.venue = evidence.facts.iter().filter_map(|fact| fact.venue()).find(is_named).cloned();
+            tagging.address = Some(name.clone()).filter(|name| !name.is_empty() && tagging.venue.is_none());
+        }
+        let term = chosen.unwrap_or(&classes[finest].term);
         // Parts can form a cycle in a user's ontology.
         let parts = if depth < 4 { self.parts(tag, class, finest) } else { Vec::new() };
         let own = tag.clusters.iter().filter(|cluster| parts.iter().all(|(_, part)| !part.clusters.contains(cluster)));
@@ -174,11 +194,12 @@ impl Teller<'_> {
         let label = if depth > 0 {
             titles::capitalised(occasion.ontology.label(&classes[finest].term))
         } else {
-            titles::event(occasion.ontology, &classes[finest], &tagging, &locality)
+            titles::event(occasion.ontology, term, classes[finest].reach, &tagging, &locality)
         };
         Event {
-            class: classes[finest].term.clone(),
-            label,
+            class: term.clone(),
+            label: pin.and_then(|pin| pin.label.clone()).unwrap_or(label),
+            is_corrected: pin.is_some(),
             shots: own.flat_map(|&cluster| clusters[cluster].shots.iter().copied()).collect(),
             children: parts.iter().map(|(class, part)| self.event(part, *class, depth + 1)).collect(),
             span: evidence.span,
@@ -283,6 +304,7 @@ impl Teller<'_> {
                 .cloned()
                 .collect(),
             inquiries,
+            address: entry.as_ref().filter(|_| venue.is_none()).and_then(|entry| entry.location.clone()),
             venue,
             entry,
         }

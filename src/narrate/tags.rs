@@ -30,6 +30,8 @@ pub struct Tag {
     /// In order of time; those with no time come last.
     pub clusters: Vec<usize>,
     pub evidence: Evidence,
+    /// The correction that fixes it.
+    pub pin: Option<usize>,
 }
 
 impl Tag {
@@ -38,7 +40,7 @@ impl Tag {
         let mut evidence =
             Evidence::pooled(members.iter().map(|&at| (clusters[at].shots.len(), &clusters[at].evidence)));
         evidence.span = members.iter().filter_map(|&at| clusters[at].span).reduce(Span::union);
-        Self { kind, clusters: members, evidence }
+        Self { kind, pin: members.iter().find_map(|&at| clusters[at].pin), clusters: members, evidence }
     }
 }
 
@@ -55,11 +57,34 @@ struct Seed<'a> {
 
 /// The events, in order of time.
 pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<Tag> {
-    let mut groups = dated(occasion, clusters, kinds);
+    let pinned =
+        (0..clusters.len()).filter_map(|at| Some((clusters[at].pin?, at))).into_group_map().into_iter().sorted();
+    let mut groups = pinned.map(|(_, members)| (kinds[members[0]], members)).collect_vec();
+    let spans = groups
+        .iter()
+        .map(|(_, members)| members.iter().filter_map(|&at| clusters[at].span).reduce(Span::union))
+        .collect_vec();
+    for (kind, members) in dated(occasion, clusters, kinds) {
+        // Photos that came after a correction, as from another camera, join the corrected event that they fall in.
+        let is_inside =
+            |span: Span| members.iter().filter_map(|&at| clusters[at].span).all(|own| span.union(own) == span);
+        let is_near = |fixed: &[usize]| {
+            fixed
+                .iter()
+                .cartesian_product(&members)
+                .any(|(&a, &b)| clusters[a].fix.zip(clusters[b].fix).is_none_or(|(a, b)| a.gap(b) <= ROAMS))
+        };
+        match (0..spans.len())
+            .find(|&at| groups[at].0 == kind && spans[at].is_some_and(is_inside) && is_near(&groups[at].1))
+        {
+            Some(at) => groups[at].1.extend(members),
+            None => groups.push((kind, members)),
+        }
+    }
     let dated_count = groups.len();
     let device = |at: usize| &occasion.shots[clusters[at].shots[0]].device;
     let undated = (0..clusters.len())
-        .filter(|&at| clusters[at].span.is_none() && kinds[at] != Domain::MISCELLANEOUS)
+        .filter(|&at| clusters[at].span.is_none() && clusters[at].pin.is_none() && kinds[at] != Domain::MISCELLANEOUS)
         .collect_vec();
     for run in undated.chunk_by(|&a, &b| kinds[a] == kinds[b] && device(a) == device(b) && a + 1 == b) {
         let kind = kinds[run[0]];
@@ -100,6 +125,10 @@ fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<(usiz
         let entry = entry_for(occasion, class, &cluster.evidence, None).map(|entry| &entry.id);
         let next = Seed { kind, clusters: vec![at], span, fix: cluster.fix, venue, entry };
         let device = &occasion.shots[cluster.shots[0]].device;
+        if cluster.pin.is_some() {
+            last_seed.insert(device, (usize::MAX, span.end.time));
+            continue;
+        }
         open.retain(|&seed| {
             seeds[seed].span.interval().gap(span.interval()) <= occasion.domain.head(seeds[seed].kind).pause * 2
         });

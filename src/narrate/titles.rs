@@ -2,8 +2,8 @@
 
 use super::{Event, observed::Evidence, story::Tagging};
 use crate::{
-    model::{Metres, Value, lore},
-    ontology::{EventClass, Ontology},
+    model::{Metres, Term, Value, lore},
+    ontology::Ontology,
 };
 use chrono::{Datelike, NaiveDate};
 use itertools::Itertools;
@@ -73,17 +73,20 @@ pub fn day(day: NaiveDate) -> String {
 }
 
 /// The calendar's title, or else the class with its venue or its town.
-pub fn event(ontology: &Ontology, class: &EventClass, tagging: &Tagging, locality: &Locality) -> String {
+pub fn event(ontology: &Ontology, class: &Term, reach: Metres, tagging: &Tagging, locality: &Locality) -> String {
     if let Some(entry) = &tagging.entry {
         return entry.title.split_whitespace().join(" ");
     }
-    let name = capitalised(ontology.label(&class.term));
-    match (tagging.venue.as_ref().and_then(|venue| venue.display_name()), locality.phrase()) {
+    let name = capitalised(ontology.label(class));
+    match (
+        tagging.venue.as_ref().and_then(|venue| venue.display_name()).or(tagging.address.as_deref()),
+        locality.phrase(),
+    ) {
         (Some(venue), _) => ontology
-            .inherited::<String>(&class.term, lore!("title"))
+            .inherited::<String>(class, lore!("title"))
             .unwrap_or(format!("{name} at {{place}}"))
             .replace("{place}", venue),
-        (None, Some(town)) if class.reach <= LOCAL => format!("{name} {town}"),
+        (None, Some(town)) if reach <= LOCAL => format!("{name} {town}"),
         _ => name,
     }
 }
@@ -104,7 +107,7 @@ pub fn occasion(ontology: &Ontology, whole: &Event, dates: Option<(NaiveDate, Na
             format!("{} and {}", rest.iter().map(|share| share.0).join(", "), last.0)
         })
     };
-    let what = if ontology.is_a(&whole.class, lore!("Trip")) {
+    let what = if ontology.is_a(&whole.class, lore!("Trip")) && dates.is_some_and(|(first, last)| first < last) {
         main(|locality| locality.town.as_ref())
             .or_else(|| main(|locality| locality.region.as_ref()).filter(|regions| !regions.contains(" and ")))
             .or_else(|| main(|locality| locality.country.as_ref()))

@@ -87,9 +87,19 @@ impl Domain {
     pub fn compile(ontology: &Ontology, root: Option<&Term>) -> Result<Self> {
         let mut terms = vec![lore!("Miscellaneous").clone()];
         terms.extend(root.map(|root| candidates(ontology, root)).unwrap_or_default());
+        Self::of_classes(ontology, root, &terms)
+    }
+
+    /// The classes of occasion, among which a found occasion's domain is chosen.
+    pub fn of_occasions(ontology: &Ontology) -> Result<Self> {
+        let roots = ontology.descendants(lore!("Occasion")).into_iter().filter(|root| root != lore!("Occasion"));
+        Self::of_classes(ontology, None, &[lore!("Miscellaneous").clone()].into_iter().chain(roots).collect_vec())
+    }
+
+    fn of_classes(ontology: &Ontology, root: Option<&Term>, terms: &[Term]) -> Result<Self> {
         let vocabulary = ontology.vocabulary(|class| terms.contains(class));
         let mut classes: Vec<_> =
-            terms.iter().map(|term| EventClass::compile(ontology, &vocabulary, term, root, &terms)).try_collect()?;
+            terms.iter().map(|term| EventClass::compile(ontology, &vocabulary, term, root, terms)).try_collect()?;
         // A class that only groups its subclasses has nothing to be ranked by, so they compete in its place.
         let is_abstract = |class: &EventClass| class.criteria.is_empty() && class.parts.is_empty();
         let is_below = |at: usize| {
@@ -259,9 +269,18 @@ impl Ontology {
         bail!("{} describes no occasion: one class must be a subclass of lore:Occasion", document.name)
     }
 
-    /// The documents that describe an occasion of their own, each with its class.
+    /// Every class of occasion with the document that states it, the most specific first.
     pub fn domains(&self) -> Vec<(&Document, Term)> {
-        let rooted = self.documents.iter().filter_map(|document| Some((document, self.root_of(document).ok()?)));
-        rooted.filter(|(document, root)| document.subclasses.iter().any(|(class, _)| class == root)).collect()
+        let is_occasion = |class: &&Term| self.is_a(class, lore!("Occasion")) && *class != lore!("Occasion");
+        let stated = self.documents.iter().flat_map(|document| {
+            document
+                .subclasses
+                .iter()
+                .map(|(class, _)| class)
+                .filter(is_occasion)
+                .dedup()
+                .map(move |class| (document, class.clone()))
+        });
+        stated.sorted_by_key(|(_, class)| std::cmp::Reverse(self.ancestors(class).len())).collect()
     }
 }

@@ -10,7 +10,7 @@ macro_rules! embedded {
     };
 }
 
-const SHIPPED: [(&str, &str); 9] = embedded!(
+const SHIPPED: [(&str, &str); 10] = embedded!(
     "core",
     "alignment",
     "descriptors",
@@ -19,7 +19,8 @@ const SHIPPED: [(&str, &str); 9] = embedded!(
     "sources",
     "vacation",
     "professional-trip",
-    "wedding"
+    "wedding",
+    "everyday"
 );
 
 /// The Turtle of a built-in ontology.

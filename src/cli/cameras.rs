@@ -1,0 +1,104 @@
+//! Clocks, enrichment and their measures, as printed.
+
+use super::{
+    output::{self, Format},
+    progress::Terminal,
+};
+use crate::library::{ClockView, Enriched, MatchingEvaluation};
+use anyhow::Result;
+use itertools::Itertools;
+use std::{io::Write, path::Path};
+
+const CLOCK_COLUMNS: [(&str, &str); 8] = [
+    ("occasion", "/occasion"),
+    ("device", "/device"),
+    ("photos", "/photos"),
+    ("status", "/status"),
+    ("offset_s", "/offset_s"),
+    ("uncertainty_s", "/uncertainty_s"),
+    ("basis", "/basis"),
+    ("pairs", "/pairs"),
+];
+const MATCHING_COLUMNS: [(&str, &str); 9] = [
+    ("sub_events", "/sub_events"),
+    ("method", "/method"),
+    ("threshold", "/threshold"),
+    ("first_p", "/first/precision"),
+    ("first_r", "/first/recall"),
+    ("first_f1", "/first/f1"),
+    ("mean_p", "/averaged/precision"),
+    ("mean_r", "/averaged/recall"),
+    ("mean_f1", "/averaged/f1"),
+];
+const ENRICHMENT_COLUMNS: [(&str, &str); 8] = [
+    ("sub_events", "/sub_events"),
+    ("a", "/a"),
+    ("b", "/b"),
+    ("added", "/added"),
+    ("pos", "/pos"),
+    ("pod", "/pod"),
+    ("recall_before", "/cluster_recall_before"),
+    ("recall_after", "/cluster_recall_after"),
+];
+
+pub fn clocks(out: &mut dyn Write, format: Format, clocks: &[ClockView]) -> Result<()> {
+    if format != Format::Table {
+        return output::list(out, format, clocks, &CLOCK_COLUMNS);
+    }
+    let name = |path: &String| Path::new(path).file_name().unwrap_or_default().display().to_string();
+    let row = |clock: &ClockView| {
+        let pairs = clock.pairs.iter().take(2).map(|pair| pair.iter().map(name).join(" = ")).join(", ");
+        let is_measured = !["cannot-tell", "no-clock"].contains(&clock.status.as_str());
+        let offset =
+            format!("{}{}", clock.offset, clock.uncertainty_s.iter().map(|seconds| format!(" ±{seconds} s")).join(""));
+        vec![
+            clock.device.clone(),
+            clock.photos.to_string(),
+            clock.status.replace('-', " "),
+            if is_measured { offset } else { String::new() },
+            clock.basis.join(", "),
+            pairs,
+        ]
+    };
+    for occasion in clocks.chunk_by(|a, b| a.occasion_id == b.occasion_id) {
+        writeln!(out, "{}", output::printable(&occasion[0].occasion))?;
+        output::table(out, &["device", "photos", "status", "offset", "evidence", "pairs"], occasion.iter().map(row))?;
+    }
+    Ok(())
+}
+
+pub fn enriched(out: &mut dyn Write, format: Format, enriched: &Enriched, terminal: &Terminal) -> Result<()> {
+    for (missing, kind) in
+        [(enriched.missing_similar, "that the seed has"), (enriched.missing_different, "that it missed")]
+    {
+        if missing > 0 {
+            terminal.note(&format!(
+                "The other galleries are {missing} short of the photos asked for from sub-events {kind}."
+            ));
+        }
+    }
+    if format == Format::Json {
+        return output::json(out, enriched);
+    }
+    output::list(
+        out,
+        format,
+        &enriched.added,
+        &[("time", "/time"), ("kind", "/kind"), ("path", "/path"), ("reason", "/reason")],
+    )
+}
+
+pub fn evaluation(out: &mut dyn Write, format: Format, measures: &MatchingEvaluation) -> Result<()> {
+    if format == Format::Json {
+        return output::json(out, measures);
+    }
+    for (heading, rows) in [
+        ("Matching at the shipped thresholds", &measures.matching),
+        ("\nMatching at thresholds fitted here", &measures.fitted),
+    ] {
+        writeln!(out, "{heading}")?;
+        output::list(out, format, rows, &MATCHING_COLUMNS)?;
+    }
+    writeln!(out, "\nEnrichment of the first gallery")?;
+    output::list(out, format, &measures.enrichment, &ENRICHMENT_COLUMNS)
+}

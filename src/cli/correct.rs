@@ -1,0 +1,149 @@
+//! The commands that correct the story.
+
+use super::{commands::Session, output};
+use crate::{
+    library::{Access, Amendment},
+    media::sheet::Stamp,
+    narrate::occasions::Home,
+};
+use anyhow::Result;
+use chrono::{NaiveDate, NaiveDateTime};
+use clap::Subcommand;
+use std::{io::Write, path::PathBuf};
+
+/// EVENT is an identifier, a label, or a photo of the event.
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Give an event, a day or an occasion another label
+    Rename { event: String, label: String },
+    /// Give an event another class, such as Dinner; or a day or an occasion, such as Wedding
+    Class { event: String, class: String },
+    /// Give an event another place; "" says that it has none
+    Place { event: String, place: String },
+    /// Fix an event's photos, class and place as they are
+    Confirm { event: String },
+    /// Say that an event's class is wrong, or that an occasion is none
+    Reject { event: String },
+    /// Make several events, or several occasions and days, one
+    Merge {
+        #[arg(num_args = 2.., required = true)]
+        events: Vec<String>,
+    },
+    /// Start a new event or occasion at a photo
+    Split { event: String, photo: String },
+    /// Move photos to an event
+    Move {
+        #[arg(required = true)]
+        photos: Vec<String>,
+        /// The event
+        #[arg(long, value_name = "EVENT")]
+        to: String,
+    },
+    /// Say where home is or was
+    #[command(allow_negative_numbers = true)]
+    Home {
+        latitude: f64,
+        longitude: f64,
+        /// The first day, as 2015-06-01
+        #[arg(long, value_name = "DAY")]
+        from: Option<NaiveDate>,
+        /// The last day
+        #[arg(long, value_name = "DAY")]
+        to: Option<NaiveDate>,
+    },
+    /// Add an offset to a device's clock
+    Offset {
+        /// The device as `clocks` names it, or one of its photos to correct only the days around that
+        #[arg(value_name = "DEVICE|PHOTO")]
+        device: String,
+        /// Such as +1:30:00, -0:00:45 or "+2d 4:00:00"
+        #[arg(allow_hyphen_values = true, value_parser = seconds)]
+        offset: i64,
+    },
+    /// Say that photos from two devices were taken at the same moment
+    Simultaneous { photo: String, other: String },
+    /// Give the true local time of a photo, as a clock in it shows
+    Shows {
+        photo: String,
+        /// Such as "2021-09-28 15:16:49"
+        #[arg(value_parser = wall_clock)]
+        time: NaiveDateTime,
+    },
+    /// Take back the last correction, or the one with this number
+    Undo { number: Option<usize> },
+    /// List the corrections
+    List,
+    /// Print the corrections as one JSON file
+    Export,
+    /// Add the corrections in such a file
+    Import { file: PathBuf },
+}
+
+pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
+    let amendment = match command {
+        Command::Rename { event, label } => Amendment::Rename { event, label },
+        Command::Class { event, class } => Amendment::Class { event, class, place: None },
+        Command::Place { event, place } => Amendment::Place { event, place },
+        Command::Confirm { event } => Amendment::Confirm { event },
+        Command::Reject { event } => Amendment::Reject { event },
+        Command::Merge { events } => Amendment::Merge { events },
+        Command::Split { event, photo } => Amendment::Split { event, photo },
+        Command::Move { photos, to } => Amendment::Move { photos, event: to },
+        Command::Home { latitude, longitude, from, to } => Amendment::Home(Home { latitude, longitude, from, to }),
+        Command::Offset { device, offset } => Amendment::Offset { device, seconds: offset },
+        Command::Simultaneous { photo, other } => Amendment::Simultaneous { photo, other },
+        Command::Shows { photo, time } => Amendment::Shows { photo, time },
+        Command::Undo { number } => {
+            return Ok(writeln!(
+                out,
+                "Undone: {}.",
+                output::printable(&session.done(session.open(Access::Write)?.undo(number))?.summary)
+            )?);
+        }
+        Command::Import { file } => {
+            return Ok(writeln!(
+                out,
+                "Imported: {}.",
+                session.done(session.open(Access::Write)?.import_corrections(&file))?
+            )?);
+        }
+        Command::Export => return output::json(out, &session.open(Access::Read)?.corrections()?),
+        Command::List => {
+            let rows = (1..)
+                .zip(session.open(Access::Read)?.corrections()?)
+                .map(|(number, correction): (usize, _)| vec![number.to_string(), correction.summary]);
+            return output::table(out, &["number", "correction"], rows);
+        }
+    };
+    Ok(writeln!(
+        out,
+        "Noted: {}.",
+        output::printable(&session.done(session.open(Access::Write)?.correct(&amendment))?.summary)
+    )?)
+}
+
+fn seconds(text: &str) -> Result<i64, String> {
+    let parse = || {
+        let (sign, rest) =
+            text.trim().strip_prefix('-').map_or((1, text.trim().trim_start_matches('+')), |rest| (-1, rest));
+        let (days, clock) = rest.split_once('d').unwrap_or(("0", rest));
+        let clock = if clock.trim().is_empty() || clock == "0" { "0:00" } else { clock.trim() };
+        let parts: Vec<u16> = clock
+            .split(':')
+            .map(|part| part.parse().ok())
+            .collect::<Option<_>>()
+            .filter(|parts: &Vec<u16>| (2..=3).contains(&parts.len()))?;
+        Some(
+            sign * (i64::from(days.trim().parse::<u32>().ok()?) * 86_400
+                + parts.iter().zip([3600, 60, 1]).map(|(part, unit)| i64::from(*part) * unit).sum::<i64>()),
+        )
+    };
+    parse().ok_or_else(|| "write it as +H:MM:SS or -H:MM, with days in front as in \"+2d 4:00\"".to_owned())
+}
+
+fn wall_clock(text: &str) -> Result<NaiveDateTime, String> {
+    Stamp::parse(text)
+        .filter(|_| text.len() > 10)
+        .map(Stamp::wall)
+        .ok_or_else(|| "write the date and the time, as in \"2021-09-28 15:16:49\"".to_owned())
+}

@@ -1,0 +1,337 @@
+//! A correction as the user words it, and what it means for the photos as they are now.
+
+use super::{Action, Correction, PhotoRef};
+use crate::{
+    library::{EventView, Library},
+    model::{Instant, Term, lore},
+    narrate::occasions::Home,
+    ontology::Ontology,
+};
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, FixedOffset, NaiveDateTime};
+use itertools::Itertools;
+use oxigraph::model::{NamedNode, NamedNodeRef, vocab::rdf};
+use serde::Deserialize;
+
+/// Longer than any label that a person would type.
+const LONGEST_TEXT: usize = 500;
+
+/// Events and photos are named as for [`Library::find_event`], and classes by their local name or label.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(tag = "action", rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the fields are named by their variant")]
+pub enum Amendment {
+    /// Gives an event another label.
+    Rename { event: String, label: String },
+    /// Gives an event another class, and another place too if one is given. A day can become an occasion.
+    Class { event: String, class: String, place: Option<String> },
+    /// Gives an event another place, or none if the name is empty.
+    Place { event: String, place: String },
+    /// Fixes an event's photos, class and place as they are.
+    Confirm { event: String },
+    /// Says that an event's class is wrong, or that an occasion is none.
+    Reject { event: String },
+    /// Makes several events one.
+    Merge { events: Vec<String> },
+    /// Starts a new event at one of an event's photos.
+    Split { event: String, photo: String },
+    /// Moves photos to an event.
+    Move { photos: Vec<String>, event: String },
+    /// Says where home is or was.
+    Home(Home),
+    /// Adds seconds to the clock of a device, named by its label or by one of its photos.
+    Offset { device: String, seconds: i64 },
+    /// Says that a photo was taken at the same moment as another, whose clock is right.
+    Simultaneous { photo: String, other: String },
+    /// Gives the true local time of a photo, as a clock in it shows.
+    Shows { photo: String, time: NaiveDateTime },
+}
+
+/// A photo of an event.
+#[derive(Clone, PartialEq)]
+struct Member {
+    time: Option<Instant>,
+    iri: NamedNode,
+    reference: PhotoRef,
+}
+
+/// What an event is in the tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    Occasion,
+    Day,
+    Tag,
+    Part,
+}
+
+impl Library {
+    pub(super) fn interpret(&self, amendment: &Amendment) -> Result<Correction> {
+        let (action, of_occasions, groups, summary) = match amendment {
+            Amendment::Rename { event, label } => {
+                let (event, label) = (self.find_event(event)?, tidy(label)?);
+                ensure!(!label.is_empty(), "the label is empty");
+                let summary = format!("\"{}\" is called \"{label}\"", event.label);
+                let action = if self.sort(&event)? == Sort::Tag {
+                    Action::Rename { label }
+                } else {
+                    Action::Name { label, class: self.class_of(&event)? }
+                };
+                (action, false, vec![self.members(&event)?], summary)
+            }
+            Amendment::Class { event, class, place } => {
+                let event = self.find_event(event)?;
+                let is_whole = matches!(self.sort(&event)?, Sort::Occasion | Sort::Day);
+                let class = class_named(&self.settings.ontology()?, class, is_whole)?;
+                let summary = format!("\"{}\" is of the class {class}", event.label);
+                (
+                    Action::Class { class: class.iri().to_owned(), place: place.as_deref().map(tidy).transpose()? },
+                    is_whole,
+                    vec![self.members(&event)?],
+                    summary,
+                )
+            }
+            Amendment::Place { event, place } => {
+                let (event, place) = (self.find_event(event)?, tidy(place)?);
+                ensure!(
+                    self.sort(&event)? == Sort::Tag,
+                    "\"{}\" has no place of its own; correct the event that has one",
+                    event.label
+                );
+                let summary =
+                    format!("\"{}\" is at {}", event.label, if place.is_empty() { "no venue" } else { &place });
+                (Action::Place { place }, false, vec![self.members(&event)?], summary)
+            }
+            Amendment::Confirm { event } | Amendment::Reject { event } => {
+                let event = self.find_event(event)?;
+                let (sort, class) = (self.sort(&event)?, self.class_of(&event)?);
+                ensure!(
+                    matches!(sort, Sort::Occasion | Sort::Tag),
+                    "\"{}\" is a day or a part; correct the event that it holds or belongs to",
+                    event.label
+                );
+                let (action, verdict) = if matches!(amendment, Amendment::Confirm { .. }) {
+                    (Action::Class { class, place: event.place.clone() }, "right")
+                } else {
+                    ensure!(class != lore!("Miscellaneous").iri(), "\"{}\" has no class to reject", event.label);
+                    (Action::Reject { class }, "wrong")
+                };
+                (
+                    action,
+                    sort == Sort::Occasion,
+                    vec![self.members(&event)?],
+                    format!("\"{}\" is {verdict}", event.label),
+                )
+            }
+            Amendment::Merge { events } => {
+                let events: Vec<_> = events
+                    .iter()
+                    .map(|event| self.find_event(event))
+                    .process_results(|events| events.unique_by(|event| event.id.clone()).collect())?;
+                ensure!(events.len() >= 2, "merging takes two different events");
+                let sorts: Vec<_> = events.iter().map(|event| self.sort(event)).try_collect()?;
+                let is_whole = sorts.iter().all(|sort| matches!(sort, Sort::Occasion | Sort::Day));
+                ensure!(
+                    is_whole || sorts.iter().all(|sort| *sort == Sort::Tag),
+                    "merge events with events, or occasions with occasions and days"
+                );
+                let members = events.iter().map(|event| self.members(event)).flatten_ok().try_collect()?;
+                (
+                    Action::Merge,
+                    is_whole,
+                    vec![members],
+                    format!("{} are one", events.iter().map(|event| format!("\"{}\"", event.label)).join(" and ")),
+                )
+            }
+            Amendment::Split { event, photo } => self.split(&self.find_event(event)?, photo)?,
+            Amendment::Move { photos, event } => self.moved(photos, &self.find_event(event)?)?,
+            Amendment::Home(home) => (
+                Action::Home(home.clone()),
+                false,
+                Vec::new(),
+                format!("home is at {}, {}", home.latitude, home.longitude),
+            ),
+            Amendment::Offset { device, seconds } => (
+                Action::Offset { seconds: *seconds },
+                false,
+                vec![self.clock_photos(device)?],
+                format!("the clock of {device} needs {seconds:+} s"),
+            ),
+            Amendment::Simultaneous { photo, other } => {
+                let pair = [photo, other].map(|name| self.timed(name)).into_iter().collect::<Result<Vec<_>>>()?;
+                let device =
+                    |member: &Member| anyhow::Ok(self.graph.node(member.iri.as_str())?.get::<String>("device"));
+                ensure!(device(&pair[0])? != device(&pair[1])?, "both photos are from one device");
+                (Action::Simultaneous, false, vec![pair], format!("{photo} and {other} are of one moment"))
+            }
+            Amendment::Shows { photo, time } => (
+                Action::Shows { time: *time },
+                false,
+                vec![vec![self.timed(photo)?]],
+                format!("{photo} was taken at {time}"),
+            ),
+        };
+        let groups = groups
+            .into_iter()
+            .map(|members: Vec<Member>| members.into_iter().map(|member| member.reference).collect())
+            .collect();
+        let correction = Correction { summary, action, of_occasions, groups };
+        correction.check().map(|()| correction)
+    }
+
+    fn split(&self, event: &EventView, photo: &str) -> Result<(Action, bool, Vec<Vec<Member>>, String)> {
+        let sort = self.sort(event)?;
+        ensure!(
+            matches!(sort, Sort::Occasion | Sort::Tag),
+            "\"{}\" is a day or a part, and cannot be split",
+            event.label
+        );
+        let (mut before, first) = (self.members(event)?, self.find_photo(photo)?);
+        let at = before
+            .iter()
+            .position(|member| member.iri == first)
+            .with_context(|| format!("{photo} is not in \"{}\"", event.label))?;
+        let mut after = before.split_off(at);
+        if sort == Sort::Occasion {
+            // The photo's own event goes whole to the second occasion.
+            let own = self.members(&self.tag_of(first.as_str())?)?;
+            after.extend(before.extract_if(.., |member| own.contains(member)));
+        }
+        ensure!(!before.is_empty(), "{photo} already begins \"{}\"", event.label);
+        Ok((
+            Action::Split,
+            sort == Sort::Occasion,
+            vec![before, after],
+            format!("\"{}\" ends before {photo}", event.label),
+        ))
+    }
+
+    fn moved(&self, photos: &[String], event: &EventView) -> Result<(Action, bool, Vec<Vec<Member>>, String)> {
+        ensure!(
+            self.sort(event)? == Sort::Tag,
+            "\"{}\" is an occasion, a day or a part; name one of the events",
+            event.label
+        );
+        ensure!(!photos.is_empty(), "name the photos to move");
+        let moved: Vec<Member> = photos.iter().map(|photo| self.member(self.find_photo(photo)?)).try_collect()?;
+        let mut groups = vec![self.members(event)?];
+        // What stays behind is fixed too, or it could follow.
+        let sources = moved
+            .iter()
+            .filter_map(|member| self.tag_of(member.iri.as_str()).ok())
+            .filter(|source| source.id != event.id && source.confidence.is_some());
+        for source in sources.unique_by(|source| source.id.clone()).collect_vec() {
+            groups.push(self.members(&source)?.into_iter().filter(|member| !moved.contains(member)).collect());
+        }
+        crate::library::settings::remember(&mut groups[0], moved);
+        let what =
+            if let [photo] = photos { format!("{photo} belongs") } else { format!("{} photos belong", photos.len()) };
+        Ok((Action::Move, false, groups, format!("{what} to \"{}\"", event.label)))
+    }
+
+    /// The event of a photo, passing over any part that it is in.
+    fn tag_of(&self, photo: &str) -> Result<EventView> {
+        let mut event = self.find_event(photo)?;
+        while let (Sort::Part, Some(parent)) = (self.sort(&event)?, &event.parent) {
+            event = self.event(parent)?;
+        }
+        Ok(event)
+    }
+
+    fn sort(&self, event: &EventView) -> Result<Sort> {
+        let node = self.graph.node(&event.id)?;
+        let is_in_tag = node
+            .text("parent")
+            .map(|parent| self.graph.node(parent))
+            .transpose()?
+            .is_some_and(|parent| parent.text("plausibility").is_some());
+        Ok(match (node.is_a("Occasion"), node.is_a("Day"), is_in_tag) {
+            (true, ..) => Sort::Occasion,
+            (_, true, _) => Sort::Day,
+            (.., true) => Sort::Part,
+            _ => Sort::Tag,
+        })
+    }
+
+    fn class_of(&self, event: &EventView) -> Result<String> {
+        self.graph.node(&event.id)?.get("class").context("the event has no class")
+    }
+
+    /// The photos of an event and its sub-events, in order of time.
+    fn members(&self, event: &EventView) -> Result<Vec<Member>> {
+        let id = NamedNode::new_unchecked(&event.id);
+        let events = self.graph.subjects("subeventOf", &id)?.into_iter().chain([id]);
+        let photos: Vec<NamedNode> =
+            events.map(|event| self.graph.subjects("witnesses", &event)).flatten_ok().try_collect()?;
+        let mut members: Vec<Member> = photos.into_iter().map(|photo| self.member(photo)).try_collect()?;
+        members.sort_by(|a, b| {
+            (a.time.is_none(), a.time, &a.reference.path).cmp(&(b.time.is_none(), b.time, &b.reference.path))
+        });
+        Ok(members)
+    }
+
+    fn member(&self, iri: NamedNode) -> Result<Member> {
+        let node = self.graph.node(iri.as_str())?;
+        let reference =
+            PhotoRef { id: Term::new(iri.as_str()).name().to_owned(), path: node.get("path").unwrap_or_default() };
+        Ok(Member { time: node.get::<DateTime<FixedOffset>>("time").map(|time| time.to_utc()), iri, reference })
+    }
+
+    fn timed(&self, photo: &str) -> Result<Member> {
+        Some(self.member(self.find_photo(photo)?)?)
+            .filter(|member| member.time.is_some())
+            .with_context(|| format!("{photo} has no time to correct"))
+    }
+
+    /// One photo, or for a device's name or folder one from each week in which it was used.
+    fn clock_photos(&self, name: &str) -> Result<Vec<Member>> {
+        let devices: Vec<_> = self.graph.subjects(rdf::TYPE, NamedNodeRef::new_unchecked(lore!("Device").iri()))?;
+        let labels: Vec<_> = devices.iter().map(|device| self.label(device.as_str())).try_collect()?;
+        let photos = match labels.iter().position(|label| label.eq_ignore_ascii_case(name)) {
+            Some(at) => self.graph.subjects("device", &devices[at])?,
+            None if self.find_photo(name).is_ok() => return Ok(vec![self.timed(name)?]),
+            None => {
+                bail!("`{name}` is neither a photo nor a device; the devices are {}", labels.iter().sorted().join(", "))
+            }
+        };
+        let members: Vec<Member> = photos.into_iter().map(|photo| self.member(photo)).try_collect()?;
+        let weekly = members
+            .into_iter()
+            .filter(|member| member.time.is_some())
+            .unique_by(|member| member.time.map(|time| time.timestamp() / (7 * 86_400)))
+            .collect_vec();
+        ensure!(!weekly.is_empty(), "{name} wrote no times");
+        Ok(weekly)
+    }
+}
+
+fn tidy(text: &str) -> Result<String> {
+    ensure!(text.len() <= LONGEST_TEXT, "the text is longer than {LONGEST_TEXT} bytes");
+    Ok(text.split_whitespace().join(" "))
+}
+
+/// The class of occasions, or else of events, with this name or label.
+fn class_named(ontology: &Ontology, name: &str, is_occasion: bool) -> Result<Term> {
+    let plain = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>().to_lowercase();
+    let is_real = |class: &Term| ![lore!("Event"), lore!("Day"), lore!("Occasion")].contains(&class);
+    let (fitting, other): (Vec<_>, Vec<_>) = ontology
+        .descendants(lore!("Event"))
+        .into_iter()
+        .filter(is_real)
+        .partition(|class| ontology.is_a(class, lore!("Occasion")) == is_occasion);
+    let find = |classes: &[Term]| {
+        let by_name = classes.iter().find(|class| class.iri() == name || plain(class.name()) == plain(name));
+        by_name.or_else(|| classes.iter().find(|class| plain(ontology.label(class)) == plain(name))).cloned()
+    };
+    find(&fitting).with_context(|| match (find(&other), is_occasion) {
+        (Some(class), true) => format!("{class} is a class of events, and this is a day or an occasion"),
+        (Some(class), false) => format!("{class} is a class of occasions; give it to the day or the occasion"),
+        (None, _) => {
+            let nearest =
+                fitting.iter().min_by_key(|class| strsim::damerau_levenshtein(&plain(class.name()), &plain(name)));
+            format!(
+                "there is no class `{name}`{}",
+                nearest.iter().map(|class| format!("; the nearest is {class}")).join("")
+            )
+        }
+    })
+}

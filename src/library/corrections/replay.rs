@@ -1,0 +1,187 @@
+//! What all the corrections, taken in order, say about the captures.
+
+use super::{Action, Correction, Finder};
+use crate::{
+    clocks::Anchor,
+    graph::Record,
+    library::captures::Captures,
+    model::{CameraTime, Shot, Term},
+    narrate::{Name, Pin, Pins, occasions::Home},
+};
+use chrono::{NaiveDateTime, TimeDelta};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+/// A correction of a clock holds on both sides of its photo until the device rests this long.
+const REST: TimeDelta = TimeDelta::days(14);
+/// A device in daily use is set right by itself or its owner within this.
+const FURTHEST: TimeDelta = TimeDelta::days(45);
+
+/// Groups of captures that the user has fixed.
+#[derive(Debug, Default)]
+pub struct Layer {
+    pub of_capture: FxHashMap<usize, usize>,
+    pub pins: Vec<Pin>,
+    /// Each pin's first capture, which the others follow.
+    pub anchors: Vec<usize>,
+}
+
+impl Layer {
+    /// Makes the captures a group, which inherits what was said of the group of `heir`.
+    fn fix(&mut self, captures: &[usize], heir: Option<&usize>) -> &mut Pin {
+        let pin = heir
+            .and_then(|capture| self.of_capture.get(capture))
+            .map(|&old| self.pins[old].clone())
+            .unwrap_or_default();
+        self.of_capture.extend(captures.iter().map(|&capture| (capture, self.pins.len())));
+        self.anchors.push(captures.first().copied().unwrap_or_default());
+        self.pins.push(pin);
+        let last = self.pins.len() - 1;
+        &mut self.pins[last]
+    }
+}
+
+/// The corrections, resolved.
+#[derive(Debug, Default)]
+pub struct Replayed {
+    pub events: Layer,
+    pub occasions: Layer,
+    pub homes: Vec<Home>,
+    /// With captures in place of shots.
+    names: Vec<Name>,
+    /// What to add to each capture's clock, and the pair of captures that says so if one does.
+    shifts: FxHashMap<usize, (TimeDelta, Option<(usize, usize)>)>,
+}
+
+impl Replayed {
+    pub fn new(corrections: &[Correction], records: &[Record], captures: &Captures) -> Self {
+        let mut replayed = Self::default();
+        if corrections.is_empty() {
+            return replayed;
+        }
+        let finder = Finder::new(records);
+        let capture_of = |record: usize| captures.records.binary_search(&record).ok();
+        let primaries = captures.settled(std::iter::empty());
+        let resolve = |record: usize| {
+            capture_of(record).or_else(|| {
+                capture_of(records.binary_search_by_key(&primaries[record].version_of?, |record| record.photo.id).ok()?)
+            })
+        };
+        for correction in corrections {
+            let groups = correction
+                .groups
+                .iter()
+                .map(|group| group.iter().filter_map(|photo| resolve(finder.find(photo)?)).collect_vec())
+                .collect_vec();
+            replayed.apply(correction, &groups, captures);
+        }
+        replayed
+    }
+
+    fn apply(&mut self, correction: &Correction, groups: &[Vec<usize>], captures: &Captures) {
+        let first = groups.first().map_or(&[][..], Vec::as_slice);
+        let layer = if correction.of_occasions { &mut self.occasions } else { &mut self.events };
+        let wall = |capture: usize| captures.photos[capture].camera_time.and_then(CameraTime::reading);
+        match &correction.action {
+            Action::Home(home) => self.homes.push(home.clone()),
+            Action::Name { label, class } => {
+                self.names.push(Name { shots: first.to_vec(), class: Term::new(class), label: label.clone() })
+            }
+            Action::Rename { label } => layer.fix(first, first.first()).label = Some(label.clone()),
+            Action::Place { place } => layer.fix(first, first.first()).place = Some(place.clone()),
+            Action::Class { class, place } => {
+                let pin = layer.fix(first, first.first());
+                (pin.class, pin.place) = (Some(Term::new(class)), place.clone().or(pin.place.take()));
+            }
+            Action::Reject { class } => {
+                let pin = layer.fix(first, first.first());
+                pin.class = None;
+                pin.rejected.push(Term::new(class));
+            }
+            Action::Merge => {
+                drop(layer.fix(first, first.iter().find(|capture| layer.of_capture.contains_key(capture))))
+            }
+            Action::Split | Action::Move => {
+                for (rank, group) in groups.iter().enumerate() {
+                    let pin = layer.fix(group, group.first());
+                    pin.label.take_if(|_| rank > 0 && correction.action == Action::Split);
+                }
+            }
+            Action::Offset { seconds } => {
+                first.iter().for_each(|&capture| self.shift(captures, capture, TimeDelta::seconds(*seconds), None))
+            }
+            Action::Shows { time } => {
+                if let Some((&capture, wall)) = first.first().zip(first.first().copied().and_then(wall)) {
+                    self.shift(captures, capture, *time - wall, None);
+                }
+            }
+            Action::Simultaneous => {
+                if let [a, b] = *first
+                    && let Some((from, to)) = wall(a).zip(wall(b))
+                {
+                    self.shift(captures, a, to + self.shift_of(b) - from, Some((a, b)));
+                }
+            }
+        }
+    }
+
+    /// Shifts the stretch of a device's photos around one of them.
+    fn shift(&mut self, captures: &Captures, anchor: usize, by: TimeDelta, pair: Option<(usize, usize)>) {
+        let wall = |capture: usize| captures.photos[capture].camera_time.and_then(CameraTime::reading);
+        let Some(middle) = wall(anchor) else { return };
+        let shots = captures.shots(0..captures.photos.len());
+        let is_near = |time: &NaiveDateTime| (*time - middle).abs() <= FURTHEST;
+        let roll = (0..shots.len())
+            .filter(|&capture| shots[capture].device == shots[anchor].device)
+            .filter_map(|capture| Some((wall(capture).filter(is_near)?, capture)))
+            .sorted()
+            .collect_vec();
+        let stretch = roll.chunk_by(|a, b| b.0 - a.0 <= REST).find(|stretch| stretch.contains(&(middle, anchor)));
+        self.shifts.extend(stretch.into_iter().flatten().map(|(_, capture)| (*capture, (by, pair))));
+    }
+
+    /// What the user has added to a capture's clock.
+    pub fn shift_of(&self, capture: usize) -> TimeDelta {
+        self.shifts.get(&capture).map(|(by, _)| *by).unwrap_or_default()
+    }
+
+    /// The user's words about the clocks of one occasion, whose captures are ascending.
+    pub fn anchors(&self, members: &[usize], shots: &[Shot]) -> Vec<Anchor> {
+        let shifted =
+            members.iter().zip(shots).filter_map(|(capture, shot)| Some((&shot.device, *self.shifts.get(capture)?)));
+        let anchor = |(device, (by, pair)): (&crate::model::DeviceId, (TimeDelta, Option<(usize, usize)>))| match pair
+            .and_then(|(a, b)| members.binary_search(&a).ok().zip(members.binary_search(&b).ok()))
+        {
+            Some((a, b)) => Anchor::Simultaneous { a, b },
+            None => Anchor::Offset { device: device.clone(), by },
+        };
+        shifted.unique().map(anchor).collect()
+    }
+
+    /// The corrections of one occasion, whose captures are ascending.
+    pub fn pins(&self, members: &[usize]) -> Pins {
+        let used = members
+            .iter()
+            .filter_map(|capture| self.events.of_capture.get(capture))
+            .copied()
+            .sorted()
+            .dedup()
+            .collect_vec();
+        let within = |name: &Name| {
+            let shots = name.shots.iter().filter_map(|capture| members.binary_search(capture).ok()).collect_vec();
+            // After a split, the name stays with the half that holds its first photo.
+            name.shots
+                .first()
+                .is_some_and(|first| members.binary_search(first).is_ok())
+                .then(|| Name { shots, ..name.clone() })
+        };
+        Pins {
+            of_shot: members
+                .iter()
+                .map(|capture| used.binary_search(self.events.of_capture.get(capture)?).ok())
+                .collect(),
+            pins: used.iter().map(|&pin| self.events.pins[pin].clone()).collect(),
+            names: self.names.iter().filter_map(within).collect(),
+        }
+    }
+}

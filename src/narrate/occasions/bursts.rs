@@ -1,0 +1,83 @@
+//! Occasions that show only as activity: days out near home, gatherings, and trips with no position.
+
+use super::sessions::{Session, State};
+use crate::model::Metres;
+use chrono::NaiveDate;
+use itertools::Itertools;
+use std::collections::BTreeMap;
+
+/// A day is compared with this many ordinary days on each side of it.
+const NEIGHBOURS: usize = 60;
+/// The photos of a day of a trip, of a day that may be something, and of one that surely is: at least this many, and
+/// this many times those of an ordinary day.
+const BUSY: (usize, usize) = (5, 2);
+const NOTABLE: (usize, usize) = (10, 3);
+const REMARKABLE: (usize, usize) = (30, 8);
+/// A notable day this far from home is a day out.
+const OUT: Metres = Metres(10_000.0);
+
+struct Day {
+    date: NaiveDate,
+    sessions: Vec<usize>,
+    photos: usize,
+    usual: usize,
+    is_home: bool,
+}
+
+impl Day {
+    fn is(&self, (least, times): (usize, usize)) -> bool {
+        self.photos >= least.max(times * self.usual)
+    }
+}
+
+/// Each burst's sessions, and whether it is certainly an occasion.
+pub fn bursts(sessions: &[Session], trips: &[(Vec<usize>, bool)]) -> Vec<(Vec<usize>, bool)> {
+    let mut is_taken = vec![false; sessions.len()];
+    trips.iter().flat_map(|(members, _)| members).for_each(|&at| is_taken[at] = true);
+    let mut by_date: BTreeMap<NaiveDate, Vec<usize>> = BTreeMap::new();
+    for (at, session) in
+        sessions.iter().enumerate().filter(|(at, session)| !is_taken[*at] && session.state != State::Away)
+    {
+        by_date.entry(session.day).or_default().push(at);
+    }
+    let photos = |members: &[usize]| members.iter().map(|&at| sessions[at].shots.len()).sum::<usize>();
+    let counts = by_date.values().map(|members| photos(members)).collect_vec();
+    let day = |(at, (date, members)): (usize, (NaiveDate, Vec<usize>))| {
+        let around = counts[at.saturating_sub(NEIGHBOURS)..(at + NEIGHBOURS + 1).min(counts.len())]
+            .iter()
+            .sorted()
+            .collect_vec();
+        let is_home = members.iter().any(|&at| sessions[at].state == State::Home);
+        Day { date, sessions: members, photos: counts[at], usual: *around[around.len() / 2], is_home }
+    };
+    let days = by_date.into_iter().enumerate().map(day).collect_vec();
+    let mut found = Vec::new();
+    let mut is_used = vec![false; days.len()];
+    let busy = days.iter().positions(|day| !day.is_home && day.is(BUSY)).collect_vec();
+    let follows = |&a: &usize, &b: &usize| {
+        (days[b].date - days[a].date).num_days() <= 3 && !days[a..b].iter().any(|day| day.is_home)
+    };
+    for run in busy.chunk_by(follows) {
+        let range = run[0]..=run[run.len() - 1];
+        let total: usize = days[range.clone()].iter().map(|day| day.photos).sum();
+        // Two lively days in a row happen at home too.
+        if run.len() >= 2 && total >= REMARKABLE.0.max(REMARKABLE.1 * days[run[0]].usual) {
+            found.push((days[range.clone()].iter().flat_map(|day| day.sessions.iter().copied()).collect(), true));
+            is_used[range].fill(true);
+        }
+    }
+    for (day, _) in days.iter().zip(is_used).filter(|(day, is_used)| !is_used && day.is(NOTABLE)) {
+        let (out, rest): (Vec<usize>, Vec<usize>) =
+            day.sessions.iter().partition(|&&at| sessions[at].from_home.is_some_and(|distance| distance > OUT));
+        if photos(&out) >= NOTABLE.0 {
+            let during = |at: &usize| {
+                sessions[*at].state == State::Unknown
+                    && out.iter().any(|&other| sessions[other].interval.gap(sessions[*at].interval).is_zero())
+            };
+            found.push((out.iter().copied().chain(rest.into_iter().filter(during)).collect(), true));
+        } else {
+            found.push((day.sessions.clone(), day.is(REMARKABLE)));
+        }
+    }
+    found
+}

@@ -1,0 +1,117 @@
+//! Chooses an occasion's domain by the same ranking as an event's class, from the constraints on the root classes.
+
+use super::Spell;
+use crate::{
+    model::{Fact, Span, Term, Value, day_of, lore},
+    narrate::{
+        Occasion,
+        observed::{Evidence, pool},
+        pixels::mean_concepts,
+        rank::Siblings,
+    },
+    sources::{Bucket, Stop},
+};
+use chrono::TimeDelta;
+use itertools::Itertools;
+
+/// The evidence that a doubtful spell needs to be an occasion, and a day of a trip to be one of its own.
+const ENOUGH: f64 = 1.5;
+const ENOUGH_TO_NEST: f64 = 2.5;
+const FEWEST_TO_NEST: usize = 15;
+
+/// An occasion with its domain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// Its class.
+    pub root: Term,
+    /// Its shots, without those of the occasions inside it.
+    pub shots: Vec<usize>,
+    /// The occasions inside it, such as a wedding during a trip.
+    pub nested: Vec<Choice>,
+}
+
+/// `None` if the spell is an ordinary day after all. The domain of `library` is that of the root classes.
+pub fn choose(library: Occasion, spell: &Spell, bucket: &mut Bucket) -> Option<Choice> {
+    let (root, evidence) = best(library, spell, &spell.shots, bucket)?;
+    if !spell.is_certain && evidence < ENOUGH {
+        return None;
+    }
+    let mut choice = Choice { root, shots: spell.shots.clone(), nested: Vec::new() };
+    let days = spell
+        .shots
+        .iter()
+        .copied()
+        .into_group_map_by(|&shot| library.shots[shot].time.map(|time| day_of(time.time.naive_local())));
+    if days.keys().flatten().count() < 2 || !library.ontology.is_a(&choice.root, lore!("Trip")) {
+        return Some(choice);
+    }
+    for (_, shots) in days.into_iter().filter(|(day, shots)| day.is_some() && shots.len() >= FEWEST_TO_NEST).sorted() {
+        let nests = |(root, evidence): &(Term, f64)| {
+            *evidence >= ENOUGH_TO_NEST && library.ontology.is_flagged(root, lore!("nests"))
+        };
+        if let Some((root, _)) =
+            best(library, spell, &shots, bucket).filter(nests).filter(|_| shots.len() < choice.shots.len())
+        {
+            choice.shots.retain(|shot| shots.binary_search(shot).is_err());
+            choice.nested.push(Choice { root, shots, nested: Vec::new() });
+        }
+    }
+    Some(choice)
+}
+
+/// The best class and its evidence. Among equals the more general wins, since nothing speaks for the finer.
+fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) -> Option<(Term, f64)> {
+    let evidence = evidence(library, spell, shots, bucket);
+    Siblings::new(library, &[], &[], evidence.span, false).view(&evidence, &[], |scene| {
+        let classes = library
+            .domain
+            .classes
+            .iter()
+            .skip(1)
+            .sorted_by_key(|class| std::cmp::Reverse(library.ontology.ancestors(&class.term).len()));
+        let scores = classes
+            .map(|class| (class, scene.score(class)))
+            .filter(|(_, score)| score.veto.is_none() && score.evidence > 0.0);
+        scores
+            .max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))
+            .map(|(class, score)| (class.term.clone(), score.evidence))
+    })
+}
+
+fn evidence(library: Occasion, spell: &Spell, members: &[usize], bucket: &mut Bucket) -> Evidence {
+    let shots = library.shots;
+    let ordered = members.iter().copied().sorted_by_key(|&shot| shots[shot].order()).collect_vec();
+    let hour =
+        |shot: &usize| shots[*shot].instant().map(|instant| instant.timestamp() / TimeDelta::hours(1).num_seconds());
+    let mut stops = ordered
+        .chunk_by(|a, b| hour(a) == hour(b))
+        .map(|members| Stop { fix: None, ..Stop::new(shots, members.to_vec()) })
+        .collect_vec();
+    bucket.run(&mut stops);
+    let note = |text: &str| Fact::new(lore!("note"), Value::Text(text.into()), 1.0, lore!("Exif"));
+    // A folder's name is how many people say what an occasion was.
+    let words = |shot: &usize| {
+        let photo = shots[*shot].photo;
+        let folders = photo.path.ancestors().skip(1).take(2).filter_map(|folder| folder.file_name()?.to_str());
+        photo.caption.iter().chain(&photo.keywords).map(String::as_str).chain(folders).map(note).collect_vec()
+    };
+    let notes = members.iter().map(words).collect_vec();
+    let mut facts = pool(stops.iter().map(|stop| (stop.shots.len(), &stop.facts[..])));
+    facts.extend(pool(notes.iter().map(|facts| (1, &facts[..]))));
+    facts.extend(
+        spell
+            .from_home
+            .map(|distance| Fact::new(lore!("distanceFromHome"), Value::Number(distance.0), 1.0, lore!("Exif"))),
+    );
+    let concepts = library.pixels.and_then(|pixels| {
+        mean_concepts(members.iter().filter_map(|&shot| Some((1, pixels.concepts[shot].as_deref()?))))
+    });
+    let fixes = members.iter().filter_map(|&shot| shots[shot].fix()).collect();
+    Evidence {
+        span: Span::of(members.iter().filter_map(|&shot| shots[shot].time)),
+        fixes,
+        photos: members.len(),
+        facts,
+        concepts,
+    }
+}

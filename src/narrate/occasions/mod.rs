@@ -1,0 +1,42 @@
+//! Finds the occasions in a library: trips away from home, days out and gatherings.
+
+mod bursts;
+mod choice;
+mod folders;
+mod homes;
+mod sessions;
+mod trips;
+
+pub use choice::{Choice, choose};
+pub use homes::Home;
+
+use crate::model::{Metres, Shot};
+use homes::Homes;
+
+/// Some photos that may be one occasion.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spell {
+    /// The shots, ascending.
+    pub shots: Vec<usize>,
+    /// How far from home they reach, where there is a home and they have a position.
+    pub from_home: Option<Metres>,
+    /// False if they are an occasion only when some domain has real evidence.
+    pub is_certain: bool,
+}
+
+/// The spells, which share no shot. The other shots are of ordinary days.
+pub fn spells(shots: &[Shot], stated: &[Home]) -> Vec<Spell> {
+    let homes = Homes::find(shots, stated);
+    let sessions = sessions::sessions(shots, &homes);
+    let mut groups = trips::trips(&sessions);
+    groups.extend(bursts::bursts(&sessions, &groups));
+    let spell = |(members, is_certain): (Vec<usize>, bool)| Spell {
+        shots: members.iter().flat_map(|&at| sessions[at].shots.iter().copied()).collect(),
+        from_home: members.iter().filter_map(|&at| sessions[at].from_home).reduce(|a, b| if a > b { a } else { b }),
+        is_certain,
+    };
+    let mut spells: Vec<Spell> = groups.into_iter().map(spell).collect();
+    folders::add_undated(shots, &mut spells);
+    spells.iter_mut().for_each(|spell| spell.shots.sort_unstable());
+    spells
+}

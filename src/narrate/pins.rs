@@ -1,0 +1,125 @@
+//! What the user has said about events. It outranks inference, and inference builds on it.
+
+use super::{Cluster, Event, Occasion, rank::VETOED};
+use crate::{
+    model::{Term, lore},
+    ontology::Domain,
+};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+/// A name stays with the event that shares at least this much with the one that was named.
+const SAME_EVENT: f64 = 0.2;
+
+/// What holds for some photos that the user has fixed as one event.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pin {
+    /// Its class.
+    pub class: Option<Term>,
+    /// The classes that it is not.
+    pub rejected: Vec<Term>,
+    /// Its label.
+    pub label: Option<String>,
+    /// Its venue's name. An empty one says that it has none.
+    pub place: Option<String>,
+}
+
+/// A label for an occasion, a day or a part, whose photos are left free to change.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Name {
+    /// The shots that it held.
+    pub shots: Vec<usize>,
+    /// The class that it had.
+    pub class: Term,
+    /// Its label.
+    pub label: String,
+}
+
+/// The corrections of one occasion.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pins {
+    /// Each shot's pin. It may be empty.
+    pub of_shot: Vec<Option<usize>>,
+    /// The pins.
+    pub pins: Vec<Pin>,
+    /// The names, oldest first.
+    pub names: Vec<Name>,
+}
+
+impl Pins {
+    pub(super) fn of(&self, shot: usize) -> Option<usize> {
+        self.of_shot.get(shot).copied().flatten()
+    }
+}
+
+impl Pin {
+    /// The kind of its class. One from outside the domain is ranked as Miscellaneous, and keeps its class.
+    pub(super) fn kind(&self, domain: &Domain) -> Option<usize> {
+        let class = self.class.as_ref()?;
+        let holds =
+            |kind: &crate::ontology::Kind| kind.members.iter().any(|&member| domain.classes[member].term == *class);
+        Some(domain.kinds.iter().position(holds).unwrap_or(Domain::MISCELLANEOUS))
+    }
+}
+
+/// Vetoes the kinds that the user has ruled out.
+pub(super) fn constrain(occasion: Occasion, clusters: &[Cluster], evidence: &mut [Vec<f64>]) {
+    let domain = occasion.domain;
+    for (cluster, evidence) in clusters.iter().zip(evidence) {
+        let Some(pin) = cluster.pin.map(|pin| &occasion.pins.pins[pin]) else { continue };
+        for (kind, evidence) in evidence.iter_mut().enumerate() {
+            match pin.kind(domain) {
+                Some(chosen) => *evidence = if kind == chosen { 0.0 } else { VETOED },
+                // Rejecting "Dinner" says that it was no meal; a finer class is changed with `class`.
+                None if pin.rejected.iter().any(|class| occasion.ontology.is_a(class, &domain.head(kind).term)) => {
+                    *evidence = VETOED
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+/// Gives all the clusters of a pin the kind that most of its photos are believed to have.
+pub(super) fn unify(clusters: &[Cluster], beliefs: &[Vec<f64>], kinds: &mut [usize]) {
+    for members in (0..clusters.len())
+        .filter(|&at| clusters[at].pin.is_some())
+        .into_group_map_by(|&at| clusters[at].pin)
+        .into_values()
+    {
+        let support =
+            |kind: &usize| members.iter().map(|&at| beliefs[at][*kind] * clusters[at].shots.len() as f64).sum::<f64>();
+        let kind =
+            (0..beliefs[members[0]].len()).rev().max_by(|a, b| support(a).total_cmp(&support(b))).unwrap_or_default();
+        members.into_iter().for_each(|at| kinds[at] = kind);
+    }
+}
+
+/// Gives each name to the event of its sort that is most like the one that had it.
+pub(super) fn rename(occasion: Occasion, roots: &mut [Event]) {
+    let is_occasion = |class: &Term| occasion.ontology.is_a(class, lore!("Occasion"));
+    for name in &occasion.pins.names {
+        let named: FxHashSet<usize> = name.shots.iter().copied().collect();
+        let likeness = |event: &Event| {
+            let is_same_sort = event.class == name.class || (is_occasion(&event.class) && is_occasion(&name.class));
+            let (shared, all) = event.all_shots().fold((0, named.len()), |(shared, all), shot| {
+                if named.contains(&shot) { (shared + 1, all) } else { (shared, all + 1) }
+            });
+            // An occasion may grow to many times the photos that it had when it was named.
+            if is_same_sort {
+                f64::from(shared) / if is_occasion(&name.class) { named.len() } else { all } as f64
+            } else {
+                0.0
+            }
+        };
+        let best = roots.iter().flat_map(Event::walk).map(likeness).fold(SAME_EVENT, f64::max);
+        let mut pending = roots.iter_mut().collect_vec();
+        while let Some(event) = pending.pop() {
+            if likeness(event) >= best {
+                (event.label, event.is_corrected) = (name.label.clone(), true);
+                break;
+            }
+            pending.extend(&mut event.children);
+        }
+    }
+}
