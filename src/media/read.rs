@@ -4,7 +4,7 @@ use super::{
     Entry,
     formats::{self, Format, Source},
     names,
-    tags::Tags,
+    tags::{Tag, Tags},
     values::{self, Sidecar},
 };
 use crate::model::Photo;
@@ -60,14 +60,41 @@ pub fn identified(photo: Photo, name: &[u8]) -> Photo {
     Photo { id, ..photo }
 }
 
-fn sidecar(path: &Path) -> Result<Sidecar> {
+/// What the owner has written in a file and its XMP sidecars, which an export must not hide.
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    /// Each keyword as the steps of its path.
+    pub keywords: Vec<Vec<String>>,
+    /// Whether a city or a country is named.
+    pub has_place: bool,
+}
+
+/// Reads the owner's labels. Sidecars that cannot be read are passed over.
+pub fn labels(entry: &Entry) -> Result<Labels> {
+    let source = Source::open(&entry.path).with_context(|| format!("cannot read {}", entry.path.display()))?;
+    let mut tags = Format::of(&source.head).map(|format| format.tags(&source)).unwrap_or_default();
+    for path in &entry.sidecars {
+        if let Ok(Sidecar::Xmp(said)) = sidecar(path) {
+            tags.append(said);
+        }
+    }
+    Ok(Labels { keywords: values::keyword_paths(&tags), has_place: tags.get(Tag::PlaceName).is_some() })
+}
+
+/// A sidecar's content, unless it is too large to be one.
+pub fn sidecar_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(16 << 10);
     File::open(path)?.take(LARGEST_SIDECAR + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= LARGEST_SIDECAR, "larger than {} MiB", LARGEST_SIDECAR >> 20);
+    Ok(bytes)
+}
+
+fn sidecar(path: &Path) -> Result<Sidecar> {
+    let bytes = sidecar_bytes(path)?;
     if names::extension(path) == "json" {
         return formats::takeout(&bytes).map(Sidecar::Takeout);
     }
     let mut tags = Tags::default();
-    formats::xmp(&bytes, &mut tags)?;
+    formats::xmp(&formats::without_additions(&bytes)?, &mut tags)?;
     Ok(Sidecar::Xmp(tags))
 }

@@ -70,6 +70,8 @@ pub enum Tag {
     PersonInImage,
     RegionName,
     RegionType,
+    #[strum(serialize = "City", serialize = "Country")]
+    PlaceName,
 }
 
 /// Tags with the most trusted first. A tag may repeat.

@@ -9,7 +9,7 @@ use crate::model::{Camera, CameraTime, Fix, MediaKind, Metres, Optics, Photo, Ph
 use std::{collections::BTreeSet, path::PathBuf};
 
 /// The root of the keywords that photolore writes. They are conclusions, and must not return as evidence.
-const OWN_ROOT: &str = "photolore";
+pub const OWN_ROOT: &str = "photolore";
 
 /// A sidecar's position this near to the file's is a rounded copy of it, not an edit.
 const ROUNDING: Metres = Metres(15.0);
@@ -184,6 +184,24 @@ fn is_caption(text: &str) -> bool {
     text.contains(char::is_alphabetic) && !WHOLE.contains(&&*text) && !PART.iter().any(|part| text.contains(part))
 }
 
+/// Whether a keyword's path starts at [`OWN_ROOT`].
+pub fn is_own(path: &str) -> bool {
+    path.split(['|', '/']).next().is_some_and(|root| root.eq_ignore_ascii_case(OWN_ROOT))
+}
+
+/// The owner's keywords as paths. A flat keyword that is a step of some path is not repeated.
+pub fn keyword_paths(tags: &Tags) -> Vec<Vec<String>> {
+    let split = |tag, separator: char| {
+        tags.all(tag).map(move |path| path.split(separator).map(|step| step.trim().to_owned()).collect::<Vec<_>>())
+    };
+    let mut paths: BTreeSet<_> = split(Tag::HierarchicalSubject, '|').chain(split(Tag::TagsList, '/')).collect();
+    let flat = tags.all(Tag::Keywords).chain(tags.all(Tag::XpKeywords).flat_map(|text| text.split(';'))).map(str::trim);
+    let is_new = |word: &&str| is_name(word) && !paths.iter().flatten().any(|step| step == word);
+    let flat: Vec<_> = flat.filter(is_new).map(|word| vec![word.to_owned()]).collect();
+    paths.extend(flat);
+    paths.into_iter().filter(|path| !is_own(&path[0])).collect()
+}
+
 /// The keywords and the people.
 fn words(tags: &Tags) -> (Vec<String>, Vec<String>) {
     let mut people: BTreeSet<&str> = tags.all(Tag::PersonInImage).collect();
@@ -193,7 +211,6 @@ fn words(tags: &Tags) -> (Vec<String>, Vec<String>) {
     people.extend(tags.all(Tag::RegionName).zip(faces).filter_map(|(name, face)| face.then_some(name)));
 
     let flat = tags.all(Tag::Keywords).chain(tags.all(Tag::XpKeywords).flat_map(|text| text.split(';')));
-    let is_own = |text: &str| text.split(['|', '/']).next().is_some_and(|root| root.eq_ignore_ascii_case(OWN_ROOT));
     let paths = (tags.all(Tag::HierarchicalSubject).map(|path| (path, '|')))
         .chain(tags.all(Tag::TagsList).map(|path| (path, '/')));
     let (mut keywords, mut own) = (BTreeSet::new(), BTreeSet::new());

@@ -1,5 +1,12 @@
 //! XMP packets, whose properties may be attributes or elements, under any prefix.
 
+mod additions;
+mod outline;
+#[cfg(test)]
+mod tests;
+
+pub use additions::{Additions, without_additions};
+
 use crate::media::tags::{Tag, Tags};
 use anyhow::{Context, Result, ensure};
 use quick_xml::{
