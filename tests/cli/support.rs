@@ -1,5 +1,8 @@
 //! A scratch folder with a library, and made-up photos to put in it.
 
+pub mod files;
+pub mod server;
+
 use photolore::{
     model::Position,
     sample::{self, Jpeg},
@@ -53,6 +56,39 @@ impl Scratch {
     pub fn photo(&self, name: &str, jpeg: Jpeg) -> PathBuf {
         let seed = name.bytes().fold(jpeg.seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
         self.write(name, Jpeg { seed, ..jpeg }.encode().unwrap())
+    }
+
+    /// Writes a phone's photos in `photos/`, ten minutes apart, in Rome's summer time.
+    pub fn visit(&self, start: &str, photos: i64, position: Position, exposure: Option<f64>) {
+        for step in 0..photos {
+            let wall = at(start).wall.unwrap() + chrono::TimeDelta::minutes(10 * step);
+            let (offset, position, error) = (Some("+02:00"), Some(position), Some(8.0));
+            let name = format!("photos/{}.jpg", wall.format("%d-%H%M"));
+            self.photo(&name, Jpeg { wall: Some(wall), offset, position, error, exposure, ..at(start) });
+        }
+    }
+
+    /// Tells `photos/` as one occasion, and returns the warnings and notes.
+    #[track_caller]
+    pub fn narrate(&self, domain: &str, contexts: &[&str]) -> String {
+        let contexts = contexts.iter().flat_map(|file| ["--context", file]);
+        self.messages(0, &["narrate", "photos", "--domain", domain].into_iter().chain(contexts).collect::<Vec<_>>())
+    }
+
+    /// The class of each ranked event in order, followed by its venue if it has one: `Lunch at Da Enzo`.
+    #[track_caller]
+    pub fn tags(&self) -> Vec<String> {
+        let tag = |event: &Value| {
+            let venue = event["place"].as_str().map(|place| format!(" at {place}")).unwrap_or_default();
+            format!("{}{venue}", event["types"][0].as_str().unwrap())
+        };
+        let events = self.json(&["events"]);
+        events.as_array().unwrap().iter().filter(|event| !event["plausibility"].is_null()).map(tag).collect()
+    }
+
+    #[track_caller]
+    pub fn explained(&self, wanted: &str) -> Value {
+        serde_json::from_str(&self.run(&["explain", wanted, "--json"])).unwrap()
     }
 
     /// The command, run in the folder, with its library in `library/`.
@@ -116,4 +152,16 @@ pub fn shared(name: &str) -> Option<PathBuf> {
         eprintln!("skipped: ../shared/{name} is absent");
     }
     path.canonicalize().ok()
+}
+
+/// The position some metres north of the centre of Rome.
+pub fn north(metres: f64) -> Position {
+    sample::offset(ROME, metres, 0.0)
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
 }
