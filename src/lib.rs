@@ -16,6 +16,8 @@ pub mod media;
 pub mod model;
 pub mod narrate;
 pub mod ontology;
+pub mod pages;
 pub mod sample;
 pub mod sources;
 pub mod vision;
+pub mod web;

@@ -161,6 +161,8 @@ pub enum Command {
     Ontology(OntologyCommand),
     #[command(flatten)]
     Outward(super::export::Command),
+    #[command(flatten)]
+    Browser(super::serve::Command),
     /// Measure the story against a truth table
     Eval {
         /// A CSV file with the columns file, segment, accept and venue

@@ -67,7 +67,7 @@ const NARROW: usize = 5;
 
 /// Where a command finds its library and speaks.
 pub struct Session<'a> {
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub terminal: &'a Arc<Terminal>,
 }
 
@@ -168,6 +168,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         )?,
         Command::Ontology(command) => ontology(&session, command, out)?,
         Command::Outward(command) => super::export::run(&session, command, out)?,
+        Command::Browser(command) => super::serve::run(&session, command, out)?,
         Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
         Command::Enrich { seed, a, b, copy, link, output: how } => {
             let enriched = session.done(session.open(Access::Write)?.enrich(&seed, a, b))?;

@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod prose;
 mod results;
+mod serve;
 
 use clap::Parser;
 use std::{

@@ -10,5 +10,5 @@ pub mod terms;
 pub use node::{Node, Predicate, Quads, Statements};
 pub use records::{File, Record, Settled};
 pub use sections::Sections;
-pub use sparql::{evaluator, named_queries, named_query, parse_query, source_query};
+pub use sparql::*;
 pub use store::{Access, Change, FORMAT_VERSION, Graph};

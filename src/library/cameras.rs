@@ -109,7 +109,7 @@ impl<'a> Galleries<'a> {
         let mut events = vec![None; group.shots.len()];
         for (number, event) in story.roots.iter().flat_map(Event::walk).filter(|event| event.tag.is_some()).enumerate()
         {
-            event.all_shots().for_each(|shot| drop(events[shot].get_or_insert(number)));
+            event.all_shots().for_each(|shot| events[shot] = events[shot].or(Some(number)));
         }
         Self { group, numbers: numbers.collect(), events, looks }
     }

@@ -54,7 +54,9 @@ pub fn add_found(
     };
     for choice in spells(&rest.shots, &corrections.homes).iter().filter_map(|spell| choose(library, spell, bucket)) {
         let outer = add(&choice, None);
-        choice.nested.iter().for_each(|inner| drop(add(inner, Some(outer))));
+        for inner in &choice.nested {
+            add(inner, Some(outer));
+        }
     }
     plans[0].members.clear();
     rest.members.iter().zip(plan_of).for_each(|(&capture, plan)| plans[plan].members.push(capture));

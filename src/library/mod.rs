@@ -13,10 +13,11 @@ mod narration;
 mod ontologies;
 mod photos;
 mod pipeline;
-mod query;
+pub mod query;
 mod scan;
 mod settings;
 mod sight;
+pub mod views;
 
 pub use crate::graph::Access;
 pub use cameras::{AddedView, ClockView, Enriched, MatchView};

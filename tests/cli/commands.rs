@@ -9,7 +9,10 @@ use std::{fs, process::Stdio};
 fn the_sample_is_told_as_a_tree_and_listed_for_scripts() {
     let scratch = Scratch::with_sample();
     let story = scratch.run(&["narrate"]);
-    assert_mentions(&story, &["Lisbon, May 2024, 32 photos\n", "─ Visit to Castelo das Gaivotas, 10:15–11:39, 8 photos"]);
+    assert_mentions(
+        &story,
+        &["Lisbon, May 2024, 32 photos\n", "─ Visit to Castelo das Gaivotas, 10:15–11:39, 8 photos"],
+    );
     let photo = scratch.listed("IMG_0005.jpg");
     assert_eq!(photo["camera_time"], "2024-05-17T20:10:00");
     assert_eq!(photo["time"], "2024-05-17T20:10:00+01:00");
@@ -37,7 +40,10 @@ fn events_are_filtered_and_explained() {
     assert_eq!(labels(&["--class", "Meal", "--from", "2024-05-18", "--to", "2024-05-18"]), ["Lunch at Café Maré"]);
     assert_eq!(labels(&["--place", "FARÓIS"]), ["Lighthouse exhibition"]);
     let by_label = scratch.run(&["explain", "dinner at"]);
-    assert_mentions(&by_label, &["place is Eatery", "Tasca da Sardinha (Restaurant)", "from map", "runner-up", "SELECT"]);
+    assert_mentions(
+        &by_label,
+        &["place is Eatery", "Tasca da Sardinha (Restaurant)", "from map", "runner-up", "SELECT"],
+    );
     let id = scratch.explained("dinner at")["event"]["id"].clone();
     for name in [id.as_str().unwrap(), "IMG_0005.jpg", "trip/photos/IMG_0006.jpg"] {
         assert_eq!(scratch.run(&["explain", name]), by_label);
@@ -179,7 +185,8 @@ fn the_graph_is_the_same_whatever_the_order_threads_zone_and_locale() {
         run(&[&["scan"], &photos[..13]].concat());
         let options = ["narrate", "--domain", "vacation", "--context", contexts[0], "--context", contexts[1]];
         let story = run(&[&options, &photos[..]].concat());
-        let all = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } FILTER (?g != <urn:photolore:graph:ledger>) } }";
+        let all =
+            "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } FILTER (?g != <urn:photolore:graph:ledger>) } }";
         let mut quads: Vec<_> = run(&["query", all, "--format", "tsv"]).lines().map(String::from).collect();
         quads.sort();
         (story, run(&["photos", "--format", "json"]), quads)

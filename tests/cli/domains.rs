@@ -34,7 +34,8 @@ fn tags(scratch: &Scratch, domain: String) -> Vec<String> {
 
 #[test]
 fn a_class_can_depend_on_another_event() {
-    for (start, metres, follows) in [("01T23:30", 900.0, true), ("02T03:00", 900.0, false), ("01T23:30", 6000.0, false)] {
+    for (start, metres, follows) in [("01T23:30", 900.0, true), ("02T03:00", 900.0, false), ("01T23:30", 6000.0, false)]
+    {
         let scratch = Scratch::new();
         scratch.visit("2024-06-01T14:00:00", 4, ROME, Some(14.0));
         scratch.visit("2024-06-01T21:30:00", 5, ROME, Some(1.0));
@@ -75,7 +76,9 @@ fn pause_and_reach_decide_where_an_event_ends() {
     scratch.visit("2024-06-01T10:00:00", 2, ROME, Some(14.0));
     scratch.visit("2024-06-01T12:00:00", 2, north(3000.0), Some(14.0));
     for (pause, reach, events) in [(180, 5000, 1), (60, 5000, 2), (180, 500, 2)] {
-        let race = format!(r#"lore:expects "scene is Daylight weight 3" ; lore:pauseMinutes {pause} ; lore:reachMetres {reach}"#);
+        let race = format!(
+            r#"lore:expects "scene is Daylight weight 3" ; lore:pauseMinutes {pause} ; lore:reachMetres {reach}"#
+        );
         assert_eq!(tags(&scratch, domain(&[(":Race", &race)], "")), vec!["Race"; events], "{pause} {reach}");
     }
 }
@@ -85,8 +88,10 @@ fn a_limit_keeps_the_best_and_the_runner_up_takes_the_rest() {
     let scratch = Scratch::new();
     scratch.visit("2024-06-01T10:00:00", 2, ROME, Some(14.0));
     scratch.visit("2024-06-01T15:00:00", 6, ROME, Some(14.0));
-    let classes =
-        [(":Final", r#"lore:expects "scene is Daylight weight 3""#), (":Heat", r#"lore:expects "scene is Daylight weight 2""#)];
+    let classes = [
+        (":Final", r#"lore:expects "scene is Daylight weight 3""#),
+        (":Heat", r#"lore:expects "scene is Daylight weight 2""#),
+    ];
     assert_eq!(tags(&scratch, domain(&classes, "")), ["Final", "Final"]);
     let limit = r#":Regatta rdfs:subClassOf [ a owl:Restriction ; owl:onProperty lore:hasSubevent ; owl:onClass :Final ;
         owl:maxQualifiedCardinality "1"^^xsd:nonNegativeInteger ] ."#;
@@ -101,9 +106,14 @@ fn order_settles_what_evidence_leaves_open() {
     scratch.visit("2024-06-01T12:00:00", 3, ROME, Some(14.0));
     scratch.visit("2024-06-01T15:00:00", 3, ROME, Some(5.0));
     let indoors = r#"lore:expects "scene is Indoor weight 3""#;
-    let classes = [(":Briefing", indoors), (":Race", r#"lore:expects "scene is Daylight weight 3""#), (":Protest", indoors)];
+    let classes =
+        [(":Briefing", indoors), (":Race", r#"lore:expects "scene is Daylight weight 3""#), (":Protest", indoors)];
     let order = |first: &str, last: &str| {
-        format!("{first} rdfs:subClassOf {} . {last} rdfs:subClassOf {} .", some("lore:before", ":Race"), some("lore:after", ":Race"))
+        format!(
+            "{first} rdfs:subClassOf {} . {last} rdfs:subClassOf {} .",
+            some("lore:before", ":Race"),
+            some("lore:after", ":Race")
+        )
     };
     assert_eq!(tags(&scratch, domain(&classes, &order(":Briefing", ":Protest"))), ["Briefing", "Race", "Protest"]);
     assert_eq!(tags(&scratch, domain(&classes, &order(":Protest", ":Briefing"))), ["Protest", "Race", "Briefing"]);
@@ -126,7 +136,10 @@ fn a_part_lies_within_its_whole() {
 fn descriptors(rules: &str, kind: &str) -> (Vec<String>, String) {
     let scratch = Scratch::new();
     scratch.visit("2024-06-01T12:00:00", 3, ROME, Some(8.0));
-    scratch.write("map.osm", map(&[(ROME, "amenity=cafe|name=Bar Vela"), (north(25.0), "amenity=restaurant|name=Da Lia")]));
+    scratch.write(
+        "map.osm",
+        map(&[(ROME, "amenity=cafe|name=Bar Vela"), (north(25.0), "amenity=restaurant|name=Da Lia")]),
+    );
     let rules = format!(":Rules a lore:Rule ; lore:rule {rules} .");
     tags(&scratch, domain(&[(":Break", r#"lore:expects "place is Eatery weight 3""#)], &rules));
     let kept = scratch.rows(&format!(

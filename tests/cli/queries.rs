@@ -18,7 +18,8 @@ fn weekend() -> Scratch {
     ];
     scratch.write("map.osm", files::map(&venues));
     scratch.write("weather.json", files::weather(&[("2024-06-01", 65, 5.0), ("2024-06-02", 0, 5.0)]));
-    let lunch = "SUMMARY:Lunch with Ana|DTSTART:20240601T110000Z|DTEND:20240601T120000Z|ATTENDEE;CN=Ana:mailto:a@example.org";
+    let lunch =
+        "SUMMARY:Lunch with Ana|DTSTART:20240601T110000Z|DTEND:20240601T120000Z|ATTENDEE;CN=Ana:mailto:a@example.org";
     scratch.write("calendar.ics", files::calendar(&[lunch]));
     scratch.narrate("vacation", &["map.osm", "weather.json", "calendar.ics"]);
     scratch
@@ -39,7 +40,10 @@ fn named_queries_give_their_answers() {
     let answers: [(&str, &[&str]); 7] = [
         ("busiest-days", &["Saturday 1 June 2024,7", "Sunday 2 June 2024,3"]),
         ("devices", &["Phone,10,2024-06-01T10:00:00,2024-06-02T20:20:00", "Scanner,1,,"]),
-        ("meals", &["2024-06-01T13:00:00,Lunch with Ana,Da Lia,Rome", "2024-06-02T20:00:00,Dinner at Da Ugo,Da Ugo,Rome"]),
+        (
+            "meals",
+            &["2024-06-01T13:00:00,Lunch with Ana,Da Lia,Rome", "2024-06-02T20:00:00,Dinner at Da Ugo,Da Ugo,Rome"],
+        ),
         ("museums", &["2024-06-01T10:00:00,2024-06-01T10:40:00,Museo Blu,5"]),
         ("people", &["Ana,Lunch with Ana,2024-06-01T13:00:00"]),
         ("places", &["Museo Blu,1,5", "Da Ugo,1,3", "Da Lia,1,2"]),
@@ -49,7 +53,10 @@ fn named_queries_give_their_answers() {
         assert_eq!(scratch.rows(name), rows, "{name}");
     }
     assert_eq!(scratch.rows("undated"), [format!("{},", scratch.path("photos/scan.jpg").display())]);
-    assert_mentions(&scratch.rows("classes").join("\n"), &["vacation,1,11", "day,2,10", "museum visit,1,5", "dinner,1,3"]);
+    assert_mentions(
+        &scratch.rows("classes").join("\n"),
+        &["vacation,1,11", "day,2,10", "museum visit,1,5", "dinner,1,3"],
+    );
     let photos = columns(&scratch, "photos-by-event", &["event", "time"]);
     assert_eq!((photos.len(), &*photos[6]), (11, "Lunch with Ana,2024-06-01T13:00:00"));
     assert_eq!(
@@ -95,10 +102,18 @@ fn a_talk_at_most_two_hours_before_a_meeting_with_someone_on_a_windy_day() {
 fn the_vocabulary_reaches_classes_parts_clusters_and_geometry() {
     let scratch = weekend();
     let count = |pattern: &str| scratch.rows(&format!("SELECT (COUNT(DISTINCT ?x) AS ?n) {{ {pattern} }}")).concat();
-    assert_eq!(count("?x a lore:Photo ; lore:witnesses ?e . ?e a vacation:Meal ; rdfs:label ?l ; lore:subeventOf ?p"), "5");
+    assert_eq!(
+        count("?x a lore:Photo ; lore:witnesses ?e . ?e a vacation:Meal ; rdfs:label ?l ; lore:subeventOf ?p"),
+        "5"
+    );
     assert_eq!(count("?x a vacation:Meal ; lore:subeventOf [ a lore:Trip ]"), "2");
     assert_eq!(count("?x a vacation:Meal ; lore:after [ a vacation:MuseumVisit ]"), "1");
-    assert_eq!(count("?x lore:cluster [ a lore:Cluster ; lore:descriptor [ lore:value lore:HeavyRain ; lore:confidence ?c ] ]"), "7");
+    assert_eq!(
+        count(
+            "?x lore:cluster [ a lore:Cluster ; lore:descriptor [ lore:value lore:HeavyRain ; lore:confidence ?c ] ]"
+        ),
+        "7"
+    );
     let near = "?x lore:occursAt/geo:hasGeometry/geo:asWKT ?at FILTER (geof:distance(?at, 'POINT(12.4829 41.8933)'^^geo:wktLiteral, \
         <http://www.opengis.net/def/uom/OGC/1.0/metre>) < 3000)";
     assert_eq!(count(near), "2");

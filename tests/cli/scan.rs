@@ -101,7 +101,8 @@ fn a_killed_scan_is_completed_by_the_next() {
     let whole = scratch.run(&["photos", "--library", "whole", "--format", "json"]);
     for milliseconds in [2, 8, 20, 45, 80, 130, 200] {
         let library = format!("killed-{milliseconds}");
-        let mut scan = scratch.command(&["scan", "photos", "--library", &library]).stderr(Stdio::null()).spawn().unwrap();
+        let mut scan =
+            scratch.command(&["scan", "photos", "--library", &library]).stderr(Stdio::null()).spawn().unwrap();
         thread::sleep(Duration::from_millis(milliseconds));
         scan.kill().unwrap();
         scan.wait().unwrap();
@@ -117,7 +118,8 @@ fn a_killed_scan_is_completed_by_the_next() {
 fn clutter_and_damage_are_skipped_and_counted() {
     let scratch = Scratch::new();
     scratch.photo("photos/folder.jpg/a.jpg", at("2024-06-01T12:00:00"));
-    for name in ["@eaDir/a.jpg", "#recycle/a.jpg", "#snapshot/a.jpg", ".@__thumb/a.jpg", ".stversions/a.jpg", "._a.jpg"] {
+    for name in ["@eaDir/a.jpg", "#recycle/a.jpg", "#snapshot/a.jpg", ".@__thumb/a.jpg", ".stversions/a.jpg", "._a.jpg"]
+    {
         scratch.photo(&format!("photos/{name}"), at("2024-06-01T12:00:00"));
     }
     scratch.write("photos/broken.jpg", "not a picture");
@@ -158,7 +160,8 @@ fn takeout_sidecars_give_each_photo_its_time_words_and_people() {
     let scratch = Scratch::new();
     let long = "a-very-long-name-from-a-messaging-app.jpg";
     let cut = format!("{}.json", &format!("{long}.supplemental-metadata")[..46]);
-    for (minute, (photo, sidecar)) in (0..).zip([("a.jpg", "a.jpg.json"), ("a(1).jpg", "a.jpg(1).json"), (long, &cut)]) {
+    for (minute, (photo, sidecar)) in (0..).zip([("a.jpg", "a.jpg.json"), ("a(1).jpg", "a.jpg(1).json"), (long, &cut)])
+    {
         scratch.photo(&format!("photos/{photo}"), Jpeg::default());
         let details = json!({
             "title": photo, "description": "Dinner on the roof", "people": [{ "name": "Ana" }],
@@ -182,7 +185,11 @@ fn tables_stand_in_for_files() {
     });
     let tables = [
         ("photos.json", json!([row]).to_string()),
-        ("photos.csv", "SourceFile,DateTimeOriginal,GPSLatitude,GPSLongitude\noffline/a.jpg,2024:06:21 12:00:00,41.8933,12.4829\n".into()),
+        (
+            "photos.csv",
+            "SourceFile,DateTimeOriginal,GPSLatitude,GPSLongitude\noffline/a.jpg,2024:06:21 12:00:00,41.8933,12.4829\n"
+                .into(),
+        ),
         (
             "sheet.csv",
             "\u{feff}My photos;;;\r\n;;;\r\nsourcefile;DATETIMEORIGINAL;gpslatitude;gpslongitude\r\n\

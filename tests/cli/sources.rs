@@ -13,7 +13,9 @@ use std::fs;
 
 /// The sources that were asked about a photo's event, in order, each with its outcome.
 fn chain(scratch: &Scratch, photo: &str) -> Vec<String> {
-    let link = |link: &serde_json::Value| format!("{}: {}", link["source"].as_str().unwrap(), link["outcome"].as_str().unwrap());
+    let link = |link: &serde_json::Value| {
+        format!("{}: {}", link["source"].as_str().unwrap(), link["outcome"].as_str().unwrap())
+    };
     scratch.explained(photo)["sources"].as_array().unwrap().iter().map(link).collect()
 }
 
@@ -42,13 +44,17 @@ fn track_position_venue_and_hours_are_chained_and_a_closed_museum_gives_way_to_l
     assert_eq!([&photo["position_source"], &photo["time"]], ["track", "2024-06-03T12:10:00+02:00"]);
     let links = ["track", "gazetteer", "sun", "map", "map's opening hours", "opening hours"];
     assert_eq!(chain(&scratch, "1.jpg"), links.map(|source| format!("{source}: answered")));
-    assert_mentions(&scratch.run(&["explain", "1.jpg"]), &["cancelled   MuseumVisit at Museo Blu: `not opening is Closed"]);
+    assert_mentions(
+        &scratch.run(&["explain", "1.jpg"]),
+        &["cancelled   MuseumVisit at Museo Blu: `not opening is Closed"],
+    );
 }
 
 #[test]
 fn location_history_places_photos_in_each_of_its_forms() {
     let (from, to) = ("2024-06-03T11:50:00+02:00", "2024-06-03T12:40:00+02:00");
-    let fix = |time| json!({ "latitudeE7": 418_933_000, "longitudeE7": 124_829_000, "accuracy": 10, "timestamp": time });
+    let fix =
+        |time| json!({ "latitudeE7": 418_933_000, "longitudeE7": 124_829_000, "accuracy": 10, "timestamp": time });
     let visit = json!({ "location": fix(from), "duration": { "startTimestamp": from, "endTimestamp": to } });
     let stay = json!({ "topCandidate": { "placeLocation": { "latLng": "41.8933°, 12.4829°" } } });
     let forms = [
@@ -157,7 +163,10 @@ fn an_entry_names_an_event_only_when_its_words_or_place_agree() {
     let lent = json!([concert["label"], concert["types"][0], concert["place"], concert["participants"]]);
     assert_eq!(lent, json!(["Jazz concert", "Concert", "Sala Verde", ["Ana"]]));
     let story = scratch.run(&["narrate"]);
-    assert!(story.contains("Seeing Bo") && !["rent", "Landlord", "Rock"].iter().any(|word| story.contains(word)), "{story}");
+    assert!(
+        story.contains("Seeing Bo") && !["rent", "Landlord", "Rock"].iter().any(|word| story.contains(word)),
+        "{story}"
+    );
 }
 
 #[test]
@@ -167,8 +176,15 @@ fn a_series_keeps_its_windows_zone_overrides_and_exclusions() {
         scratch.visit(&format!("2024-06-{start}:10:00"), 3, ROME, Some(6.0));
     }
     let time = |name: &str, time: &str| format!("{name};TZID=W. Europe Standard Time:202406{time}0000");
-    let series = format!("UID:s|SUMMARY:Daily talk|{}|DURATION:PT1H|RRULE:FREQ=DAILY|EXDATE;VALUE=DATE:20240605", time("DTSTART", "03T12"));
-    let moved = format!("UID:s|SUMMARY:Moved talk|{}|{}|DURATION:PT1H", time("RECURRENCE-ID", "04T12"), time("DTSTART", "04T15"));
+    let series = format!(
+        "UID:s|SUMMARY:Daily talk|{}|DURATION:PT1H|RRULE:FREQ=DAILY|EXDATE;VALUE=DATE:20240605",
+        time("DTSTART", "03T12")
+    );
+    let moved = format!(
+        "UID:s|SUMMARY:Moved talk|{}|{}|DURATION:PT1H",
+        time("RECURRENCE-ID", "04T12"),
+        time("DTSTART", "04T15")
+    );
     scratch.write("calendar.ics", files::calendar(&["SUMMARY:Broken|DTSTART:soon", &series, &moved]));
     assert_mentions(&scratch.narrate("professional-trip", &["calendar.ics"]), &["warning", "calendar.ics"]);
     assert_eq!(

@@ -99,7 +99,7 @@ impl Replayed {
                 pin.rejected.push(Term::new(class));
             }
             Action::Merge => {
-                drop(layer.fix(first, first.iter().find(|capture| layer.of_capture.contains_key(capture))))
+                layer.fix(first, first.iter().find(|capture| layer.of_capture.contains_key(capture)));
             }
             Action::Split | Action::Move => {
                 for (rank, group) in groups.iter().enumerate() {

@@ -70,7 +70,9 @@ pub fn sessions<'a>(shots: &'a [Shot], homes: &Homes) -> Vec<Session<'a>> {
     let active: BTreeSet<i32> = sessions.iter().map(week).collect();
     let mut by_offset: BTreeMap<i32, BTreeSet<i32>> = BTreeMap::new();
     for session in &sessions {
-        session.offset.into_iter().for_each(|offset| drop(by_offset.entry(offset).or_default().insert(week(session))));
+        if let Some(offset) = session.offset {
+            by_offset.entry(offset).or_default().insert(week(session));
+        }
     }
     for session in &mut sessions {
         let around = week(session) - HALF_YEAR..=week(session) + HALF_YEAR;

@@ -111,8 +111,14 @@ fn what_the_engine_cannot_use_is_reported() {
         :Either a owl:Class ; owl:equivalentClass [ a owl:Class ; owl:unionOf ( :Race :Stray ) ] ."#;
     scratch.write("regatta.ttl", regatta() + more);
     let warnings = scratch.messages(0, &["ontology", "check", "regatta.ttl"]);
-    assert_mentions(&warnings, &["example.org/absent", "Stray has constraints but is never a candidate", "no lore:require"]);
-    assert_mentions(&scratch.run(&["ontology", "check", "regatta.ttl"]), &["1 axiom kept in the graph but not interpreted", "Either"]);
+    assert_mentions(
+        &warnings,
+        &["example.org/absent", "Stray has constraints but is never a candidate", "no lore:require"],
+    );
+    assert_mentions(
+        &scratch.run(&["ontology", "check", "regatta.ttl"]),
+        &["1 axiom kept in the graph but not interpreted", "Either"],
+    );
 }
 
 #[test]

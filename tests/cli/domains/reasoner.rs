@@ -8,7 +8,10 @@ fn verdict(scratch: &Scratch, files: &[&str]) -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let shipped = fs::read_dir(root.join("ontologies")).unwrap().map(|entry| entry.unwrap().path());
     let mut command = Command::new("python");
-    command.arg(root.join("tests/cli/domains/referee.py")).args(shipped).args(files.iter().map(|file| scratch.path(file)));
+    command
+        .arg(root.join("tests/cli/domains/referee.py"))
+        .args(shipped)
+        .args(files.iter().map(|file| scratch.path(file)));
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
@@ -28,7 +31,10 @@ fn the_built_in_and_augmented_ontologies_are_consistent_owl_2_dl() {
 fn the_referee_finds_faults() {
     let faults = [
         (":a a lore:Event, lore:Place .", "inconsistent"),
-        (":Odd a owl:Class ; rdfs:subClassOf lore:Event, lore:Place .", "unsatisfiable: <https://example.org/faulty#Odd>"),
+        (
+            ":Odd a owl:Class ; rdfs:subClassOf lore:Event, lore:Place .",
+            "unsatisfiable: <https://example.org/faulty#Odd>",
+        ),
         ("lore:subeventOf a owl:FunctionalProperty .", "not OWL 2 DL"),
     ];
     let scratch = Scratch::new();

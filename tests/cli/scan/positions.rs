@@ -24,7 +24,11 @@ fn an_empty_fix_is_no_position_but_the_meridian_is() {
 
 #[test]
 fn a_stale_or_wide_fix_is_distrusted_and_its_photo_stays_in_the_event() {
-    let faults = [("2024-06-01T11:57:00", LONDON, 8.0), ("2024-06-01T12:15:00", LONDON, 8.0), ("2024-06-01T12:15:00", north(1800.0), 3000.0)];
+    let faults = [
+        ("2024-06-01T11:57:00", LONDON, 8.0),
+        ("2024-06-01T12:15:00", LONDON, 8.0),
+        ("2024-06-01T12:15:00", north(1800.0), 3000.0),
+    ];
     for (wall, position, error) in faults {
         let scratch = Scratch::new();
         scratch.visit("2024-06-01T12:00:00", 5, ROME, None);

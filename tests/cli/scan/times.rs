@@ -86,7 +86,8 @@ fn cameras_set_to_two_zones_show_one_event_in_the_place_s_zone() {
             let (here, away) = (format!("2024-06-02T07:{minute}0:00"), format!("2024-06-01T23:{minute}1:00"));
             let local = Jpeg { offset: Some("+01:00"), position: Some(LONDON), ..at(&here) };
             scratch.photo(&format!("photos/local{minute}.jpg"), local);
-            scratch.photo(&format!("photos/away{minute}.jpg"), Jpeg { offset: Some("-07:00"), position, ..camera(&away) });
+            scratch
+                .photo(&format!("photos/away{minute}.jpg"), Jpeg { offset: Some("-07:00"), position, ..camera(&away) });
         }
         scratch.narrate("vacation", &[]);
         let away = scratch.listed("away2.jpg");
@@ -104,7 +105,10 @@ fn the_repeated_autumn_hour_keeps_its_order() {
     }
     assert_times(
         &scratch,
-        &[("IMG_0002.jpg", "2024-10-27T02:50:00+02:00", "place"), ("IMG_0003.jpg", "2024-10-27T02:10:00+01:00", "place")],
+        &[
+            ("IMG_0002.jpg", "2024-10-27T02:50:00+02:00", "place"),
+            ("IMG_0003.jpg", "2024-10-27T02:10:00+01:00", "place"),
+        ],
     );
     assert!(scratch.json(&["photos"]).as_array().unwrap().iter().map(|photo| photo["path"].as_str()).is_sorted());
 }
@@ -112,15 +116,27 @@ fn the_repeated_autumn_hour_keeps_its_order() {
 #[test]
 fn a_westward_flight_keeps_its_order() {
     let scratch = Scratch::new();
-    let (tokyo, honolulu) = (Position { latitude: 35.77, longitude: 140.39 }, Position { latitude: 21.32, longitude: -157.92 });
+    let (tokyo, honolulu) =
+        (Position { latitude: 35.77, longitude: 140.39 }, Position { latitude: 21.32, longitude: -157.92 });
     let calais = Position { latitude: 50.96, longitude: 1.95 };
-    let legs = [(calais, "2024-06-01T10:00"), (LONDON, "2024-06-01T09:45"), (tokyo, "2024-06-09T20:00"), (honolulu, "2024-06-09T08:30")];
+    let legs = [
+        (calais, "2024-06-01T10:00"),
+        (LONDON, "2024-06-01T09:45"),
+        (tokyo, "2024-06-09T20:00"),
+        (honolulu, "2024-06-09T08:30"),
+    ];
     for (frame, (position, wall)) in (1..).zip(legs) {
-        scratch.photo(&format!("photos/IMG_000{frame}.jpg"), Jpeg { position: Some(position), ..at(&format!("{wall}:00")) });
+        scratch.photo(
+            &format!("photos/IMG_000{frame}.jpg"),
+            Jpeg { position: Some(position), ..at(&format!("{wall}:00")) },
+        );
     }
     assert_times(
         &scratch,
-        &[("IMG_0002.jpg", "2024-06-01T09:45:00+01:00", "place"), ("IMG_0004.jpg", "2024-06-09T08:30:00-10:00", "place")],
+        &[
+            ("IMG_0002.jpg", "2024-06-01T09:45:00+01:00", "place"),
+            ("IMG_0004.jpg", "2024-06-09T08:30:00-10:00", "place"),
+        ],
     );
     assert!(scratch.json(&["photos"]).as_array().unwrap().iter().map(|photo| photo["path"].as_str()).is_sorted());
 }

@@ -65,7 +65,11 @@ fn services_are_asked_only_with_the_flag_coarsely_and_once() {
     scratch.visit("2024-06-02T20:00:00", 3, crate::support::LONDON, None);
     narrate(&scratch, &server, &[]);
     assert_eq!((server.asked(), &*scratch.tags()[0]), (vec![], "Dinner at Da Lia"));
-    assert!(chain(&scratch, "02-2000.jpg").contains(&"map: not covered".into()), "{:?}", chain(&scratch, "02-2000.jpg"));
+    assert!(
+        chain(&scratch, "02-2000.jpg").contains(&"map: not covered".into()),
+        "{:?}",
+        chain(&scratch, "02-2000.jpg")
+    );
 }
 
 #[test]

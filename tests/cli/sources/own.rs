@@ -101,7 +101,8 @@ fn answered_empty_not_covered_and_failed_are_told_apart() {
 fn a_faulty_declaration_is_refused_with_its_cause() {
     let scratch = evening();
     scratch.write("halls.csv", "code,lat,lon\nH1,north,12.4829\n");
-    let good = r#"lore:input lore:position ; lore:output :hall ; lore:query "SELECT ?hall { ?feature column:code ?hall }""#;
+    let good =
+        r#"lore:input lore:position ; lore:output :hall ; lore:query "SELECT ?hall { ?feature column:code ?hall }""#;
     let faults = [
         (good.replace(":hall", ":hal"), "is not declared as a lore:DescriptorType"),
         (good.replace("SELECT ?hall", "SELECT ?feature"), "does not select ?hall"),

@@ -4,7 +4,8 @@ use photolore::model::Position;
 
 /// An OpenStreetMap extract of central Rome. Each node's tags are written `key=value|key=value`.
 pub fn map(nodes: &[(Position, &str)]) -> String {
-    let mut text = String::from(r#"<osm version="0.6"><bounds minlat="41.8" minlon="12.4" maxlat="42" maxlon="12.6"/>"#);
+    let mut text =
+        String::from(r#"<osm version="0.6"><bounds minlat="41.8" minlon="12.4" maxlat="42" maxlon="12.6"/>"#);
     for (id, (Position { latitude, longitude }, tags)) in (1..).zip(nodes) {
         text += &format!(r#"<node id="{id}" lat="{latitude:.7}" lon="{longitude:.7}">"#);
         for (key, value) in tags.split('|').map(|tag| tag.split_once('=').unwrap()) {

@@ -1,0 +1,3 @@
+//! Times queries beside stock Oxigraph.
+
+fn main() {}

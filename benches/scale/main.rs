@@ -1,0 +1,3 @@
+//! Times scanning and narrating beside their peers.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! HTML from templates, for the server and for exported sites.

@@ -1,0 +1,1 @@
+//! HTTP: the pages and the SPARQL endpoint, with no logic of their own.
