@@ -1,0 +1,3 @@
+//! Page latency.
+
+fn main() {}
