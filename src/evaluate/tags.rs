@@ -38,6 +38,8 @@ pub struct Measures {
     pub venues_wrong: usize,
     /// Photos with a true venue that were given none.
     pub venues_unnamed: usize,
+    /// For each event with a class: its confidence, and whether the class is right for most of its photos.
+    pub confidences: Vec<(f64, bool)>,
 }
 
 /// A labelled photo and the tag that it got.
@@ -138,8 +140,11 @@ pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
         .copied()
         .filter(|photo| photo.is_answered())
         .into_group_map_by(|photo| photo.tag.map(|(tag, _)| tag));
-    let cues =
-        by_tag.into_iter().sorted_by_key(|(tag, _)| *tag).map(|(_, members)| cues(&members, &photos)).collect_vec();
+    let by_tag = by_tag.into_iter().sorted_by_key(|(tag, _)| *tag).map(|(_, members)| members).collect_vec();
+    let cues = by_tag.iter().map(|members| cues(members, &photos)).collect_vec();
+    let claim = |members: &Vec<&Judged>| {
+        Some((members[0].tag?.1.tag.as_ref()?.confidence, share_right(&mut members.iter())? >= 0.5))
+    };
     let venues = photos.iter().filter_map(Judged::venue).counts();
     let count = |outcome| venues.get(&outcome).copied().unwrap_or_default();
     Measures {
@@ -154,6 +159,7 @@ pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
         venues_right: count(Some(true)),
         venues_wrong: count(Some(false)),
         venues_unnamed: count(None),
+        confidences: by_tag.iter().filter_map(claim).collect(),
     }
 }
 

@@ -1,13 +1,19 @@
 //! Measures the library's story against a truth table.
 
-use super::{Library, cameras::Galleries, pipeline::Group};
+use super::{
+    Library,
+    cameras::Galleries,
+    pipeline::{Group, settle_own, settle_together},
+};
 use crate::{
     cluster::Method,
     contextualize::Matcher,
     evaluate::{Measures, Truth, matching, measure},
-    narrate::{Occasion, narrate},
+    model::Shot,
+    narrate::{Occasion, Tuning, narrate, narrate_with},
 };
 use anyhow::{Context, Result, ensure};
+use chrono::TimeDelta;
 use itertools::Itertools;
 use serde::Serialize;
 use std::path::Path;
@@ -16,7 +22,7 @@ use strum::IntoEnumIterator;
 /// The measures of one variant of the method.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {
-    /// The clustering method, or `no sources` for the ontology alone.
+    /// The clustering method, what was left out, or the parameter that was changed.
     pub variant: String,
     /// Its measures.
     #[serde(flatten)]
@@ -63,21 +69,37 @@ impl Library {
         })
     }
 
-    /// Tells the story afresh, without storing it, and measures it. The ablations add the paper's baselines.
+    /// Tells the story afresh, without storing it, and measures it. The ablations add the paper's baselines, the method
+    /// without each kind of evidence, and each parameter halved and doubled.
     pub fn evaluate(&self, truth: &Path, ablations: bool) -> Result<Vec<Evaluation>> {
         let (labels, records) = self.labelled(truth)?;
         let ontology = self.settings.ontology()?;
         self.with_groups(&ontology, &records, false, |_, groups, bucket| {
+            let (plain, usual) =
+                (groups.iter().map(|group| group.occasion(&ontology)).collect_vec(), Tuning::default());
             let mut rows = Vec::new();
+            let mut add = |variant: String, occasions: Vec<Occasion>, has_sources: bool, tuning| {
+                let tell = |occasion| (occasion, narrate_with(occasion, has_sources.then_some(&mut *bucket), tuning));
+                let told = occasions.into_iter().map(tell).collect_vec();
+                rows.push(Evaluation { variant, measures: measure(&told, &labels) });
+            };
             for method in Method::iter().filter(|method| ablations || *method == Method::default()) {
-                let occasions = groups.iter().map(|group| Occasion { method, ..group.occasion(&ontology) });
-                let told = occasions.map(|occasion| (occasion, narrate(occasion, Some(bucket)))).collect_vec();
-                rows.push(Evaluation { variant: method.to_string(), measures: measure(&told, &labels) });
+                add(method.to_string(), plain.iter().map(|&all| Occasion { method, ..all }).collect(), true, usual);
             }
-            if ablations {
-                let occasions = groups.iter().map(|group| Occasion { pixels: None, ..group.occasion(&ontology) });
-                let told = occasions.map(|occasion| (occasion, narrate(occasion, None))).collect_vec();
-                rows.push(Evaluation { variant: "no sources".to_owned(), measures: measure(&told, &labels) });
+            if !ablations {
+                return Ok(rows);
+            }
+            let blind = plain.iter().map(|&all| Occasion { pixels: None, ..all }).collect_vec();
+            add("no sources".to_owned(), blind.clone(), false, usual);
+            add("no pictures".to_owned(), blind, true, usual);
+            add("pictures alone".to_owned(), plain.clone(), false, usual);
+            let as_set = groups.iter().map(unrepaired).collect_vec();
+            let occasions = plain.iter().zip(&as_set).map(|(&all, shots)| Occasion { shots, ..all });
+            add("no clock repair".to_owned(), occasions.collect(), true, usual);
+            for factor in [0.5, 2.0] {
+                for (name, tuning) in Tuning::varied(factor) {
+                    add(format!("{name} x {factor}"), plain.clone(), true, tuning);
+                }
             }
             Ok(rows)
         })
@@ -98,4 +120,15 @@ impl Library {
         }
         Ok((labels, records))
     }
+}
+
+/// A group's shots with every clock as its owner left it.
+fn unrepaired<'a>(group: &Group<'a>) -> Vec<Shot<'a>> {
+    let mut shots = group.shots.clone();
+    if shots.iter().any(|shot| !shot.correction.is_zero()) {
+        shots.iter_mut().for_each(|shot| shot.correction = TimeDelta::zero());
+        settle_own(&mut shots);
+        settle_together(&mut shots, true);
+    }
+    shots
 }

@@ -47,7 +47,7 @@ impl Sight {
             .filter(|_| domain.classes.len() > 1 && !looks.is_empty())
             .map(|prompt| caption(prompt));
         let embeddings = looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect();
-        Ok(Pixels::new(embeddings, &vision::prompts(&prompts.collect_vec(), &self.model, &self.cache)?))
+        Ok(Pixels::new(embeddings, domain, &vision::prompts(&prompts.collect_vec(), &self.model, &self.cache)?))
     }
 }
 

@@ -40,9 +40,6 @@ impl Timeline {
 /// The tags after filtering.
 pub fn filter(occasion: Occasion, clusters: &[Cluster], inference: &Inference, span: Option<Span>) -> Vec<Tag> {
     let (domain, tags) = (occasion.domain, &inference.tags);
-    if domain.kinds.len() == 1 {
-        return tags.clone();
-    }
     let siblings = Siblings::new(occasion, clusters, tags, span, true);
     let score =
         |at: usize, kind: usize| siblings.view(&clusters[at].evidence, &[at], |scene| scene.score(domain.head(kind)));

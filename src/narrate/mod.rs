@@ -1,5 +1,6 @@
 //! The narrative method: from one occasion's photos to a tree of validated, expressive event tags.
 
+mod bonds;
 mod clusters;
 mod consistency;
 mod filter;
@@ -17,6 +18,7 @@ mod sites;
 mod story;
 mod tags;
 mod titles;
+mod tuning;
 mod venues;
 
 pub use clusters::Cluster;
@@ -27,6 +29,7 @@ pub use record::{Recorded, record};
 pub use refine::{Alternative, Check};
 pub use story::{Event, Story, Tagging};
 pub use titles::Locality;
+pub use tuning::Tuning;
 
 use crate::{
     cluster::{self, Method},
@@ -58,7 +61,12 @@ pub struct Occasion<'a> {
 }
 
 /// Tells the story of an occasion. Without a bucket, it uses the files and the ontology alone.
-pub fn narrate(occasion: Occasion, mut bucket: Option<&mut Bucket>) -> Story {
+pub fn narrate(occasion: Occasion, bucket: Option<&mut Bucket>) -> Story {
+    narrate_with(occasion, bucket, Tuning::default())
+}
+
+/// The same with other parameters, to measure what they do.
+pub fn narrate_with(occasion: Occasion, mut bucket: Option<&mut Bucket>, tuning: Tuning) -> Story {
     let Occasion { shots, domain, .. } = occasion;
     let span = Span::of(shots.iter().filter_map(|shot| shot.time));
     let schedule = bucket.as_ref().zip(span).map(|(bucket, span)| bucket.schedule(span)).unwrap_or_default();
@@ -80,7 +88,7 @@ pub fn narrate(occasion: Occasion, mut bucket: Option<&mut Bucket>) -> Story {
         bucket.run(&mut stops);
     }
     let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
-    let inference = infer(occasion, &clusters, span);
+    let inference = infer(occasion, &clusters, span, tuning);
     story::tell(occasion, &stops, clusters, inference)
 }
 
@@ -94,17 +102,22 @@ struct Inference {
 }
 
 /// Ranks, groups and validates. Each round sees the tags of the last, until they repeat and none is cancelled.
-fn infer(occasion: Occasion, clusters: &[Cluster], span: Option<Span>) -> Inference {
+fn infer(occasion: Occasion, clusters: &[Cluster], span: Option<Span>, tuning: Tuning) -> Inference {
+    if occasion.domain.kinds.len() == 1 {
+        let (tags, count) = (tags::group(occasion, clusters, &vec![0; clusters.len()], tuning), clusters.len());
+        return Inference { tags, beliefs: vec![vec![1.0]; count], cancelled: vec![Vec::new(); count] };
+    }
+    let bonds = bonds::Bonds::new(occasion, clusters, tuning);
     let mut inference =
         Inference { tags: Vec::new(), beliefs: Vec::new(), cancelled: vec![Vec::new(); clusters.len()] };
     let mut seen = Vec::new();
     for round in 1..=MOST_ROUNDS {
         let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, round > 1);
-        let mut evidence = rank::evidence(&siblings, &inference.cancelled);
+        let mut evidence = rank::evidence(&siblings, &bonds.voices, &inference.cancelled);
         pins::constrain(occasion, clusters, &mut evidence);
-        let (mut kinds, beliefs) = sequence::decode(occasion, clusters, &evidence);
+        let (mut kinds, beliefs) = sequence::decode(occasion, clusters, &bonds, &evidence);
         pins::unify(clusters, &beliefs, &mut kinds);
-        inference.tags = tags::group(occasion, clusters, &kinds);
+        inference.tags = tags::group(occasion, clusters, &kinds, tuning);
         inference.beliefs = beliefs;
         let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, true);
         let failures = refine::validate(&siblings, &evidence, &inference.cancelled);

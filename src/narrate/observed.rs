@@ -217,13 +217,16 @@ impl Subject for Observed<'_> {
     }
 
     /// True as far as the prompts together are likelier than one kind of event would be by chance, on a log scale.
+    /// What is neutral in a picture is shared out evenly, so a close-up of a face is unknown for every class.
     fn looks_like(&self, prompts: &[String]) -> Verdict {
         let Some(concepts) = &self.evidence.concepts else { return Verdict::UNKNOWN };
         let domain = self.occasion.domain;
         let probability: f32 =
             prompts.iter().filter_map(|prompt| concepts.get(domain.prompts.binary_search(prompt).ok()?)).sum();
         let kinds = domain.kinds.len().max(3) as f64;
-        Verdict((f64::from(probability) * kinds).log(kinds).clamp(-1.0, 1.0))
+        let neutral = self.occasion.pixels.iter().flat_map(|pixels| &pixels.neutral);
+        let unsure: f32 = neutral.map(|&prompt| concepts[prompt]).sum();
+        Verdict((f64::from(probability) * kinds + f64::from(unsure)).log(kinds).clamp(-1.0, 1.0))
     }
 }
 

@@ -1,11 +1,13 @@
 //! What the image model saw, as evidence.
 
-use crate::vision::Embedding;
+use crate::{ontology::Domain, vision::Embedding};
 use rayon::prelude::*;
 
 /// Turns cosines into odds between prompts. It is lower than the model's own scale, which is tuned for telling one
 /// caption from thousands and is overconfident among a few related ones.
-const SHARPNESS: f32 = 80.0;
+const SHARPNESS: f32 = 70.0;
+/// A face or a selfie is what a picture is of more often than any one scene.
+const NEUTRAL_ODDS: f32 = 3.0;
 /// Unrelated photos are about this similar, and two of one scene about this.
 const UNRELATED: f32 = 0.5;
 const ALIKE: f32 = 0.85;
@@ -16,15 +18,24 @@ pub struct Pixels {
     pub(super) embeddings: Vec<Option<Embedding>>,
     /// The probability of each of the domain's prompts.
     pub(super) concepts: Vec<Option<Vec<f32>>>,
+    /// The prompts that carry no weight: what could be photographed at any event.
+    pub(super) neutral: Vec<usize>,
 }
 
 impl Pixels {
     /// Scores each embedding against those of the domain's prompts.
-    pub fn new(embeddings: Vec<Option<Embedding>>, prompts: &[Embedding]) -> Self {
+    pub fn new(embeddings: Vec<Option<Embedding>>, domain: &Domain, prompts: &[Embedding]) -> Self {
+        let constraints = domain.head(Domain::MISCELLANEOUS).criteria.iter().map(|criterion| &criterion.constraint);
+        let neutral: Vec<usize> = constraints
+            .filter(|constraint| constraint.weight == 0.0 && constraint.against == 0.0)
+            .flat_map(|constraint| constraint.formula.prompts())
+            .filter_map(|prompt| domain.prompts.iter().position(|other| other == prompt))
+            .collect();
         let score = |embedding: &Embedding| {
             let cosines: Vec<f32> = prompts.iter().map(|prompt| prompt.cosine(embedding)).collect();
             let best = cosines.iter().copied().fold(f32::MIN, f32::max);
-            let odds: Vec<f32> = cosines.iter().map(|cosine| ((cosine - best) * SHARPNESS).exp()).collect();
+            let mut odds: Vec<f32> = cosines.iter().map(|cosine| ((cosine - best) * SHARPNESS).exp()).collect();
+            neutral.iter().for_each(|&prompt| odds[prompt] *= NEUTRAL_ODDS);
             let total: f32 = odds.iter().sum();
             odds.iter().map(|odds| odds / total).collect()
         };
@@ -32,7 +43,7 @@ impl Pixels {
             .par_iter()
             .map(|embedding| embedding.as_ref().filter(|_| !prompts.is_empty()).map(score))
             .collect();
-        Self { embeddings, concepts }
+        Self { embeddings, concepts, neutral }
     }
 
     /// For each shot, the probability of each prompt.

@@ -2,6 +2,7 @@
 
 use super::{
     Cluster, Occasion,
+    bonds::Voice,
     observed::{Evidence, Observed, Venue},
     tags::Tag,
 };
@@ -35,6 +36,8 @@ pub struct Cancellation {
 pub struct Score<'a> {
     /// The weighted sum of the verdicts. Classes are ranked by it, so that more evidence wins.
     pub evidence: f64,
+    /// The part of that sum which rests on the pictures.
+    seen: f64,
     /// Equation 3: their weighted mean.
     pub plausibility: f64,
     /// Whether a constraint that the class itself states speaks confidently for it.
@@ -162,10 +165,16 @@ impl<'a> Scene<'a> {
 
     pub fn score<'c>(&self, class: &'c EventClass) -> Score<'c> {
         let (mut evidence, mut total, mut own, mut is_distinct, mut veto) = (0.0, 0.0, 0.0, false, None);
+        let mut seen = 0.0;
         for criterion in &class.criteria {
             let (support, constraint) = (self.verdict(criterion).support(), &criterion.constraint);
             let term = support * if support > 0.0 { constraint.weight } else { constraint.against };
             evidence += term;
+            seen += if self.this.evidence.concepts.is_some() && !constraint.formula.prompts().is_empty() {
+                term
+            } else {
+                0.0
+            };
             total += if support < 0.0 { constraint.weight.max(constraint.against) } else { constraint.weight };
             if criterion.owner == class.term {
                 own += term.max(-constraint.weight);
@@ -173,7 +182,7 @@ impl<'a> Scene<'a> {
             }
             veto = veto.or((criterion.required && support <= -CONFIDENT).then_some(&**criterion));
         }
-        Score { evidence, plausibility: evidence / total.max(1.0), is_distinct: is_distinct && own > 0.0, veto }
+        Score { evidence, seen, plausibility: evidence / total.max(1.0), is_distinct: is_distinct && own > 0.0, veto }
     }
 
     /// The best of some subclasses or parts that equation 4 prefers to their parent and that has evidence of its own.
@@ -201,31 +210,30 @@ impl<'a> Scene<'a> {
             .unwrap_or(class)
     }
 
-    /// A kind's evidence: that of its head, or of a finer class or part that does better.
-    pub fn kind_evidence(&self, kind: usize) -> f64 {
+    /// A kind's log odds: those of its head, or of a finer class or part that does better.
+    fn kind_evidence(&self, kind: usize, voice: Voice) -> f64 {
+        let odds = |score: Score| voice.pictures * score.seen + voice.context * (score.evidence - score.seen);
         let domain = self.this.occasion.domain;
         let head = self.score(domain.head(kind));
         if head.veto.is_some() {
             return VETOED;
         }
         let members = domain.kinds[kind].members[1..].iter().map(|&member| self.score(&domain.classes[member]));
-        let best = members
-            .filter(|score| score.is_distinct && score.veto.is_none())
-            .map(|score| score.evidence)
-            .fold(head.evidence, f64::max);
-        best + if kind == Domain::MISCELLANEOUS { THRESHOLD } else { 0.0 }
+        let best =
+            members.filter(|score| score.is_distinct && score.veto.is_none()).map(odds).fold(odds(head), f64::max);
+        best.max(VETOED / 2.0) + if kind == Domain::MISCELLANEOUS { THRESHOLD * voice.context } else { 0.0 }
     }
 }
 
-/// For each cluster, the evidence for each kind.
-pub fn evidence(siblings: &Siblings, cancelled: &[Vec<Cancellation>]) -> Vec<Vec<f64>> {
+/// For each cluster, the log odds of each kind.
+pub fn evidence(siblings: &Siblings, voices: &[Voice], cancelled: &[Vec<Cancellation>]) -> Vec<Vec<f64>> {
     let of_cluster = |(at, cluster): (usize, &Cluster)| {
         siblings.view(&cluster.evidence, &[at], |scene| {
             let of_kind = |kind: usize| {
                 let failures = cancelled[at].iter().filter(|cancellation| cancellation.kind == kind);
                 let excluded: Option<Vec<&Term>> =
                     failures.map(|cancellation| cancellation.venue.as_ref().map(|venue| &venue.id)).collect();
-                excluded.map_or(VETOED, |excluded| scene.at(Venue::AnyBut(&excluded)).kind_evidence(kind))
+                excluded.map_or(VETOED, |excluded| scene.at(Venue::AnyBut(&excluded)).kind_evidence(kind, voices[at]))
             };
             (0..siblings.occasion.domain.kinds.len()).map(of_kind).collect()
         })

@@ -188,12 +188,7 @@ pub fn validate(
     for kind in 0..occasion.domain.kinds.len() {
         let class = occasion.domain.head(kind);
         let Some(limit) = class.limit else { continue };
-        let strength = |tag: &Tag| {
-            tag.clusters
-                .iter()
-                .map(|&cluster| evidence[cluster][kind] * siblings.clusters[cluster].shots.len() as f64)
-                .sum::<f64>()
-        };
+        let strength = |tag: &Tag| tag.clusters.iter().map(|&cluster| evidence[cluster][kind].max(0.0)).sum::<f64>();
         let valid =
             (0..tags.len()).filter(|&at| tags[at].kind == kind && failures.iter().all(|failure| failure.0 != at));
         let ranked = valid.sorted_by(|&a, &b| {

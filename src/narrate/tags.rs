@@ -1,16 +1,17 @@
 //! Joins clusters of one kind into events: the seed events that refinement works on.
 
 use super::{
-    Cluster, Occasion,
+    Cluster, Occasion, Tuning,
+    bonds::lookalikes,
     observed::Evidence,
     pixels::likeness,
     refine::{entry_for, venue_for},
-    sequence::lookalike,
 };
 use crate::{
     model::{Fix, Metres, Span, Term, day_of},
     ontology::Domain,
 };
+use chrono::TimeDelta;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -22,6 +23,9 @@ const NEXT_DOOR: Metres = Metres(50.0);
 const POSSIBLE: f64 = 0.15;
 /// Pictures this alike are of one event, where nothing else tells.
 const SAME_EVENT: f64 = 0.6;
+/// Shorter pauses are within one moment, and longer ones between days.
+const BURST: TimeDelta = TimeDelta::minutes(3);
+const NIGHT: TimeDelta = TimeDelta::hours(6);
 
 /// One event of a kind.
 #[derive(Clone, Debug)]
@@ -56,7 +60,7 @@ struct Seed<'a> {
 }
 
 /// The events, in order of time.
-pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<Tag> {
+pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuning) -> Vec<Tag> {
     let pinned =
         (0..clusters.len()).filter_map(|at| Some((clusters[at].pin?, at))).into_group_map().into_iter().sorted();
     let mut groups = pinned.map(|(_, members)| (kinds[members[0]], members)).collect_vec();
@@ -64,7 +68,7 @@ pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<T
         .iter()
         .map(|(_, members)| members.iter().filter_map(|&at| clusters[at].span).reduce(Span::union))
         .collect_vec();
-    for (kind, members) in dated(occasion, clusters, kinds) {
+    for (kind, members) in dated(occasion, clusters, kinds, tuning) {
         // Photos that came after a correction, as from another camera, join the corrected event that they fall in.
         let is_inside =
             |span: Span| members.iter().filter_map(|&at| clusters[at].span).all(|own| span.union(own) == span);
@@ -91,8 +95,8 @@ pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<T
         let mut rest = Vec::new();
         for &at in run {
             let same_kind = groups[..dated_count].iter().filter(|group| group.0 == kind).flat_map(|group| &group.1);
-            let twin = lookalike(clusters, at, same_kind.copied().filter(|&other| clusters[other].span.is_some()))
-                .filter(|(_, alike)| *alike >= SAME_EVENT);
+            let twin = lookalikes(clusters, at, same_kind.copied().filter(|&other| clusters[other].span.is_some()))
+                .find(|(_, alike)| *alike >= SAME_EVENT);
             twin.and_then(|(twin, _)| groups.iter_mut().find(|group| group.1.contains(&twin)))
                 .map_or(&mut rest, |group| &mut group.1)
                 .push(at);
@@ -110,7 +114,19 @@ pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<T
     groups.into_par_iter().map(|(kind, members)| Tag::new(kind, members, clusters)).collect()
 }
 
-fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<(usize, Vec<usize>)> {
+/// The pause between photos that is usual within a day of the occasion: the geometric mean of those that are no burst.
+fn usual_pause(occasion: Occasion) -> TimeDelta {
+    let instants = occasion.shots.iter().filter_map(|shot| shot.instant()).sorted();
+    let pauses = instants.tuple_windows().map(|(a, b)| b - a).filter(|pause| (BURST..NIGHT).contains(pause));
+    let logs = pauses.map(|pause| pause.as_seconds_f64().ln()).collect_vec();
+    TimeDelta::seconds((logs.iter().sum::<f64>() / logs.len().max(1) as f64).exp() as i64)
+}
+
+fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuning) -> Vec<(usize, Vec<usize>)> {
+    // Someone who keeps four photos a day has not left the garden because an hour has passed. An ordinary day must not
+    // depend on the rest of the library.
+    let usual = occasion.domain.root.as_ref().map_or(0.0, |_| usual_pause(occasion).as_seconds_f64());
+    let patience = TimeDelta::seconds((usual * tuning.patience) as i64);
     let timeline = clusters
         .iter()
         .enumerate()
@@ -140,7 +156,7 @@ fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<(usiz
             .iter()
             .rev()
             .copied()
-            .find(|&seed| continues(occasion, clusters, &seeds[seed], &next, is_interrupted(seed)));
+            .find(|&seed| continues(occasion, clusters, &seeds[seed], &next, is_interrupted(seed), patience));
         last_seed.insert(device, (joined.unwrap_or(seeds.len()), span.end.time));
         match joined {
             Some(seed) => {
@@ -159,7 +175,14 @@ fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize]) -> Vec<(usiz
 }
 
 /// Whether the next cluster belongs to an event that has begun.
-fn continues(occasion: Occasion, clusters: &[Cluster], seed: &Seed, next: &Seed, is_interrupted: bool) -> bool {
+fn continues(
+    occasion: Occasion,
+    clusters: &[Cluster],
+    seed: &Seed,
+    next: &Seed,
+    is_interrupted: bool,
+    patience: TimeDelta,
+) -> bool {
     let class = occasion.domain.head(seed.kind);
     let (last, cluster) = (&clusters[seed.clusters[seed.clusters.len() - 1]], &clusters[next.clusters[0]]);
     let gap = seed.span.interval().gap(next.span.interval());
@@ -199,12 +222,13 @@ fn continues(occasion: Occasion, clusters: &[Cluster], seed: &Seed, next: &Seed,
         {
             false
         }
-        _ if is_interrupted || gap > class.pause || distance.is_some_and(|distance| distance > class.reach) => false,
+        _ if is_interrupted || distance.is_some_and(|distance| distance > class.reach) => false,
         _ => {
             let looks_same =
                 likeness(last.look.as_ref(), cluster.look.as_ref()).is_some_and(|alike| alike >= SAME_EVENT);
             let stays_put = distance.is_some_and(|distance| is_roaming || distance.0 <= class.reach.0 / 3.0);
-            gap <= class.pause / 2 || looks_same || stays_put
+            let longest = if stays_put { class.pause } else { patience.clamp(class.pause / 2, class.pause * 3 / 2) };
+            gap <= if looks_same { longest * 3 / 2 } else { longest }
         }
     }
 }
