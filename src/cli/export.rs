@@ -1,56 +1,122 @@
-//! The commands that take results out of the library.
+//! The commands that take results out of the library, and those that fit the program into a system.
 
-use super::commands::Session;
-use crate::{library::Access, ontology::owl};
+mod formats;
+mod settings;
+
+pub use settings::arguments;
+
+use super::{arguments::Arguments, commands::Session};
+use crate::library::{
+    Access,
+    exports::{GraphStore, Login, Syntax},
+};
 use anyhow::{Context, Result};
-use clap::Subcommand;
+use clap::{Args, CommandFactory, Subcommand};
+use clap_complete::Shell;
 use std::{
-    io::{BufWriter, Write},
+    env, fs,
+    io::{BufReader, Write},
     path::{Path, PathBuf},
 };
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Tell an event as a short account in Markdown
+    Story {
+        /// An event's identifier or label, or a photo's path or file name
+        event: String,
+    },
     /// Write the library in another format
     #[command(subcommand)]
-    Export(ExportCommand),
-}
-
-#[derive(Debug, Subcommand)]
-pub enum ExportCommand {
-    /// The augmented ontology: the domains with the validated tags as individuals
-    Owl {
-        /// A .ttl, .owl, .rdf, .owx or .ofn file [default: Turtle on standard output]
-        #[arg(long, short, value_name = "FILE")]
+    Export(formats::Command),
+    /// Fill an empty library from a backup that `export rdf` wrote
+    Import {
+        /// A .nq, .trig or .jsonld file
+        file: PathBuf,
+        /// nquads, trig or jsonld [default: by the file's extension]
+        #[arg(long, value_name = "SYNTAX", value_parser = syntax)]
+        format: Option<Syntax>,
+    },
+    /// Send the graph to a SPARQL server by the Graph Store Protocol
+    Publish {
+        /// The server's graph store, such as http://localhost:8890/sparql-graph-crud-auth
+        #[arg(value_name = "URL")]
+        address: String,
+        /// The named graph to replace with the story [default: urn:photolore:graph:story]
+        #[arg(long, value_name = "IRI")]
+        graph: Option<String>,
+        /// Log in as this user, with the password in PHOTOLORE_PASSWORD; a bearer token goes in PHOTOLORE_TOKEN
+        #[arg(long, value_name = "NAME")]
+        user: Option<String>,
+        #[command(flatten)]
+        only: Only,
+    },
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+    /// Print the manual page
+    Man {
+        /// Write a page for every command into this folder
+        #[arg(long, short, value_name = "DIR")]
         output: Option<PathBuf>,
     },
 }
 
-pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
-    match command {
-        Command::Export(ExportCommand::Owl { output }) => {
-            let syntax = |path: &Path| {
-                owl::Format::from_path(path)
-                    .with_context(|| format!("{} has no OWL extension, such as .ttl or .owl", path.display()))
-            };
-            let (format, library) =
-                (output.as_deref().map_or(Ok(owl::Format::Turtle), syntax)?, session.open(Access::Read)?);
-            to_file(output.as_deref(), out, |out| library.export_owl(format, out))?;
-        }
-    }
-    Ok(())
+#[derive(Debug, Args)]
+pub struct Only {
+    /// Only this occasion or event, by its identifier or label
+    #[arg(long, visible_alias = "occasion")]
+    event: Option<String>,
 }
 
-/// Writes to standard output, or replaces a file whole or not at all.
-fn to_file(path: Option<&Path>, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let Some(path) = path else { return write(out) };
-    let save = || {
-        let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
-        let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let mut file = BufWriter::new(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?);
-        write(&mut file)?;
-        file.into_inner()?.persist(path)?;
-        anyhow::Ok(())
-    };
-    save().with_context(|| format!("cannot write {}", path.display()))
+fn syntax(name: &str) -> Result<Syntax, &'static str> {
+    name.parse().map_err(|_| "the syntaxes are turtle, ntriples, rdfxml, nquads, trig and jsonld")
+}
+
+/// The syntax that was named, or else the file's.
+fn syntax_of(file: &Path, named: Option<Syntax>) -> Result<Syntax> {
+    named.or(Syntax::of(file)).with_context(|| {
+        format!("{} does not end in .ttl, .nt, .rdf, .nq, .trig or .jsonld; give --format", file.display())
+    })
+}
+
+pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
+    match command {
+        Command::Story { event } => write!(out, "{}", session.open(Access::Read)?.story(&event)?)?,
+        Command::Export(command) => formats::run(session, command, out)?,
+        Command::Import { file, format } => {
+            let syntax = syntax_of(&file, format)?;
+            let input = fs::File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
+            let count = session.done(session.open(Access::Write)?.import(syntax, BufReader::new(input)));
+            let count = count.with_context(|| format!("cannot import {}", file.display()))?;
+            session.terminal.note(&format!("Imported {count} statements."));
+        }
+        Command::Publish { address, graph, user, only } => {
+            let login = match user {
+                Some(user) => {
+                    let password = env::var("PHOTOLORE_PASSWORD").ok().context("--user needs PHOTOLORE_PASSWORD")?;
+                    Login::Password(user, password)
+                }
+                None => env::var("PHOTOLORE_TOKEN").map(Login::Token).unwrap_or_default(),
+            };
+            let (store, library) = (GraphStore::new(&address, login)?, session.open(Access::Read)?);
+            for (graph, count) in session.done(library.publish(&store, graph.as_deref(), only.event.as_deref()))? {
+                session.terminal.note(&format!("Sent {count} statements to <{graph}>."));
+            }
+        }
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "photolore", &mut script);
+            out.write_all(&script)?;
+        }
+        Command::Man { output: None } => clap_mangen::Man::new(Arguments::command()).render(out)?,
+        Command::Man { output: Some(folder) } => fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
+            .with_context(|| format!("cannot write in {}", folder.display()))?,
+    }
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! Lists as aligned tables, JSON or CSV.
 
+pub use crate::export::csv;
+
 use anyhow::Result;
 use clap::ValueEnum;
 use comfy_table::{Table, presets::NOTHING};
@@ -35,25 +37,6 @@ pub fn table(out: &mut dyn Write, header: &[&str], rows: impl IntoIterator<Item 
         column.set_padding((0, 2));
     }
     Ok(writeln!(out, "{}", table.trim_fmt())?)
-}
-
-pub fn csv(out: &mut dyn Write, header: &[&str], rows: impl IntoIterator<Item = Result<Vec<String>>>) -> Result<()> {
-    let mut line = |cells: Vec<String>| {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(cells.into_iter().map(inert))?;
-        anyhow::Ok(out.write_all(&writer.into_inner()?)?)
-    };
-    line(header.iter().map(ToString::to_string).collect())?;
-    rows.into_iter().try_for_each(|row| line(row?))
-}
-
-/// A spreadsheet would run a cell that starts like a formula.
-fn inert(cell: String) -> String {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err() {
-        format!("'{cell}")
-    } else {
-        cell
-    }
 }
 
 /// Prints all of each item as JSON, or some of its fields, given as JSON pointers with their headings.

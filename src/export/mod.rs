@@ -1,5 +1,17 @@
-//! Other formats.
+//! Other formats, and how they get safely onto a disk or a server.
 
+mod calendar;
+mod file;
+mod folders;
+mod publish;
+pub mod rdf;
+pub mod sidecars;
+mod table;
 mod turtle;
 
+pub use calendar::Calendar;
+pub use file::replace;
+pub use folders::{gather, numbered, safe_name};
+pub use publish::{GraphStore, Login};
+pub use table::csv;
 pub use turtle::turtle;

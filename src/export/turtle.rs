@@ -2,6 +2,7 @@
 
 use crate::graph::terms::PREFIXES;
 use anyhow::{Result, anyhow};
+use itertools::Itertools;
 use oxigraph::model::{Term, Triple};
 use sophia_api::{
     prefix::Prefix,
@@ -15,14 +16,40 @@ use std::io::Write;
 
 /// Writes triples sorted and grouped by subject, under the standard prefixes. They are all held in memory.
 pub fn turtle(out: &mut dyn Write, triples: impl Iterator<Item = Result<Triple>>) -> Result<()> {
-    let triples: Vec<_> = triples
-        .map(|triple| triple.map(|triple| [triple.subject.into(), triple.predicate.into(), triple.object].map(simple)))
-        .collect::<Result<_>>()?;
+    let mut triples: Vec<Triple> = triples.try_collect()?;
+    triples.sort_by_cached_key(|triple| triple.subject.to_string());
+    stream(out, triples.into_iter().map(Ok))
+}
+
+/// Writes triples that come grouped by subject.
+///
+/// Sophia's time grows with the square of what it is given, so it gets one subject at a time. Whatever involves a
+/// blank node waits until the end, since those can be nested only when all their uses are known.
+pub(super) fn stream(out: &mut dyn Write, triples: impl Iterator<Item = Result<Triple>>) -> Result<()> {
     let prefixes = PREFIXES.map(|(prefix, iri)| (Prefix::new_unchecked(prefix.into()), Iri::new_unchecked(iri.into())));
     let config = TurtleConfig::new().with_pretty(true).with_own_prefix_map(prefixes.into());
-    let mut serializer = TurtleSerializer::new_stringifier_with_config(config);
-    serializer.serialize_triples(triples.into_iter().into_source()).map_err(|error| anyhow!("{error}"))?;
-    Ok(out.write_all(serializer.as_utf8())?)
+    let pretty = |triples: Vec<Triple>| {
+        let triples = triples
+            .into_iter()
+            .map(|triple| [triple.subject.into(), triple.predicate.into(), triple.object].map(simple));
+        let mut serializer = TurtleSerializer::new_stringifier_with_config(config.clone());
+        serializer.serialize_triples(triples.into_source()).map_err(|error| anyhow!("{error}"))?;
+        anyhow::Ok(serializer.as_utf8().to_vec())
+    };
+    let header = pretty(Vec::new())?.len();
+    // The form that every reader knows: sophia's `PREFIX` is as young as Turtle 1.1.
+    PREFIXES.iter().try_for_each(|(prefix, iri)| writeln!(out, "@prefix {prefix}: <{iri}> ."))?;
+    let mut held = Vec::new();
+    let subjects = triples.chunk_by(|triple| triple.as_ref().ok().map(|triple| triple.subject.clone()));
+    for (_, group) in &subjects {
+        let group: Vec<Triple> = group.collect::<Result<_>>()?;
+        if group.iter().any(|triple| triple.subject.is_blank_node() || triple.object.is_blank_node()) {
+            held.extend(group);
+        } else {
+            out.write_all(&pretty(group)?[header..])?;
+        }
+    }
+    Ok(out.write_all(&pretty(held)?[header..])?)
 }
 
 fn simple(term: Term) -> SimpleTerm<'static> {

@@ -45,6 +45,11 @@ static UNIX_TIME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:fb_img_|mmexport|wx_camera_|img_)?(1[2-9][0-9]{11})$"));
 static DERIVED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:~[0-9]+|[ -]+(?:copy|kopie|copie)(?: [0-9]+)?)$"));
 
+/// Whether the name is that of a picture, a clip or an editor's sidecar.
+pub fn is_original(path: &Path) -> bool {
+    kind(path).is_some() || extension(path) == "xmp"
+}
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a valid constant")
 }

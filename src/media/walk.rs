@@ -60,6 +60,13 @@ pub struct Entry {
     pub stamp: u64,
 }
 
+impl Entry {
+    /// Those of its sidecars that are XMP.
+    pub fn xmp(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sidecars.iter().filter(|path| names::extension(path) == "xmp")
+    }
+}
+
 /// What a walk found.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
@@ -143,6 +150,21 @@ pub fn walk(root: &Path) -> Result<Listing> {
 pub fn is_system(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_lowercase();
     (name.starts_with('.') && name != "..") || SYSTEM.contains(&&*name) || name.ends_with(".lrdata")
+}
+
+/// The media in one folder, and its XMP sidecars that describe none of them.
+pub fn beside(folder: &Path) -> Result<(Vec<Entry>, Vec<PathBuf>)> {
+    let (mut media, mut sidecars) = (Vec::new(), Vec::new());
+    for item in list(folder).with_context(|| format!("cannot read {}", folder.display()))? {
+        match item {
+            Item::Media(file) => media.push(file),
+            Item::Sidecar(file) => sidecars.push(file),
+            _ => {}
+        }
+    }
+    let (entries, mut orphans) = pair(media, sidecars);
+    orphans.retain(|path| names::extension(path) == "xmp");
+    Ok((entries, orphans))
 }
 
 fn failed(path: &Path, error: &io::Error) -> Item {

@@ -9,7 +9,7 @@ mod xmp;
 
 pub use source::Source;
 pub use takeout::takeout;
-pub use xmp::{Additions, without_additions, xmp};
+pub use xmp::{Additions, has_additions, without_additions, xmp};
 
 use super::tags::Tags;
 use crate::model::MediaKind;

@@ -141,9 +141,14 @@ impl Additions {
     }
 }
 
+/// Whether photolore has written to a sidecar.
+pub fn has_additions(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, OWN_SCHEMA.as_bytes()).is_some()
+}
+
 /// A sidecar as it would be if photolore had never written to it.
 pub fn without_additions(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
-    if memchr::memmem::find(bytes, OWN_SCHEMA.as_bytes()).is_none() {
+    if !has_additions(bytes) {
         return Ok(bytes.into());
     }
     Ok(Packet::parse(&String::from_utf8_lossy(bytes))?.undone().into_bytes().into())

@@ -5,7 +5,7 @@ mod outline;
 #[cfg(test)]
 mod tests;
 
-pub use additions::{Additions, without_additions};
+pub use additions::{Additions, has_additions, without_additions};
 
 use crate::media::tags::{Tag, Tags};
 use anyhow::{Context, Result, ensure};

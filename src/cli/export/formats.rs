@@ -1,0 +1,164 @@
+//! The subcommands of `export`.
+
+use super::{Only, syntax, syntax_of};
+use crate::{
+    cli::{commands::Session, output::printable, prose::counted},
+    library::{
+        Access, Library,
+        exports::{Effect, SidecarChange, Syntax, XmpOptions},
+    },
+    ontology::owl,
+};
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use itertools::Itertools;
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Sidecars with event tags, places and corrected times, for Lightroom, digiKam and Immich
+    Xmp {
+        /// List the changes, and make none
+        #[arg(long, short = 'n')]
+        dry_run: bool,
+        /// Also write inferred positions, for files that have none
+        #[arg(long, conflicts_with = "undo")]
+        positions: bool,
+        /// Take out all that photolore has written
+        #[arg(long)]
+        undo: bool,
+        #[command(flatten)]
+        only: Only,
+    },
+    /// The graph; as N-Quads, TriG or JSON-LD it is a full backup
+    Rdf {
+        /// turtle, ntriples, rdfxml, nquads, trig or jsonld [default: by the file's extension, or turtle]
+        #[arg(long, value_name = "SYNTAX", value_parser = syntax)]
+        format: Option<Syntax>,
+        #[command(flatten)]
+        to: To,
+    },
+    /// The augmented ontology: the domains with the validated tags as individuals
+    Owl {
+        /// A .ttl, .owl, .rdf, .owx or .ofn file [default: Turtle on standard output]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// A folder for each event, with links to its photos in true order
+    Folders {
+        /// A new or empty folder
+        #[arg(long, short, value_name = "DIR")]
+        output: PathBuf,
+        /// Copy the files
+        #[arg(long)]
+        copy: bool,
+        #[command(flatten)]
+        only: Only,
+    },
+    /// The events as points on a map
+    Geojson {
+        /// Add a point for each photo
+        #[arg(long)]
+        photos: bool,
+        #[command(flatten)]
+        to: To,
+    },
+    /// The events as a calendar
+    Ics(To),
+    /// A row for each file, with its time, place and events
+    Csv(To),
+}
+
+#[derive(Debug, Args)]
+pub struct To {
+    /// The file to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    only: Only,
+}
+
+impl To {
+    /// Hands the library, the chosen event and the output to an export.
+    fn send(
+        &self,
+        session: &Session,
+        out: &mut dyn Write,
+        export: impl FnOnce(&Library, Option<&str>, &mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let library = session.open(Access::Read)?;
+        // A name that fits nothing is no failure to write.
+        let event = self.only.event.as_ref().map(|event| library.find_event(event)).transpose()?;
+        let event = event.as_ref().map(|event| event.id.as_str());
+        match &self.output {
+            Some(path) => library.save_as(path, |out| export(&library, event, out)),
+            None => export(&library, event, out),
+        }
+    }
+}
+
+pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
+    match command {
+        Command::Xmp { dry_run, positions, undo, only } => {
+            xmp(session, &XmpOptions { event: only.event, positions, undo, dry_run }, out)?
+        }
+        Command::Rdf { format, to } => {
+            let syntax = to.output.as_ref().map_or(Ok(format.unwrap_or_default()), |file| syntax_of(file, format))?;
+            to.send(session, out, |library, event, out| library.export_rdf(syntax, event, out))?;
+            if !syntax.has_graphs() && to.output.is_some() && to.only.event.is_none() {
+                session.terminal.note("This is the story alone. For a backup, write a .nq, .trig or .jsonld file.");
+            }
+        }
+        Command::Owl { output } => {
+            let syntax = |path: &Path| {
+                owl::Format::from_path(path)
+                    .with_context(|| format!("{} has no OWL extension, such as .ttl or .owl", path.display()))
+            };
+            let format = output.as_deref().map_or(Ok(owl::Format::Turtle), syntax)?;
+            To { output, only: Only { event: None } }
+                .send(session, out, |library, _, out| library.export_owl(format, out))?;
+        }
+        Command::Folders { output, copy, only } => {
+            let count =
+                session.done(session.open(Access::Read)?.export_folders(&output, only.event.as_deref(), !copy))?;
+            session.terminal.note(&format!(
+                "{} holds {}.",
+                output.display(),
+                counted(count, if copy { "file" } else { "link" })
+            ));
+        }
+        Command::Geojson { photos, to } => {
+            to.send(session, out, |library, event, out| library.export_geojson(event, photos, out))?
+        }
+        Command::Ics(to) => to.send(session, out, |library, event, out| library.export_ics(event, out))?,
+        Command::Csv(to) => to.send(session, out, |library, event, out| library.export_csv(event, out))?,
+    }
+    Ok(())
+}
+
+fn xmp(session: &Session, options: &XmpOptions, out: &mut dyn Write) -> Result<()> {
+    let report = session.done(session.open(Access::Read)?.export_xmp(options))?;
+    for SidecarChange { path, effect, tag, time, position } in report.changes.iter().filter(|_| options.dry_run) {
+        let position = position.map(|position| format!("{:.5},{:.5}", position.latitude, position.longitude));
+        let details = [Some(tag.join(" > ")), time.clone(), position].into_iter().flatten().join("  ");
+        writeln!(out, "{}", printable(&format!("{effect} {}  {details}", path.display())).trim_end())?;
+    }
+    out.flush()?;
+    let count = |effect| report.changes.iter().filter(|change| change.effect == effect).count();
+    let counts = [
+        (count(Effect::Create), "created"),
+        (count(Effect::Update), "updated"),
+        (count(Effect::Remove), "removed"),
+        (report.unchanged, "unchanged"),
+        (report.skipped, "skipped"),
+    ];
+    let counts =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).join(", ");
+    let lead = if options.dry_run { "Nothing was written. Sidecars would be" } else { "Sidecars" };
+    session.terminal.note(&format!("{lead}: {}.", if counts.is_empty() { "none" } else { &counts }));
+    ensure!(report.failed == 0, "{} could not be written", counted(report.failed, "sidecar"));
+    Ok(())
+}

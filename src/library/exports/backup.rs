@@ -1,0 +1,113 @@
+//! A whole library as one RDF dataset, and back.
+
+use super::{Library, Syntax};
+use crate::{
+    export::{
+        self,
+        rdf::{self, Scope},
+    },
+    graph::{FORMAT_VERSION, Node, Quads, terms},
+    library::{Correction, Settings},
+};
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use oxigraph::{
+    io::RdfParser,
+    model::{GraphName, NamedNode, NamedNodeRef, Quad},
+};
+use std::{
+    cell::Cell,
+    fs,
+    io::{BufRead, Write},
+    iter,
+};
+
+/// What a library keeps outside its store and cannot make again.
+pub(super) const FILES: [&str; 2] = ["settings.json", "corrections.json"];
+
+/// The name of the backup, and of the graph that describes it. That comes last, so a file that has it is whole.
+const BACKUP: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:backup");
+const VERSION: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/schemaVersion");
+const STATEMENTS: NamedNodeRef = NamedNodeRef::new_unchecked("http://rdfs.org/ns/void#triples");
+
+/// The predicate whose object is the text of one of the [`FILES`].
+fn text_of(file: &str) -> NamedNode {
+    terms::part(&BACKUP.into_owned(), file)
+}
+
+impl Library {
+    pub(super) fn back_up(&self, syntax: Syntax, out: &mut dyn Write) -> Result<()> {
+        let mut manifest = Quads::default();
+        let mut about = manifest.within(BACKUP, &BACKUP.into_owned());
+        about.values(VERSION, [i64::from(FORMAT_VERSION)]);
+        for (file, text) in FILES.into_iter().zip(self.kept_texts()?) {
+            about.values(text_of(file).as_ref(), text);
+        }
+        let mut names: Vec<GraphName> = self.graph.store().named_graphs().map_ok(Into::into).try_collect()?;
+        names.sort_by_cached_key(ToString::to_string);
+        let count = Cell::new(0_i64);
+        let graphs = iter::once(GraphName::DefaultGraph).chain(names);
+        let quads = graphs.map(|name| Scope::Everything.quads(&self.graph, name)).flatten_ok().map(Result::flatten);
+        let last = iter::once_with(|| {
+            manifest.within(BACKUP, &BACKUP.into_owned()).values(STATEMENTS, [count.get()]);
+            manifest.0
+        });
+        rdf::write(out, syntax, quads.inspect(|_| count.set(count.get() + 1)).chain(last.flatten().map(Ok)))
+    }
+
+    /// Fills an empty library from a full [`Library::export_rdf`], and counts the statements. A file that is damaged or
+    /// cut short leaves the library empty.
+    pub fn import(&mut self, syntax: Syntax, mut input: impl BufRead) -> Result<usize> {
+        ensure!(syntax.has_graphs(), "this syntax holds only the story; a backup is N-Quads, TriG or JSON-LD");
+        let occupied =
+            || format!("the library at {} is not empty; name a new one with --library", self.folder.display());
+        ensure!(self.graph.store().is_empty()?, occupied());
+        self.progress.begin("Reading the backup", None);
+        if input.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
+            input.consume('\u{feff}'.len_utf8());
+        }
+        let (mut manifest, mut count) = (Node::default(), 0);
+        let quads = RdfParser::from_format(syntax.format()).for_reader(input).filter_map_ok(|quad: Quad| {
+            if quad.graph_name.as_ref() == BACKUP.into() {
+                manifest.0.push((quad.predicate, quad.object));
+                return None;
+            }
+            count += 1;
+            Some(quad)
+        });
+        let mut loader = self.graph.store().bulk_loader();
+        loader.load_ok_quads::<_, anyhow::Error>(quads)?;
+
+        let (version, stated): (u32, usize) = (manifest.get(VERSION).zip(manifest.get(STATEMENTS)))
+            .context("it is cut short, or is not the export of a whole library")?;
+        ensure!(version <= FORMAT_VERSION, "it has format version {version}; upgrade photolore");
+        ensure!(count == stated, "it should hold {stated} statements, and holds {count}");
+        let texts = FILES.map(|file| manifest.text(text_of(file).as_ref()));
+        let settings: Settings = serde_json::from_str(texts[0].unwrap_or("{}")).context("its settings are damaged")?;
+        let corrections: Vec<Correction> =
+            serde_json::from_str(texts[1].unwrap_or("[]")).context("its corrections are damaged")?;
+        // The files go first and the store last, so an import that is killed in between can be run again.
+        let own = self.corrections()?;
+        ensure!(self.settings == Settings::default() || self.settings == settings, occupied());
+        ensure!(own.is_empty() || own == corrections, occupied());
+        for (file, text) in FILES.into_iter().zip(texts).filter_map(|(file, text)| Some((file, text?))) {
+            export::replace(&self.folder.join(file), |out| Ok(out.write_all(text.as_bytes())?))?;
+        }
+        loader.commit().context("cannot write to the library")?;
+        self.graph.store().flush()?;
+        for gone in settings.ontologies.iter().filter(|file| !file.exists()) {
+            self.progress.warn(&format!("the ontology {} is not there; `narrate` needs it", gone.display()));
+        }
+        self.settings = settings;
+        Ok(count)
+    }
+
+    fn kept_texts(&self) -> Result<Vec<Option<String>>> {
+        let read = |file: &str| {
+            let path = self.folder.join(file);
+            let text = path.exists().then(|| fs::read_to_string(&path)).transpose();
+            text.with_context(|| format!("cannot read {}", path.display()))
+        };
+        FILES.into_iter().map(read).collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! The story as a tree of folders.
+
+use super::{EventView, Filed, Library};
+use crate::{
+    export::{gather, numbered, safe_name},
+    library::resolve_gone,
+    media,
+};
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::path::{Path, PathBuf};
+
+/// Hands out names that differ in more than their case.
+#[derive(Default)]
+struct Names(FxHashSet<String>);
+
+impl Names {
+    fn unique(&mut self, folder: &Path, stem: &str, extension: &str) -> PathBuf {
+        let (mut path, mut count) = (folder.join(format!("{stem}{extension}")), 1);
+        while !self.0.insert(path.to_string_lossy().to_lowercase()) {
+            count += 1;
+            path = folder.join(format!("{stem} ({count}){extension}"));
+        }
+        path
+    }
+}
+
+impl Library {
+    /// Fills a folder with a folder for each event, holding links to its photos or copies of them, numbered in true
+    /// order. XMP sidecars go along. Returns the number of files.
+    pub fn export_folders(&self, folder: &Path, event: Option<&str>, as_links: bool) -> Result<usize> {
+        let real = resolve_gone(folder)?;
+        ensure!(
+            !self.settings.paths.iter().any(|scanned| real.starts_with(scanned)),
+            "{} lies among the photos that the library scans; choose a folder outside them",
+            folder.display()
+        );
+        let (shelf, mut names) = (self.shelf(event)?, Names::default());
+        let folders = folders(&self.events_within(event)?, &mut names);
+        let folder_of = |filed: &Filed| filed.events.last().and_then(|event| folders.get(&event.id)).cloned();
+        let groups = shelf.filed().into_iter().into_group_map_by(|filed| folder_of(filed).unwrap_or("Unsorted".into()));
+        let (mut files, mut listings, mut missing) = (Vec::new(), FxHashMap::default(), 0);
+        for (branch, members) in groups.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+            let captures = members.chunk_by(|a, b| a.primary.photo.id == b.primary.photo.id).collect_vec();
+            for (rank, filed) in (1..).zip(&captures).flat_map(|(rank, all)| all.iter().map(move |filed| (rank, filed)))
+            {
+                let Some(source) = filed.record.files.iter().map(|file| &file.path).find(|path| path.is_file()) else {
+                    missing += 1;
+                    continue;
+                };
+                let name = numbered(rank, captures.len(), source);
+                let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+                let target = names.unique(&branch, stem, extension);
+                let beside = listings.entry(source.parent()).or_insert_with(|| sidecars_beside(source));
+                for sidecar in beside.get(source).into_iter().flatten() {
+                    let is_long =
+                        sidecar.with_extension("").extension().is_some() && sidecar.file_stem() != source.file_stem();
+                    let name = if is_long { target.with_added_extension("xmp") } else { target.with_extension("xmp") };
+                    // A RAW file and its JPEG share one.
+                    if names.0.insert(name.to_string_lossy().to_lowercase()) {
+                        files.push((name, sidecar.clone()));
+                    }
+                }
+                files.push((target, source.clone()));
+            }
+        }
+        if missing > 0 {
+            self.progress.warn(&format!("{missing} files are not where they were last seen, and are left out"));
+        }
+        self.progress.begin(if as_links { "Linking" } else { "Copying" }, Some(files.len() as u64));
+        gather(folder, &files, as_links, || self.progress.advance(1))?;
+        Ok(files.len())
+    }
+}
+
+/// Each event's folder. The outermost start with their date, and the others with their rank.
+fn folders(events: &[EventView], names: &mut Names) -> FxHashMap<String, PathBuf> {
+    let siblings = events.iter().counts_by(|event| &event.parent);
+    let (mut folders, mut ranks) = (FxHashMap::<String, PathBuf>::default(), FxHashMap::<_, usize>::default());
+    for event in events {
+        let (above, lead) = match event.parent.as_ref().and_then(|parent| folders.get(parent)) {
+            Some(above) => {
+                let (rank, width) =
+                    (ranks.entry(&event.parent).or_default(), siblings[&event.parent].to_string().len());
+                *rank += 1;
+                (above.clone(), format!("{rank:0width$}"))
+            }
+            None => {
+                let day = event.start.as_deref().and_then(|start| start.get(..10)).unwrap_or("Undated");
+                (event.ordinary_year().map(PathBuf::from).unwrap_or_default(), day.to_owned())
+            }
+        };
+        folders.insert(event.id.clone(), names.unique(&above, &safe_name(&format!("{lead} {}", event.label)), ""));
+    }
+    folders
+}
+
+/// The XMP sidecars of each media file in a file's folder.
+fn sidecars_beside(file: &Path) -> FxHashMap<PathBuf, Vec<PathBuf>> {
+    let entries = file.parent().and_then(|folder| media::beside(folder).ok()).unwrap_or_default().0;
+    entries.into_iter().map(|entry| (entry.path.clone(), entry.xmp().cloned().collect())).collect()
+}

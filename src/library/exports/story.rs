@@ -1,0 +1,228 @@
+//! An event as a short account in Markdown. Every statement in it is read from the graph.
+
+use super::{DOUBTFUL, EventView, Library, lists::Moment};
+use crate::{
+    graph::terms::HYPOTHESES,
+    model::{day_of, lore},
+};
+use anyhow::Result;
+use itertools::Itertools;
+use std::{cmp::Reverse, fmt::Write};
+
+/// From this confidence on, a tag is stated without a hedge.
+const SURE: f64 = 0.8;
+/// An account has about this many lines of events. In a longer one each list keeps its largest.
+const LINES: usize = 60;
+/// No more than this many towns, people or cameras are named together.
+const NAMED: usize = 5;
+
+impl Library {
+    /// Tells an event, named as for [`Library::find_event`], in Markdown. What is uncertain is said to be.
+    pub fn story(&self, event: &str) -> Result<String> {
+        let events = self.events_within(Some(event))?;
+        let root = &events[0];
+        let lists = events.iter().filter(|event| event.is_class("Day")).count().max(1);
+        let room = if events.len() > LINES { (LINES / lists).max(3) } else { LINES };
+        let mut teller = Teller { library: self, events: &events, room, text: String::new() };
+        writeln!(teller.text, "# {}\n\n{}", plain(&root.label), teller.opening()?)?;
+        if root.confidence.is_some() && !root.is_occasion {
+            teller.list(&[root], 0)?;
+        } else {
+            teller.parts(root)?;
+        }
+        writeln!(teller.text, "\n*{}*", teller.caveats()?.join(" "))?;
+        Ok(teller.text)
+    }
+}
+
+struct Teller<'a> {
+    library: &'a Library,
+    /// The event and those inside it.
+    events: &'a [EventView],
+    /// The most lines in one list.
+    room: usize,
+    text: String,
+}
+
+impl<'a> Teller<'a> {
+    fn children(&self, parent: &EventView) -> Vec<&'a EventView> {
+        self.events.iter().filter(|event| event.parent.as_ref() == Some(&parent.id)).collect()
+    }
+
+    /// "32 photos, taken from Friday 17 May 2024 to Sunday 19 May 2024, in or near Lisbon (Portugal)."
+    fn opening(&self) -> Result<String> {
+        let (root, library) = (&self.events[0], self.library);
+        let day = |time| Moment::of(time).map(|time| day_of(time.wall).format("%A %-d %B %Y").to_string());
+        let when = day(&root.start).zip(day(&root.end)).map(|(first, last)| match first == last {
+            true => format!("taken on {first}"),
+            false => format!("taken from {first} to {last}"),
+        });
+        let countries = listed(self.events.iter().flat_map(|event| &event.country));
+        let place = match (towns(self.events.iter()), countries) {
+            (Some(towns), Some(countries)) => Some(format!("in or near {towns} ({countries})")),
+            (towns, countries) => towns.or(countries).map(|name| format!("in or near {name}")),
+        };
+        let mut text = [Some(photos(root.photos)), when, place].into_iter().flatten().join(", ") + ".";
+        if let Some(hedge) = hedge(root).filter(|_| root.is_occasion) {
+            let class = library.label(library.graph.node(&root.id)?.text("class").unwrap_or_default())?;
+            write!(text, " The kind of occasion is {hedge} {}.", plain(&class))?;
+        }
+        if let Some(people) = listed(self.events.iter().flat_map(|event| &event.participants)) {
+            write!(text, " The photos or the calendar name {people}.")?;
+        }
+        let node = library.graph.node(&root.id)?;
+        let devices: Vec<_> = node.all("contributor").into_iter().map(|iri| library.label(iri)).try_collect()?;
+        if let Some(names) = listed(devices.iter().sorted()).filter(|_| devices.len() > 1) {
+            write!(text, " They come from {} cameras: {names}.", devices.len())?;
+        }
+        Ok(text)
+    }
+
+    /// Days and occasions get headings, and the events between them are listed.
+    fn parts(&mut self, whole: &EventView) -> Result<()> {
+        let is_section = |event: &EventView| event.is_class("Day") || event.is_occasion;
+        for run in self.children(whole).chunk_by(|a, b| !is_section(a) && !is_section(b)) {
+            let section = run[0];
+            if !is_section(section) {
+                self.list(run, 0)?;
+                continue;
+            }
+            let level = "#".repeat(1 + section.depth - self.events[0].depth);
+            let doubt = hedge(section).map(|hedge| format!(" ({hedge})")).unwrap_or_default();
+            writeln!(self.text, "\n{level} {}{doubt}", plain(&section.label))?;
+            let own = towns(self.children(section).into_iter());
+            if let Some(own) = own.filter(|own| Some(own) != towns(self.events.iter()).as_ref()) {
+                writeln!(self.text, "\nIn or near {own}.")?;
+            }
+            self.parts(section)?;
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, events: &[&EventView], level: usize) -> Result<()> {
+        let ranked = events.iter().sorted_by_key(|event| (event.is_nameless(), Reverse(event.photos))).collect_vec();
+        // A line that stands for one other would save nothing.
+        let (_, rest) = ranked.split_at(if ranked.len() > self.room + 1 { self.room } else { ranked.len() });
+        let indent = "  ".repeat(level);
+        if level == 0 {
+            writeln!(self.text)?;
+        }
+        for event in events.iter().filter(|event| rest.iter().all(|other| other.id != event.id)) {
+            let line = self.line(event)?;
+            writeln!(self.text, "{indent}- {line}")?;
+            self.list(&self.children(event), level + 1)?;
+        }
+        if !rest.is_empty() {
+            let size = photos(rest.iter().map(|event| event.photos).sum());
+            writeln!(self.text, "{indent}- {} smaller events, with {size}, are left out.", rest.len())?;
+        }
+        Ok(())
+    }
+
+    /// "20:10–21:00: probably **Dinner at Tasca da Sardinha**, with Ana (3 photos; rain)."
+    fn line(&self, event: &EventView) -> Result<String> {
+        let clock = |time| Moment::of(time).map(|time| time.wall.format("%H:%M").to_string());
+        let times = [clock(&event.start), clock(&event.end)].into_iter().flatten().dedup().join("–");
+        let mut text = if times.is_empty() { String::from("Undated: ") } else { times + ": " };
+        if event.is_class("Miscellaneous") && !event.is_corrected {
+            let place = event.place.as_ref().map(|place| format!(", probably at {}", plain(place)));
+            return Ok(format!(
+                "{text}{}{} (no event is recognised).",
+                photos(event.photos),
+                place.unwrap_or_default()
+            ));
+        }
+        let hedge = hedge(event);
+        write!(text, "{}**{}**", hedge.map(|hedge| format!("{hedge} ")).unwrap_or_default(), plain(&event.label))?;
+        // A calendar's title or the user's own may not name the venue, and a label may use its translation.
+        let graph = &self.library.graph;
+        let node = graph.node(&event.id)?;
+        let venue = graph.node(node.text("occursAt").unwrap_or_default())?;
+        let mut names = venue.label().into_iter().chain(venue.text("translation"));
+        if let Some(place) = event.place.as_ref().filter(|_| !names.any(|name| event.label.contains(name))) {
+            write!(text, " at {}", plain(place))?;
+        }
+        if let Some(other) = self.runner_up(event)?.filter(|_| hedge == Some("possibly")) {
+            write!(text, ", or else {}", plain(&other))?;
+        }
+        if let Some(people) = listed(event.participants.iter()) {
+            write!(text, ", with {people}")?;
+        }
+        let mut weather = Vec::new();
+        for condition in node.all("ambientConstraint") {
+            let condition = graph.node(condition)?;
+            let is_firm = condition.get::<f64>("confidence").is_some_and(|confidence| confidence >= DOUBTFUL);
+            if is_firm && condition.text("descriptorType") == Some(lore!("weather").iri()) {
+                weather.push(self.library.label(condition.text("value").unwrap_or_default())?);
+            }
+        }
+        let weather = listed(weather.iter()).map(|weather| format!("; weather: {weather}"));
+        Ok(format!("{text} ({}{}).", photos(event.photos), weather.unwrap_or_default()))
+    }
+
+    /// The likeliest other reading, if it is at least half as likely as the one that was chosen.
+    fn runner_up(&self, event: &EventView) -> Result<Option<String>> {
+        let graph = &self.library.graph;
+        for iri in graph.node_in(HYPOTHESES, &event.id)?.all("alternative") {
+            let other = graph.node_in(HYPOTHESES, iri)?;
+            let is_close =
+                other.get::<f64>("confidence").zip(event.confidence).is_some_and(|(its, own)| its >= own / 2.0);
+            let class = other.text("class").unwrap_or_default();
+            if is_close && other.text("reason").is_none() && class != lore!("Miscellaneous").iri() {
+                let venue = other.label().map(|venue| format!(" at {venue}")).unwrap_or_default();
+                return Ok(Some(self.library.label(class)? + &venue));
+            }
+        }
+        Ok(None)
+    }
+
+    fn caveats(&self) -> Result<Vec<String>> {
+        let root = &self.events[0];
+        let mut notes = vec!["Events are inferred, and their times are those of the first and last photo.".to_owned()];
+        if Moment::of(&root.start).is_some_and(|start| !start.is_zoned) {
+            notes.push("The time zone is not known.".to_owned());
+        }
+        for clock in self.library.clocks()?.iter().filter(|clock| clock.occasion_id == root.id) {
+            if clock.offset_s != 0 {
+                notes.push(format!("The clock of {} is corrected by {}.", plain(&clock.device), clock.offset));
+            } else if clock.status == "cannot-tell" {
+                notes.push(format!("The clock of {} could not be checked.", plain(&clock.device)));
+            }
+        }
+        Ok(notes)
+    }
+}
+
+/// The word that a tag needs, unless it is sure or the user's own.
+fn hedge(event: &EventView) -> Option<&'static str> {
+    let confidence = event.confidence.filter(|confidence| *confidence < SURE)?;
+    Some(if confidence < DOUBTFUL { "possibly" } else { "probably" })
+}
+
+pub(super) fn photos(count: usize) -> String {
+    format!("{count} photo{}", if count == 1 { "" } else { "s" })
+}
+
+fn towns<'e>(events: impl Iterator<Item = &'e EventView>) -> Option<String> {
+    // A day or an occasion has the town of most of its photos, which would come before the first one visited.
+    listed(events.filter(|event| !event.is_occasion && !event.is_class("Day")).flat_map(|event| &event.town))
+}
+
+/// "A, B and C", without repeats.
+fn listed<'n>(names: impl Iterator<Item = &'n String>) -> Option<String> {
+    let mut names = names.unique().map(|name| plain(name)).collect_vec();
+    if names.len() > NAMED {
+        let rest = names.split_off(NAMED - 1).len();
+        names.push(format!("{rest} others"));
+    }
+    let last = names.pop()?;
+    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
+}
+
+/// Text on one line that Markdown shows as it is.
+fn plain(text: &str) -> String {
+    let words =
+        text.split(|letter: char| letter.is_whitespace() || letter.is_control()).filter(|word| !word.is_empty());
+    let escaped = |letter: char| "\\`*_[]<>#|~&$".contains(letter).then_some('\\').into_iter().chain([letter]);
+    words.map(|word| word.chars().flat_map(escaped).collect::<String>()).join(" ")
+}

@@ -1,0 +1,150 @@
+//! Events, places and corrected times, written where photo managers look for them.
+
+use super::{Effect, Filed, Library};
+use crate::{
+    export::sidecars::{self, Folder, Known, Sidecar},
+    library::photos::written,
+    media::Additions,
+    model::Position,
+};
+use anyhow::Result;
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+/// What [`Library::export_xmp`] should do. The default writes the sidecars of the whole library.
+#[derive(Clone, Debug, Default)]
+pub struct XmpOptions {
+    /// Only the photos of this event, named as for [`Library::find_event`].
+    pub event: Option<String>,
+    /// Also write inferred positions, for files that have none.
+    pub positions: bool,
+    /// Take out all that photolore has written.
+    pub undo: bool,
+    /// Report the changes, and make none.
+    pub dry_run: bool,
+}
+
+/// One sidecar that changes.
+#[derive(Clone, Debug)]
+pub struct SidecarChange {
+    /// The sidecar.
+    pub path: PathBuf,
+    /// What happens to it.
+    pub effect: Effect,
+    /// The steps of its event tag.
+    pub tag: Vec<String>,
+    /// The time that it gets.
+    pub time: Option<String>,
+    /// The position that it gets.
+    pub position: Option<Position>,
+}
+
+/// What [`Library::export_xmp`] did, or would do.
+#[derive(Clone, Debug, Default)]
+pub struct XmpReport {
+    /// The changes, by path.
+    pub changes: Vec<SidecarChange>,
+    /// Sidecars that need no change.
+    pub unchanged: usize,
+    /// Sidecars and folders that were passed over, each with a warning.
+    pub skipped: usize,
+    /// Sidecars that could not be written, each with a warning. They are as they were.
+    pub failed: usize,
+}
+
+impl Library {
+    /// Brings XMP sidecars up to date with the story. What others wrote in them is kept, and no photo is written.
+    pub fn export_xmp(&self, options: &XmpOptions) -> Result<XmpReport> {
+        let shelf = self.shelf(options.event.as_deref())?;
+        let mut folders: BTreeMap<&Path, Folder> = BTreeMap::new();
+        let mut listed = 0;
+        for filed in shelf.filed() {
+            let additions = self.additions(&filed, options.positions)?;
+            listed += filed.record.files.iter().filter(|file| file.table.is_some()).count();
+            for file in filed.record.files.iter().filter(|file| file.table.is_none()) {
+                let known =
+                    Known { photo: &filed.record.photo, capture: filed.primary.photo.id, additions: additions.clone() };
+                folders.entry(file.path.parent().unwrap_or(&file.path)).or_default().insert(&file.path, known);
+            }
+        }
+        if listed > 0 {
+            self.progress.warn(&format!("{listed} files are known only from a table, and get no sidecar"));
+        }
+        self.progress.begin("Writing sidecars", Some(folders.values().map(|known| known.len() as u64).sum()));
+        let reports: Vec<_> =
+            folders.par_iter().map(|(folder, known)| self.in_folder(folder, known, options)).collect();
+        Ok(reports.into_iter().fold(XmpReport::default(), |mut all, report| {
+            all.changes.extend(report.changes);
+            all.unchanged += report.unchanged;
+            all.skipped += report.skipped;
+            all.failed += report.failed;
+            all
+        }))
+    }
+
+    fn additions(&self, filed: &Filed, with_position: bool) -> Result<Additions> {
+        let (settled, inward) = (&filed.primary.settled, filed.events.iter());
+        let year = filed.events.first().and_then(|root| root.ordinary_year());
+        let labels = inward.clone().filter(|event| !event.is_nameless()).map(|event| event.label.as_str());
+        let mut place = [inward.rev().find_map(|event| event.place.clone()), None, None, None];
+        // An event's town says nothing of a photo that may have been taken elsewhere.
+        if let Some(event) = filed.events.last().filter(|_| settled.located.is_some()) {
+            let region = self.graph.node(&event.id)?.get("regionName");
+            [place[1], place[2], place[3]] = [event.town.clone(), region, event.country.clone()];
+        }
+        Ok(Additions {
+            events: year.into_iter().chain(labels).map(String::from).collect(),
+            keywords: Vec::new(),
+            place,
+            time: settled.time,
+            fix: settled.located.filter(|_| with_position).map(|located| located.fix),
+        })
+    }
+
+    fn in_folder(&self, folder: &Path, known: &Folder, options: &XmpOptions) -> XmpReport {
+        let mut report = XmpReport::default();
+        let list = || {
+            let mut all = Sidecar::all(folder, known)?;
+            if options.undo && options.event.is_none() {
+                all.extend(Sidecar::others(folder, known)?);
+            }
+            anyhow::Ok(all.into_iter().unique_by(|sidecar| sidecar.path.clone()).collect_vec())
+        };
+        let sidecars = list().unwrap_or_else(|error| {
+            self.progress.warn(&format!("{error:#}"));
+            report.skipped += 1;
+            Vec::new()
+        });
+        if !options.dry_run {
+            sidecars::tidy(folder);
+        }
+        for sidecar in sidecars {
+            match if options.undo { sidecar.undo() } else { sidecar.update(known) } {
+                Err(error) => {
+                    self.progress.warn(&format!("{} is left as it is: {error:#}", sidecar.path.display()));
+                    report.skipped += 1;
+                }
+                Ok(None) => report.unchanged += usize::from(sidecar.path.exists()),
+                Ok(Some(edit)) => match if options.dry_run { Ok(()) } else { sidecar.apply(&edit) } {
+                    Err(error) => {
+                        self.progress.warn(&format!("{error:#}"));
+                        report.failed += 1;
+                    }
+                    Ok(()) => report.changes.push(SidecarChange {
+                        path: sidecar.path,
+                        effect: edit.effect,
+                        tag: edit.additions.events,
+                        time: edit.additions.time.map(written),
+                        position: edit.additions.fix.map(|fix| fix.position),
+                    }),
+                },
+            }
+        }
+        self.progress.advance(known.len() as u64);
+        report
+    }
+}
