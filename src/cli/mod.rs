@@ -11,7 +11,6 @@ mod prose;
 mod results;
 mod serve;
 
-use clap::Parser;
 use std::{
     io::{self, BufWriter, Write},
     process::ExitCode,
@@ -20,7 +19,7 @@ use std::{
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = arguments::Arguments::parse();
+    let arguments = export::arguments();
     let terminal = Arc::new(progress::Terminal::default());
     let mut out = BufWriter::new(io::stdout().lock());
     let result = commands::run(arguments, &terminal, &mut out).and_then(|()| Ok(out.flush()?));

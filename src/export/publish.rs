@@ -85,8 +85,8 @@ impl GraphStore {
         let said = String::from_utf8_lossy(&said).split_whitespace().join(" ");
         let host = &self.host;
         match status.as_u16() {
-            200..300 => Ok(count),
-            300..400 => bail!("{host} answered {status}, and redirects are not followed; give the final address"),
+            200..=299 => Ok(count),
+            300..=399 => bail!("{host} answered {status}, and redirects are not followed; give the final address"),
             401 | 403 => bail!("{host} answered {status}; it needs a user who may write, with a password or a token"),
             404 | 405 => bail!("{host} answered {status}; give the address of its graph store, not that for queries"),
             _ => bail!("{host} answered {status}: {said}"),
