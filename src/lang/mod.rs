@@ -20,5 +20,6 @@ pub use evaluate::{Subject, World};
 pub use formula::Formula;
 pub use mistake::Mistake;
 pub use statement::{Conclusion, Constraint, Rule};
+pub use temporal::Allen;
 pub use verdict::Verdict;
 pub use vocabulary::{DescriptorType, Dimension, Range, Vocabulary};

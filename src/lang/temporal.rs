@@ -9,21 +9,35 @@ pub(super) fn seconds(time: LocalTime) -> f64 {
     time.time.timestamp_millis() as f64 / 1000.0
 }
 
+/// How one span lies against another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub(super) enum Allen {
+pub enum Allen {
+    /// It ends before the other starts.
     Before,
+    /// It starts after the other ends.
     After,
+    /// It ends as the other starts.
     Meets,
+    /// It starts as the other ends.
     MetBy,
+    /// It starts first, and ends within the other.
     Overlaps,
+    /// It starts within the other, and ends last.
     OverlappedBy,
+    /// They start together, and it ends first.
     Starts,
+    /// They start together, and it ends last.
     StartedBy,
+    /// It lies within the other.
     During,
+    /// The other lies within it.
     Contains,
+    /// They end together, and it starts last.
     Finishes,
+    /// They end together, and it starts first.
     FinishedBy,
+    /// They start and end together.
     Equals,
 }
 

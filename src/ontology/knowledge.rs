@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     lang::{Constraint, DescriptorType, Mistake, Range, Rule, Vocabulary},
-    model::{Term, lore},
+    model::{CORE, Term, lore},
 };
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::{path::Path, str::FromStr};
@@ -190,6 +190,7 @@ impl Ontology {
 
     /// Parses every constraint and rule, whether or not a domain uses it, and counts them.
     pub fn check(&self) -> Result<usize> {
+        self.check_numbers()?;
         let vocabulary = self.vocabulary(|_| true);
         let mut count = self.rules(&vocabulary)?.len();
         for subject in self.annotations.keys().sorted() {
@@ -198,6 +199,26 @@ impl Ontology {
             }
         }
         Ok(count)
+    }
+
+    /// A setting that is no number would otherwise fall back on its superclass's without a word.
+    fn check_numbers(&self) -> Result<()> {
+        let is_number = |property: &Term| {
+            let name = property.iri().strip_prefix(CORE).unwrap_or_default();
+            name.ends_with("Minutes") || name.ends_with("Metres") || ["draw", "cost"].contains(&name)
+        };
+        for document in &self.documents {
+            for Annotation { subject, property, value, line, .. } in &document.annotations {
+                ensure!(
+                    !is_number(property)
+                        || value.parse().is_ok_and(|number: f64| (0.0..f64::INFINITY).contains(&number)),
+                    "{}{}: the lore:{property} of {subject} is `{value}`, and must be a plain number, 0 or more",
+                    document.name,
+                    line.iter().map(|line| format!(":{line}")).join("")
+                );
+            }
+        }
+        Ok(())
     }
 }
 

@@ -25,14 +25,14 @@ const MOST_SOLUTIONS: usize = 1_000;
 /// The values of a source's variables for one asking.
 pub type Row = Vec<GroundTerm>;
 
-/// The solutions for one row.
+/// The solutions for one row, as each variable with each of its values.
 #[derive(Debug, Default)]
-pub struct Answer(Vec<QuerySolution>);
+pub struct Answer(pub Vec<(Variable, Term)>);
 
 impl Answer {
     /// The distinct values of a variable, sorted.
     pub fn values(&self, variable: &str) -> Vec<&Term> {
-        let mut values: Vec<_> = self.0.iter().filter_map(|solution| solution.get(variable)).collect();
+        let mut values: Vec<_> = self.of(variable).collect();
         values.sort_by_key(|term| terms::text(term));
         values.dedup();
         values
@@ -40,7 +40,11 @@ impl Answer {
 
     /// The first value of a variable, as text.
     pub fn text(&self, variable: &str) -> Option<&str> {
-        self.0.iter().filter_map(|solution| solution.get(variable)).map(terms::text).min()
+        self.of(variable).map(terms::text).min()
+    }
+
+    fn of<'a>(&'a self, variable: &str) -> impl Iterator<Item = &'a Term> {
+        self.0.iter().filter(move |(name, _)| name.as_str() == variable).map(|(_, term)| term)
     }
 }
 
@@ -79,6 +83,11 @@ impl Question {
 
     pub fn selects(&self, name: &str) -> bool {
         self.selected.iter().any(|variable| variable.as_str() == name)
+    }
+
+    /// What tells one asking from every other, of this query or any.
+    pub fn key(&self, row: &Row) -> String {
+        row.iter().fold(self.pattern.to_string(), |key, value| format!("{key} {value}"))
     }
 
     pub fn binds(&self, name: &str) -> bool {
@@ -162,15 +171,19 @@ fn joined(values: GraphPattern, pattern: GraphPattern) -> GraphPattern {
 }
 
 fn sorted_out(solutions: impl Iterator<Item = Result<QuerySolution>>, rows: usize) -> Result<Vec<Answer>> {
-    let mut answers: Vec<Answer> = (0..rows).map(|_| Answer::default()).collect();
+    let mut answers: Vec<_> = (0..rows).map(|_| (Answer::default(), 0)).collect();
     for solution in solutions {
         let solution = solution?;
         let row = solution.get(ROW).and_then(|number| terms::text(number).parse::<usize>().ok());
-        let Some(answer) = row.and_then(|row| answers.get_mut(row)) else { bail!("a solution belongs to no input") };
-        if answer.0.len() == MOST_SOLUTIONS {
+        let Some((answer, count)) = row.and_then(|row| answers.get_mut(row)) else {
+            bail!("a solution belongs to no input")
+        };
+        if *count == MOST_SOLUTIONS {
             bail!("the query gives more than {MOST_SOLUTIONS} solutions for one input");
         }
-        answer.0.push(solution);
+        *count += 1;
+        let values = solution.iter().filter(|(variable, _)| variable.as_str() != ROW);
+        answer.0.extend(values.map(|(variable, term)| (variable.clone(), term.clone())));
     }
-    Ok(answers)
+    Ok(answers.into_iter().map(|(answer, _)| answer).collect())
 }

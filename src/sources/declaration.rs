@@ -1,6 +1,9 @@
 //! A source as its RDF declaration describes it.
 
-use super::{ContextKind, ask::Question};
+use super::{
+    ContextKind,
+    ask::{FEATURE, Question},
+};
 use crate::{
     graph::{
         source_query,
@@ -106,6 +109,18 @@ impl Source {
         if let Some(missing) = outputs.iter().find(|output| !question.selects(output.name())) {
             bail!("its query does not select ?{missing}, which is one of its outputs");
         }
+        let has_features = question.binds(FEATURE);
+        ensure!(
+            !has_features || matches!(data, Data::File(_) | Data::Contexts(_)),
+            "its query uses ?{FEATURE}, and it has no lore:data in which to find one"
+        );
+        ensure!(
+            !has_features || [lore!("position"), lore!("moment")].iter().any(|index| inputs.contains(index)),
+            "its query uses ?{FEATURE}, which is found by lore:position or lore:moment; add one as a lore:input"
+        );
+        for located in [lore!("place"), lore!("entry")].into_iter().filter(|kind| outputs.contains(kind)) {
+            ensure!(has_features, "to give a {located}, its query must use ?{FEATURE}, which says where or when it is");
+        }
         let number = |property: &'static Term| parsed::<f64>(text(property), property.name());
         let day = |property: &'static Term| parsed::<NaiveDate>(text(property), property.name());
         let reliability = number(lore!("reliability"))?.unwrap_or(0.9);
@@ -134,7 +149,7 @@ impl Source {
         }))
     }
 
-    /// The named graph of a source with a file of its own.
+    /// The named graph of a source's own file, or of what its endpoint has answered.
     pub fn graph(&self) -> NamedNode {
         minted("graph:source", self.term.iri())
     }

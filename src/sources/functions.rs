@@ -19,12 +19,16 @@ use oxigraph::{
 
 type Function = fn(&[Term]) -> Option<Literal>;
 
-const FUNCTIONS: [(&str, Function); 6] = [
+const FUNCTIONS: [(&str, Function); 7] = [
     ("sunElevation", |arguments| {
         let elevation = gazetteer::sun_elevation(position(arguments, 0)?, moment(arguments, 1)?.to_utc());
         Some(((elevation * 10.0).round() / 10.0).into())
     }),
     ("townAt", |arguments| Some(locality(arguments)?.town?.into())),
+    ("townWithin", |arguments| {
+        let outline = terms::parse_geometry(terms::text(arguments.first()?))?;
+        Some(gazetteer::town_within(&outline, position(arguments, 1)?)?.into())
+    }),
     ("regionAt", |arguments| Some(locality(arguments)?.region?.into())),
     ("countryAt", |arguments| Some(locality(arguments)?.country?.into())),
     ("isInTown", |arguments| locality(arguments).map(|locality| (locality.town.is_some() && !locality.near).into())),

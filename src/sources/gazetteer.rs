@@ -4,7 +4,7 @@
 
 use crate::model::{Instant, Metres, Position};
 use country_boundaries::{BOUNDARIES_ODBL_360X180, CountryBoundaries, LatLon};
-use geo::{Destination, Haversine};
+use geo::{Destination, Geometry, Haversine, Intersects};
 use reverse_geocoder::{Record, ReverseGeocoder};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
@@ -18,6 +18,8 @@ const TOWN_RADIUS: Metres = Metres(3_000.0);
 const FURTHEST_TOWN: Metres = Metres(100_000.0);
 /// How far a country's largest city extends.
 const LARGEST_CITY_RADIUS: Metres = Metres(15_000.0);
+/// A city of this radius may be divided into municipalities.
+const METROPOLIS: Metres = Metres(9_000.0);
 /// A town and a city with like names are one place when their centres are this close.
 const SAME_CENTRE: Metres = Metres(3_000.0);
 
@@ -28,13 +30,13 @@ static BOUNDARIES: LazyLock<CountryBoundaries> = LazyLock::new(|| {
 });
 static CITIES: LazyLock<RTree<GeomWithData<[f64; 3], City>>> = LazyLock::new(|| {
     // The list gives no populations, but holds up to a hundred cities for each country, the largest first.
-    // Populations fall roughly as a power of rank, and a short list means a small country.
+    // Populations fall in proportion to rank and areas a little more slowly. A short list means a small country.
     let countries = cities::all().chunk_by(|a, b| a.country == b.country);
     let cities = countries.flat_map(|country| {
         let largest = LARGEST_CITY_RADIUS.0 * (country.len() as f64 / 100.0).powf(0.3);
         country.iter().zip(1..).map(move |(city, rank)| {
             let centre = Position { latitude: city.latitude, longitude: city.longitude };
-            let radius = Metres(largest * f64::from(rank).powf(-0.3));
+            let radius = Metres(largest * f64::from(rank).powf(-0.4));
             GeomWithData::new(centre.cartesian(), City { name: city.city, centre, radius })
         })
     });
@@ -93,7 +95,7 @@ pub fn locality(position: Position) -> Option<Locality> {
         nearest_town(position, in_state).or_else(|| nearest_town(position, domestic))
     });
     let code = found.map(|town| town.cc.as_str()).or_else(|| countries().next())?;
-    let city = found.and_then(|town| city(position, town));
+    let city = found.and_then(|town| city(position, town, |_| true));
     Some(Locality {
         town: city.or(found.map(|town| town.name.as_str())).map(str::to_owned),
         near: city.is_none() && found.is_some_and(|town| centre(town).distance(position) > TOWN_RADIUS),
@@ -101,6 +103,14 @@ pub fn locality(position: Position) -> Option<Locality> {
         country: country_emoji::code_to_name(code).map(str::to_owned),
         country_code: Some(code.to_owned()),
     })
+}
+
+/// The town of the municipality with this outline, which a nearer centre across the boundary does not displace.
+/// A borough still goes by the name of its city.
+pub fn town_within(outline: &Geometry, position: Position) -> Option<&'static str> {
+    let is_inside = |position: Position| outline.intersects(&position.point());
+    let town = is_inside(position).then(|| nearest_town(position, |town| is_inside(centre(town))))??;
+    Some(city(position, town, |city| city.radius >= METROPOLIS || is_inside(city.centre)).unwrap_or(&town.name))
 }
 
 fn areas(position: Position) -> Vec<&'static str> {
@@ -126,7 +136,7 @@ fn nearest_town(position: Position, accept: impl Fn(&Record) -> bool) -> Option<
 }
 
 /// The city in which the point lies deepest, among those in the same region as its nearest town.
-fn city(position: Position, town: &Record) -> Option<&'static str> {
+fn city(position: Position, town: &Record, accept: impl Fn(&City) -> bool) -> Option<&'static str> {
     let depth = |city: &'static City| {
         let seat = nearest_town(city.centre, |seat| seat.cc == town.cc).filter(|seat| seat.admin1 == town.admin1)?;
         // Beyond its own county, only a city's inner part counts.
@@ -139,7 +149,7 @@ fn city(position: Position, town: &Record) -> Option<&'static str> {
     };
     let nearby = CITIES.locate_within_distance(position.cartesian(), LARGEST_CITY_RADIUS.0.powi(2));
     let within = nearby.map(|city| &city.data).filter(|city| city.centre.distance(position) <= city.radius);
-    within.filter_map(depth).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    within.filter(|city| accept(city)).filter_map(depth).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
 #[cfg(test)]
@@ -158,6 +168,7 @@ mod tests {
             (51.4994, -0.1273, "London", "United Kingdom"),
             (35.6595, 139.7005, "Tokyo", "Japan"),
             (48.8049, 2.1204, "Versailles", "France"),
+            (40.7497, 14.4869, "Pompei", "Italy"),
             (46.0207, 7.7491, "Zermatt", "Switzerland"),
         ] {
             let found = locality(at(latitude, longitude)).unwrap();

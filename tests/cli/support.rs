@@ -154,6 +154,13 @@ pub fn shared(name: &str) -> Option<PathBuf> {
     path.canonicalize().ok()
 }
 
+/// The code blocks of one language in a page of the docs.
+pub fn documented(page: &str, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page)).unwrap();
+    let blocks = text.split("```").skip(1).step_by(2);
+    blocks.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).map(String::from).collect()
+}
+
 /// The position some metres north of the centre of Rome.
 pub fn north(metres: f64) -> Position {
     sample::offset(ROME, metres, 0.0)

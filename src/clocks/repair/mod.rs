@@ -8,6 +8,7 @@ mod compare;
 #[cfg(test)]
 mod generated;
 mod group;
+mod phones;
 mod reference;
 mod roll;
 #[cfg(test)]

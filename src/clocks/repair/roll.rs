@@ -1,6 +1,6 @@
 //! Divides each device's shots into stretches on one steady clock, and puts them all in local time.
 
-use super::{Anchor, Basis, Evidence};
+use super::{Anchor, Basis, Evidence, phones::is_phone};
 use crate::model::{CameraTime, DeviceId, Fix, Instant, MediaKind, Shot, ZoneSource, by_device};
 use chrono::{DateTime, Datelike, NaiveDateTime, Timelike};
 use std::{cmp::Reverse, collections::BTreeMap};
@@ -14,29 +14,6 @@ const PHONE: f64 = 50.0;
 const TAGGED_CAMERA: f64 = 2.0;
 const CAMERA: f64 = 1.0;
 const NEVER_SET: f64 = 0.01;
-/// Makers whose devices take their time from the network.
-const PHONE_MAKERS: [&str; 20] = [
-    "apple",
-    "asus",
-    "fairphone",
-    "google",
-    "hmd",
-    "honor",
-    "htc",
-    "huawei",
-    "lg",
-    "motorola",
-    "nokia",
-    "nothing",
-    "oneplus",
-    "oppo",
-    "realme",
-    "samsung",
-    "sony ericsson",
-    "vivo",
-    "xiaomi",
-    "zte",
-];
 /// No lamp gives this exposure value.
 const DAYLIGHT_EV: f64 = 12.0;
 /// No occasion has a pause this long, so the clock jumped.
@@ -173,12 +150,11 @@ fn whole<'a>(shots: &[Shot], indices: &[usize], evidence: &Evidence<'a>) -> Roll
     let is_evidence = |mark: &Mark| mark.wall.is_finite() && shots[mark.shot].photo.kind != MediaKind::Screenshot;
     let (marks, others) = indices.iter().map(mark).partition(is_evidence);
     let photos = || indices.iter().map(|&index| shots[index].photo);
-    let make = photos().find_map(|photo| photo.camera.make.as_deref()).unwrap_or_default().to_lowercase();
     Roll {
         device: shots[indices[0]].device.clone(),
         marks,
         others,
-        is_phone: PHONE_MAKERS.iter().any(|maker| make.starts_with(maker)),
+        is_phone: photos().any(|photo| is_phone(&photo.camera)),
         is_tagged: photos().any(|photo| matches!(photo.camera_time, Some(CameraTime::Zoned(_) | CameraTime::Utc(_)))),
         known: None,
     }

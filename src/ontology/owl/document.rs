@@ -7,11 +7,12 @@ use super::{
 use crate::model::Term;
 use anyhow::{Context, Result, anyhow, ensure};
 use oxrdf::{NamedOrBlankNode, Triple};
-use std::{collections::BTreeSet, fs::File, io::Read, path::Path, thread};
+use std::{collections::BTreeSet, fs::File, io::Read, panic, path::Path, sync::Once, thread};
 
 const MAX_BYTES: usize = 32 << 20;
 /// horned-owl recurses once for each level of nesting and each member of a list.
 const STACK_BYTES: usize = 256 << 20;
+const READER: &str = "owl-reader";
 
 /// An ontology. Every list is sorted and free of repeats.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -112,9 +113,12 @@ impl Document {
     fn from_text(name: &str, path: &Path, text: &str) -> Result<Self> {
         ensure!(text.len() <= MAX_BYTES, "{name}: an ontology may have at most {} MiB", MAX_BYTES >> 20);
         let build = || Self::build(name, path, text.trim_start_matches('\u{feff}'));
+        hush_reader();
         thread::scope(|scope| {
-            let reader = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, build)?;
-            reader.join().map_err(|_| anyhow!("{name}: an axiom is malformed"))?
+            let reader =
+                thread::Builder::new().name(READER.into()).stack_size(STACK_BYTES).spawn_scoped(scope, build)?;
+            let malformed = "an axiom is malformed, as when a list of properties or classes holds something else";
+            reader.join().map_err(|_| anyhow!("{name}: {malformed}"))?
         })
     }
 
@@ -163,6 +167,19 @@ impl Document {
             });
         }
     }
+}
+
+/// The reader's panics are reported as errors in the file, so their own text is not printed. Other threads' is.
+fn hush_reader() {
+    static HOOKED: Once = Once::new();
+    HOOKED.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if thread::current().name() != Some(READER) {
+                usual(info);
+            }
+        }));
+    });
 }
 
 /// A file may call several things an ontology, such as those it imports. Its own is the one it says most about.

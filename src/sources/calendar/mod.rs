@@ -156,6 +156,8 @@ impl Expansion {
         let mut by_uid: BTreeMap<String, Vec<Event>> = BTreeMap::new();
         for component in calendar.components.iter().filter(|c| c.component_type == ICalendarComponentType::VEvent) {
             match Event::new(component, &zones) {
+                // A calendar may have imported our own events, and a guess is no evidence for itself.
+                Ok(event) if event.uid.starts_with(crate::graph::terms::DATA) => {}
                 Ok(event) => by_uid.entry(event.uid.clone()).or_default().push(event),
                 Err(error) => self.warn(&details::title(component), &format!("left out: {error}")),
             }

@@ -42,6 +42,12 @@ fn a_series_in_a_windows_zone_keeps_its_wall_time_and_its_exceptions() {
 }
 
 #[test]
+fn our_own_exported_events_are_no_entries() {
+    let found = calendar("", &["UID:urn:photolore:event:1|DTSTART:20210316T190000", "UID:a|DTSTART:20210317T190000"]);
+    assert_eq!(times(&found), ["03-17 19:00 19:00"]);
+}
+
+#[test]
 fn an_override_with_a_range_moves_the_rest_of_the_series() {
     let events = [
         "UID:a|DTSTART:20210301T090000|RRULE:FREQ=DAILY;COUNT=3",

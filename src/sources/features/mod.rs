@@ -79,7 +79,9 @@ fn is_reserved(name: &str) -> bool {
 
 fn read_table(path: &Path) -> Result<Vec<Feature>> {
     let is_header = |cells: &[String]| cells.iter().any(|cell| is_reserved(&cell.to_snake_case()));
-    let mut sheet = Sheet::read(path, is_header)?;
+    // A table that is looked up by a key has neither places nor times. A title above it fills only one cell.
+    let is_wide = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
+    let mut sheet = Sheet::read(path, is_header).or_else(|_| Sheet::read(path, is_wide))?;
     sheet.headers = sheet.headers.iter().map(|header| header.to_snake_case()).collect();
     // Whole columns settle whether the day or the month comes first.
     let mut times = Vec::new();

@@ -23,10 +23,10 @@ use geo::BoundingRect;
 use itertools::Itertools;
 use oxigraph::{
     io::{RdfFormat, RdfParser},
-    model::{NamedNode, Quad},
+    model::{BlankNode, NamedNode, NamedOrBlankNode, Quad},
 };
 use statements::Reaches;
-use std::{fmt::Debug, fs, io::BufReader, path::Path};
+use std::{collections::HashMap, fmt::Debug, fs, path::Path};
 
 /// How far around the photos a map is read: as far as the largest site that may be mapped as a point is felt.
 const MAP_REACH: Metres = Metres(3_000.0);
@@ -96,11 +96,13 @@ impl<'a> Importer<'a> {
         })
     }
 
-    /// Imports the files of the user's own sources.
+    /// Imports the files of the user's own sources, and keeps what their endpoints have answered.
     pub fn declared(&mut self) -> Result<()> {
         for source in Source::all(self.ontology)? {
-            if let Data::File(path) = &source.data {
-                let name = source.graph();
+            let name = source.graph();
+            if let Data::Endpoint(_) = source.data {
+                self.add(&name, ContextKind::Source, Vec::new())?;
+            } else if let Data::File(path) = &source.data {
                 let read = |_: &mut Vec<String>| match path
                     .extension()
                     .and_then(|extension| RdfFormat::from_extension(extension.to_str()?))
@@ -166,7 +168,7 @@ impl<'a> Importer<'a> {
     /// Empties the graphs of context that is no longer in use.
     pub fn drop_unused(&self) -> Result<()> {
         for name in self.graph.store().named_graphs().collect::<Result<Vec<_>, _>>()? {
-            if let oxigraph::model::NamedOrBlankNode::NamedNode(name) = name
+            if let NamedOrBlankNode::NamedNode(name) = name
                 && self.graph.made_from(name.as_ref())?.is_some()
                 && self.datasets.iter().all(|dataset| dataset.graph != name)
             {
@@ -177,7 +179,7 @@ impl<'a> Importer<'a> {
     }
 
     fn want(&self, need: &Need, reach: Metres) -> (osm::Want, Reaches) {
-        let categories = self.ontology.descendants(lore!("Place"));
+        let categories = [self.ontology.descendants(lore!("Place")), self.ontology.instances(lore!("Source"))].concat();
         let radius =
             |category: &Term| Metres(self.ontology.inherited(category, lore!("radiusMetres")).unwrap_or_default());
         let tags = categories.iter().flat_map(|category| {
@@ -239,8 +241,25 @@ pub fn stamp(path: &Path) -> Option<(u64, std::time::SystemTime)> {
 fn rdf(name: &NamedNode, path: &Path, format: RdfFormat) -> Result<Quads> {
     let read = || -> Result<Quads> {
         let parser = RdfParser::from_format(format).with_base_iri(format!("{}/", name.as_str()))?;
-        let quads = parser.for_reader(BufReader::new(fs::File::open(path)?));
-        Ok(Quads(quads.map_ok(|quad| Quad { graph_name: name.clone().into(), ..quad }).try_collect()?))
+        // A feature needs an IRI, and the same one in every run.
+        let mut numbers = HashMap::new();
+        let mut named = |node: &BlankNode| {
+            let next = numbers.len();
+            terms::part(name, format!("node{}", numbers.entry(node.clone()).or_insert(next)))
+        };
+        let mut quads = Vec::new();
+        let text = fs::read(path)?;
+        for quad in parser.for_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)) {
+            let mut quad = Quad { graph_name: name.clone().into(), ..quad? };
+            if let NamedOrBlankNode::BlankNode(node) = &quad.subject {
+                quad.subject = named(node).into();
+            }
+            if let oxigraph::model::Term::BlankNode(node) = &quad.object {
+                quad.object = named(node).into();
+            }
+            quads.push(quad);
+        }
+        Ok(Quads(quads))
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }

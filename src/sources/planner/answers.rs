@@ -27,6 +27,22 @@ impl Entry {
         }
     }
 
+    /// Says so if an answer holds a value that its descriptor type does not have.
+    pub(super) fn misfit(&self, ontology: &Ontology, answer: &Answer) -> Option<String> {
+        self.source.outputs.iter().find_map(|(kind, range)| {
+            let mut texts = answer.values(kind.name()).into_iter().map(terms::text);
+            let text = texts.find(|text| value(ontology, range, text).is_none())?;
+            let wanted = match range {
+                Range::Terms(terms) => {
+                    let likeness = |term: &&Term| strsim::jaro(&term.name().to_lowercase(), &text.to_lowercase());
+                    format!("class such as {}", terms.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?)
+                }
+                _ => "number".to_owned(),
+            };
+            Some(format!("gave `{text:.60}` for ?{kind}, which takes a {wanted}; such values are left out"))
+        })
+    }
+
     /// Adds an answer to a stop. `None` if it held nothing, otherwise whether any of it was new.
     pub(super) fn learn(&self, ontology: &Ontology, stop: &mut Stop, lead: &Lead, answer: &Answer) -> Option<bool> {
         let confidence = self.source.reliability * lead.confidence;

@@ -2,6 +2,7 @@
 
 mod answers;
 mod leads;
+mod remote;
 
 use super::{
     ContextKind, Outcome, Stop,
@@ -19,7 +20,7 @@ use crate::{
     model::{Fix, Instant, Interval, Metres, Place, Span, Term, lore},
     ontology::Ontology,
 };
-use anyhow::{Result, bail};
+use anyhow::Result;
 use geo::Intersects;
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
@@ -30,7 +31,6 @@ use std::sync::Arc;
 /// Sources that feed each other new values for ever are stopped after this many passes.
 const MOST_PASSES: usize = 8;
 const STORE_BATCH: usize = 500;
-const ENDPOINT_BATCH: usize = 100;
 
 /// A named graph of imported context.
 #[derive(Clone, Debug)]
@@ -58,6 +58,7 @@ struct Entry {
 
 /// The bucket of data sources.
 pub struct Bucket<'a> {
+    graph: &'a Graph,
     ontology: &'a Ontology,
     online: Option<&'a Online>,
     entries: Vec<Entry>,
@@ -68,7 +69,7 @@ pub struct Bucket<'a> {
 impl<'a> Bucket<'a> {
     /// Fills the bucket with the declared sources that have data. Endpoints are asked only when `online` is given.
     pub fn new(
-        graph: &Graph,
+        graph: &'a Graph,
         ontology: &'a Ontology,
         datasets: &[Dataset],
         online: Option<&'a Online>,
@@ -97,7 +98,7 @@ impl<'a> Bucket<'a> {
                 places: FxHashMap::default(),
             });
         }
-        Ok(Self { ontology, online, entries, warnings: Vec::new() })
+        Ok(Self { graph, ontology, online, entries, warnings: Vec::new() })
     }
 
     /// Whether the source is in the bucket.
@@ -194,34 +195,28 @@ impl<'a> Bucket<'a> {
     fn ask<'r>(&mut self, at: usize, rows: impl Iterator<Item = &'r Row>) {
         let entry = &self.entries[at];
         let rows = rows.filter(|row| !entry.answers.contains_key(*row)).unique().cloned().collect_vec();
-        let question = &entry.source.question;
-        let replies: Vec<Result<Vec<Answer>>> = match (&entry.source.data, self.online) {
-            (Data::Endpoint(address), online) => {
-                let ask = |batch| match online {
-                    Some(online) => question.ask_endpoint(batch, online, address),
-                    None => bail!("it is an endpoint, which is asked only with --online"),
-                };
-                rows.chunks(ENDPOINT_BATCH).map(ask).collect()
+        let replies: Vec<(Vec<Row>, Result<Vec<Answer>>)> = match &entry.source.data {
+            Data::Endpoint(address) => remote::ask(self.graph, self.online, &entry.source, address, rows),
+            _ => {
+                let ask =
+                    |batch: &[Row]| entry.source.question.ask_data(batch, &entry.index.data, functions::evaluator());
+                rows.par_chunks(STORE_BATCH).map(|batch| (batch.to_vec(), ask(batch))).collect()
             }
-            _ => rows
-                .par_chunks(STORE_BATCH)
-                .map(|batch| question.ask_data(batch, &entry.index.data, functions::evaluator()))
-                .collect(),
         };
-        let size = if matches!(entry.source.data, Data::Endpoint(_)) { ENDPOINT_BATCH } else { STORE_BATCH };
-        let entry = &mut self.entries[at];
-        for (batch, reply) in rows.chunks(size).zip(replies) {
-            let mut answers = reply
-                .unwrap_or_else(|error| {
-                    let warning =
-                        format!("the source \"{}\" failed: {error:#}", self.ontology.label(&entry.source.term));
-                    if !self.warnings.contains(&warning) {
-                        self.warnings.push(warning);
-                    }
-                    Vec::new()
-                })
-                .into_iter();
-            entry.answers.extend(batch.iter().map(|row| (row.clone(), answers.next())));
+        let (entry, ontology) = (&mut self.entries[at], self.ontology);
+        let name = ontology.label(&entry.source.term);
+        for (batch, reply) in replies {
+            let fault = match &reply {
+                Err(error) => Some(format!("failed: {error:#}")),
+                Ok(answers) => answers.iter().find_map(|answer| entry.misfit(ontology, answer)),
+            };
+            let opening = format!("the source \"{name}\" ");
+            // One fault of a source usually explains its others.
+            if !self.warnings.iter().any(|warning| warning.starts_with(&opening)) {
+                self.warnings.extend(fault.map(|fault| opening + &fault));
+            }
+            let mut answers = reply.unwrap_or_default().into_iter();
+            entry.answers.extend(batch.into_iter().map(|row| (row, answers.next())));
         }
     }
 }

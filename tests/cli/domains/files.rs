@@ -2,9 +2,9 @@
 
 use super::{domain, regatta};
 use crate::support::{
-    ROME, Scratch, assert_mentions,
+    ROME, Scratch, assert_mentions, documented,
     files::{event_class, ontology},
-    shared,
+    north, shared,
 };
 use std::fs;
 
@@ -69,6 +69,47 @@ fn every_syntax_is_checked_added_shown_and_used() {
         scratch.run(&["narrate"]);
         assert!(!scratch.tags().contains(&"Race".into()), "{file}");
     }
+}
+
+#[test]
+fn the_example_in_the_docs_works_after_each_step() {
+    let scratch = Scratch::new();
+    scratch.run(&["sample", "trip"]);
+    let steps = documented("domains.md", "turtle");
+    let told = |step: usize| {
+        scratch.write("field-trip.ttl", steps[..step].concat());
+        assert_eq!(scratch.messages(0, &["ontology", "check", "field-trip.ttl"]), "");
+        scratch.run(&["narrate", "trip/photos", "--domain", "field-trip.ttl", "--context", "trip/map.osm"]);
+        scratch.tags().into_iter().filter(|tag| !tag.starts_with("Miscellaneous")).collect::<Vec<_>>()
+    };
+    let (castle, cafe) = ("FieldWork at Castelo das Gaivotas", "Debrief at Café Maré");
+    let (museum, aquarium) = ("Lesson at Museu dos Faróis", "Lesson at Aquário do Farol");
+    assert_eq!(told(1), [museum, aquarium]);
+    assert_eq!(told(2), [castle, cafe, museum, aquarium]);
+    assert_eq!(told(3), [castle, cafe, museum, &format!("Biology{aquarium}")]);
+    assert_eq!(scratch.rows(&documented("domains.md", "sparql")[0]).len(), 2);
+}
+
+#[test]
+fn the_festival_in_the_shared_design_works_as_it_stands() {
+    let Some(page) = shared("design/interface.md") else { return };
+    let page = fs::read_to_string(page).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("festival.ttl", page.split("```turtle\n").nth(1).unwrap().split("```").next().unwrap());
+    scratch.visit("2024-06-01T21:30:00", 5, ROME, Some(1.0));
+    scratch.visit("2024-06-01T23:30:00", 2, north(900.0), Some(6.0));
+    assert_eq!(scratch.messages(0, &["ontology", "check", "festival.ttl"]), "");
+    scratch.narrate("festival.ttl", &[]);
+    assert_eq!(scratch.tags(), ["Headliner", "Afterparty"]);
+}
+
+#[test]
+fn a_malformed_axiom_is_an_error_and_no_crash() {
+    let scratch = Scratch::new();
+    scratch.write("chain.ttl", ontology("chain", ":p owl:propertyChainAxiom ( 1 ) ."));
+    let messages = scratch.messages(1, &["ontology", "check", "chain.ttl"]);
+    assert_mentions(&messages, &["chain.ttl", "malformed"]);
+    assert_eq!(messages.lines().count(), 1, "{messages}");
 }
 
 #[test]

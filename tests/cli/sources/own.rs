@@ -1,7 +1,7 @@
 //! Sources that a user adds with files only.
 
 use super::chain;
-use crate::support::{LONDON, ROME, Scratch, assert_mentions, files::ontology, north};
+use crate::support::{LONDON, ROME, Scratch, assert_mentions, documented, files::ontology, north};
 use serde_json::json;
 
 /// A declaration of `:Mine`, and two descriptor types for it to use.
@@ -16,6 +16,20 @@ fn evening() -> Scratch {
     let scratch = Scratch::new();
     scratch.visit("2024-06-01T20:00:00", 3, ROME, Some(4.0));
     scratch
+}
+
+#[test]
+fn the_example_in_the_docs_works() {
+    let scratch = Scratch::new();
+    scratch.run(&["sample", "trip"]);
+    let [tables, declarations] = ["csv", "turtle"].map(|language| documented("sources.md", language));
+    scratch.write("stages.csv", &tables[0]);
+    scratch.write("bill.csv", &tables[1]);
+    scratch.write("stages.ttl", declarations[..2].concat());
+    scratch.run(&["context", "add", "stages.ttl"]);
+    scratch.run(&["narrate"]);
+    assert_eq!(scratch.listed("IMG_0005.jpg")["events"][0]["types"][0], "Concert");
+    assert!(chain(&scratch, "IMG_0005.jpg").ends_with(&["stages: answered".into(), "bill: answered".into()]));
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Times clock repair on generated weddings, and counts its verdicts on clocks that are shifted at random.
+//!
+//! Given a library that was narrated with `--vision`, and perhaps a table of its true offsets, it uses that album.
 
-#[path = "../src/clocks/repair/generated.rs"]
+mod album;
+#[path = "../../src/clocks/repair/generated.rs"]
 mod generated;
 
 use generated::Occasion;
@@ -8,7 +11,11 @@ use photolore::{
     clocks::{Evidence, repair},
     model,
 };
-use std::time::{Duration, Instant};
+use std::{
+    fmt,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 /// A clock within this many seconds of the truth is right.
 const TOLERANCE: i64 = 60;
@@ -23,6 +30,28 @@ struct Tally {
     right: usize,
     /// Right or wrong before, and further from the truth now.
     harmed: usize,
+}
+
+impl Tally {
+    const HEADINGS: &str = "Repaired | Improved | Left alone | Right, kept | Harmed";
+
+    /// Counts a clock by its error in seconds before and after.
+    fn count(&mut self, before: i64, after: i64, tolerance: i64) {
+        *match () {
+            () if after.abs() > before.abs() + tolerance => &mut self.harmed,
+            () if before.abs() <= tolerance => &mut self.right,
+            () if after.abs() <= tolerance => &mut self.repaired,
+            () if after == before => &mut self.left,
+            () => &mut self.improved,
+        } += 1;
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { repaired, left, improved, right, harmed } = self;
+        write!(f, "{repaired} | {improved} | {left} | {right} | {harmed}")
+    }
 }
 
 /// Shifts two cameras in three by five minutes to ten years, repairs them and counts the outcomes.
@@ -40,22 +69,19 @@ fn trial(occasion: &mut Occasion, seed: u64, with_looks: bool, tally: &mut Tally
     let elapsed = start.elapsed();
     for clock in clocks {
         let before = errors[occasion.devices[clock.shots[0]]];
-        let after = before + clock.correction.num_seconds();
-        *match () {
-            () if after.abs() > before.abs() + TOLERANCE => &mut tally.harmed,
-            () if before == 0 => &mut tally.right,
-            () if after.abs() <= TOLERANCE => &mut tally.repaired,
-            () if after == before => &mut tally.left,
-            () => &mut tally.improved,
-        } += 1;
+        tally.count(before, before + clock.correction.num_seconds(), TOLERANCE);
     }
     elapsed
 }
 
-fn main() {
-    println!(
-        "| Occasion | Devices | Photos | Trials | Embeddings | Seconds each | Repaired | Improved | Left alone | Right, kept | Harmed |"
-    );
+fn main() -> anyhow::Result<()> {
+    let paths: Vec<_> =
+        std::env::args_os().skip(1).filter(|argument| argument != "--bench").map(PathBuf::from).collect();
+    if let Some(library) = paths.first() {
+        println!("| Trial | Embeddings | {} |\n|---|---|---|---|---|---|---|", Tally::HEADINGS);
+        return album::run(library, paths.get(1).map(PathBuf::as_path));
+    }
+    println!("| Occasion | Devices | Photos | Trials | Embeddings | Seconds each | {} |", Tally::HEADINGS);
     println!("|---|---|---|---|---|---|---|---|---|---|---|");
     for (name, days, devices, photos, trials) in [
         ("Wedding", 1, 1, 20_000, 1),
@@ -72,11 +98,9 @@ fn main() {
                 trial(&mut Occasion::new(seed, days, devices, photos / devices, 768), seed, with_looks, &mut tally)
             };
             let seconds = (0..trials).map(run).sum::<Duration>().as_secs_f64() / trials as f64;
-            let (Tally { repaired, left, improved, right, harmed }, looks) =
-                (tally, if with_looks { "yes" } else { "no" });
-            println!(
-                "| {name} | {devices} | {photos} | {trials} | {looks} | {seconds:.2} | {repaired} | {improved} | {left} | {right} | {harmed} |"
-            );
+            let looks = if with_looks { "yes" } else { "no" };
+            println!("| {name} | {devices} | {photos} | {trials} | {looks} | {seconds:.2} | {tally} |");
         }
     }
+    Ok(())
 }

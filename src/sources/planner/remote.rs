@@ -1,0 +1,67 @@
+//! Endpoints. Their answers are kept in the source's named graph, so that a run without the network still has them.
+
+use crate::{
+    graph::{
+        Graph, Quads,
+        terms::{COLUMN, minted},
+    },
+    sources::{
+        ask::{Answer, Row},
+        declaration::Source,
+        online::Online,
+    },
+};
+use anyhow::{Result, anyhow};
+use oxigraph::model::{NamedNode, Variable};
+
+const BATCH: usize = 100;
+
+/// Batches of the rows, each with its answers or the reason that there are none.
+pub fn ask(
+    graph: &Graph,
+    online: Option<&Online>,
+    source: &Source,
+    address: &str,
+    rows: Vec<Row>,
+) -> Vec<(Vec<Row>, Result<Vec<Answer>>)> {
+    let node = |row: &Row| minted("answer", format!("{address} {}", source.question.key(row)));
+    let (mut replies, mut new) = (Vec::new(), Vec::new());
+    for row in rows {
+        match recall(graph, source, &node(&row)).transpose() {
+            Some(answer) => replies.push((vec![row], answer.map(|answer| vec![answer]))),
+            None => new.push(row),
+        }
+    }
+    let fetch = |batch: &[Row]| {
+        let online = online.ok_or_else(|| anyhow!("it is an endpoint, which is asked only with --online"))?;
+        let answers = source.question.ask_endpoint(batch, online, address)?;
+        keep(graph, source, batch.iter().map(node).zip(&answers))?;
+        anyhow::Ok(answers)
+    };
+    replies.extend(new.chunks(BATCH).map(|batch| (batch.to_vec(), fetch(batch))));
+    replies
+}
+
+fn recall(graph: &Graph, source: &Source, node: &NamedNode) -> Result<Option<Answer>> {
+    let kept = graph.node_in(&source.graph(), node.as_str())?;
+    let is_known = !kept.is_empty();
+    let values = kept
+        .0
+        .into_iter()
+        .filter_map(|(property, value)| Some((Variable::new(property.as_str().strip_prefix(COLUMN)?).ok()?, value)));
+    Ok(is_known.then(|| Answer(values.collect())))
+}
+
+fn keep<'a>(graph: &Graph, source: &Source, answers: impl Iterator<Item = (NamedNode, &'a Answer)>) -> Result<()> {
+    let name = source.graph();
+    let old = graph.store().quads_for_pattern(None, None, None, Some((&name).into()));
+    let mut quads = Quads(old.collect::<Result<_, _>>()?);
+    for (node, answer) in answers {
+        let mut about = quads.within(name.clone(), &node);
+        about.a("Inquiry");
+        for (variable, value) in &answer.0 {
+            about.add(NamedNode::new(format!("{COLUMN}{}", variable.as_str()))?.as_ref(), value.clone());
+        }
+    }
+    graph.replace_graph(&name, quads.0, Some("online"))
+}
