@@ -24,6 +24,8 @@ pub struct Criterion {
     pub required: bool,
     /// Whether it mentions other events.
     pub is_relative: bool,
+    /// Whether it asks what the pictures look like.
+    pub is_visual: bool,
     /// The class that states it.
     pub owner: Term,
 }
@@ -163,7 +165,14 @@ impl EventClass {
             for (property, required) in [(lore!("requires"), true), (lore!("expects"), false)] {
                 for constraint in ontology.parse(owner, property, |text| Constraint::parse(text, vocabulary))? {
                     let is_relative = constraint.formula.is_relative();
-                    criteria.push(Arc::new(Criterion { constraint, required, is_relative, owner: owner.clone() }));
+                    let is_visual = !constraint.formula.prompts().is_empty();
+                    criteria.push(Arc::new(Criterion {
+                        constraint,
+                        required,
+                        is_relative,
+                        is_visual,
+                        owner: owner.clone(),
+                    }));
                 }
             }
         }

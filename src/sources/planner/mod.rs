@@ -106,6 +106,14 @@ impl<'a> Bucket<'a> {
         self.entries.iter().any(|entry| entry.source.term == *source)
     }
 
+    /// Drops the answers that depend on a stop's position or moment, which never come again.
+    pub fn forget(&mut self) {
+        let is_fleeting = |entry: &&mut Entry| {
+            ["position", "latitude", "longitude", "moment"].iter().any(|name| entry.source.question.binds(name))
+        };
+        self.entries.iter_mut().filter(is_fleeting).for_each(|entry| entry.answers = FxHashMap::default());
+    }
+
     /// The position at each instant, from the sources that give one.
     pub fn locate(&mut self, instants: &[Instant]) -> Vec<Option<Fix>> {
         let mut fixes = vec![None; instants.len()];
