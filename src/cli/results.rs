@@ -2,18 +2,14 @@
 
 use super::output;
 use crate::{
-    export,
     graph::terms::{self, PREFIXES},
+    library::query::{QueryError, write_results},
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use oxigraph::{
-    io::{JsonLdProfileSet, RdfFormat, RdfSerializer},
     model::Term,
-    sparql::{
-        QueryResults, QuerySolution,
-        results::{QueryResultsFormat, QueryResultsSerializer},
-    },
+    sparql::{QueryResults, QuerySolutionIter},
 };
 use std::io::Write;
 
@@ -29,58 +25,44 @@ pub enum ResultFormat {
 }
 
 pub fn print(out: &mut dyn Write, results: QueryResults, format: ResultFormat) -> Result<()> {
-    let standard = QueryResultsSerializer::from_format(match format {
-        ResultFormat::Json => QueryResultsFormat::Json,
-        ResultFormat::Xml => QueryResultsFormat::Xml,
-        _ => QueryResultsFormat::Tsv,
-    });
-    match (results, format) {
-        (QueryResults::Graph(triples), ResultFormat::Table | ResultFormat::Turtle) => {
-            return export::turtle(out, triples.map(|triple| Ok(triple?)));
-        }
-        (QueryResults::Graph(triples), ResultFormat::Json | ResultFormat::Xml) => {
-            let syntax = if format == ResultFormat::Xml {
-                RdfFormat::RdfXml
-            } else {
-                RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() }
-            };
-            let mut writer = RdfSerializer::from_format(syntax).for_writer(&mut *out);
-            triples.into_iter().try_for_each(|triple| anyhow::Ok(writer.serialize_triple(&triple?)?))?;
-            writer.finish()?;
-        }
+    use ResultFormat::{Csv, Json, Table, Tsv, Turtle, Xml};
+    let (results, media_type) = match (results, format) {
+        (QueryResults::Solutions(rows), Table | Csv) => return print_cells(out, rows, format),
+        (graph @ QueryResults::Graph(_), Table | Turtle) => (graph, "text/turtle"),
+        (graph @ QueryResults::Graph(_), Json) => (graph, "application/ld+json"),
+        (graph @ QueryResults::Graph(_), Xml) => (graph, "application/rdf+xml"),
         (QueryResults::Graph(_), _) => {
             bail!("this query gives a graph, which has no rows; use --format turtle, json or xml")
         }
-        (_, ResultFormat::Turtle) => bail!("only CONSTRUCT and DESCRIBE give Turtle; use another --format"),
-        (QueryResults::Boolean(answer), _) => drop(standard.serialize_boolean_to_writer(&mut *out, answer)?),
-        (QueryResults::Solutions(solutions), ResultFormat::Table | ResultFormat::Csv) => {
-            let variables = solutions.variables().to_vec();
-            let header: Vec<&str> = variables.iter().map(|variable| variable.as_str()).collect();
-            let show =
-                |term: &Term| if format == ResultFormat::Table { short(term) } else { terms::text(term).to_owned() };
-            let row = |solution: QuerySolution| {
-                variables
-                    .iter()
-                    .map(|variable| solution.get(variable).map(show).unwrap_or_default())
-                    .collect::<Vec<_>>()
-            };
-            let rows = solutions.map(|solution| Ok(row(solution?)));
-            return if format == ResultFormat::Csv {
-                output::csv(out, &header, rows)
-            } else {
-                output::table(out, &header, rows.collect::<Result<Vec<_>>>()?)
-            };
-        }
-        (QueryResults::Solutions(solutions), _) => {
-            let mut writer = standard.serialize_solutions_to_writer(&mut *out, solutions.variables().to_vec())?;
-            solutions.into_iter().try_for_each(|solution| anyhow::Ok(writer.serialize(&solution?)?))?;
-            writer.finish()?;
-            if format == ResultFormat::Tsv {
-                return Ok(());
-            }
-        }
+        (_, Turtle) => bail!("only CONSTRUCT and DESCRIBE give Turtle; use another --format"),
+        (other, Json) => (other, "application/sparql-results+json"),
+        (other, Xml) => (other, "application/sparql-results+xml"),
+        (other, Table | Csv | Tsv) => (other, "text/tab-separated-values"),
+    };
+    let ends_its_line = matches!(format, Table | Turtle | Tsv) && !matches!(results, QueryResults::Boolean(_));
+    write_results(out, results, media_type).map_err(|error| match error {
+        // Unwrapped, a closed pipe can be told from a failure.
+        QueryError::Failed(cause) => cause,
+        other => other.into(),
+    })?;
+    if !ends_its_line {
+        writeln!(out)?;
     }
-    Ok(writeln!(out)?)
+    Ok(())
+}
+
+/// Rows for a person or a spreadsheet, rather than for a SPARQL client.
+fn print_cells(out: &mut dyn Write, rows: QuerySolutionIter, format: ResultFormat) -> Result<()> {
+    let variables = rows.variables().to_vec();
+    let header: Vec<&str> = variables.iter().map(|variable| variable.as_str()).collect();
+    let show = |term: &Term| if format == ResultFormat::Table { short(term) } else { terms::text(term).to_owned() };
+    let rows =
+        rows.map(|row| Ok(row?.values().iter().map(|cell| cell.as_ref().map(show).unwrap_or_default()).collect()));
+    if format == ResultFormat::Csv {
+        output::csv(out, &header, rows)
+    } else {
+        output::table(out, &header, rows.collect::<Result<Vec<_>>>()?)
+    }
 }
 
 /// A value as a person reads it, with an IRI under its prefix.

@@ -1,33 +1,90 @@
-//! SPARQL over the library.
+//! SPARQL over the library, and its results in the standard formats.
+
+pub use crate::graph::{Cancel, LONGEST_QUERY, Limits, QueryError, QueryOptions};
 
 use super::Library;
-use crate::graph::{evaluator, named_queries, named_query, parse_query};
-use anyhow::{Context, Result, bail};
+use crate::{
+    export,
+    graph::{named_queries, named_query, run_query},
+};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use oxigraph::{
-    model::{Literal, Variable},
-    sparql::QueryResults,
+    io::{RdfFormat, RdfSerializer},
+    sparql::{
+        QueryResults,
+        results::{QueryResultsFormat, QueryResultsSerializer},
+    },
 };
+use std::io::Write;
 
 impl Library {
-    /// Runs SPARQL 1.1, or a named query. Each of `values` fixes a selected variable to a text.
+    /// Runs SPARQL 1.1, or a named query. Each of `values` fixes a variable to a text.
     pub fn query(&self, query: &str, values: &[(String, String)]) -> Result<QueryResults<'static>> {
-        let is_name = !query.contains(['{', ' ', '\n']);
+        Ok(self.query_with(query, &QueryOptions { values: values.to_vec(), ..QueryOptions::default() })?)
+    }
+
+    /// The same with a dataset, limits and a way to cancel. Dropping the results stops the query; they keep the store
+    /// open until then.
+    pub fn query_with(&self, query: &str, options: &QueryOptions) -> Result<QueryResults<'static>, QueryError> {
+        let is_name =
+            query.len() < 100 && query.chars().all(|letter| letter.is_alphanumeric() || "-_./".contains(letter));
         let text = match named_query(query) {
             Some(text) => text,
-            None if is_name => bail!(
-                "there is no named query `{query}`; there are {}",
-                named_queries().map(|(name, _)| name).join(", ")
-            ),
+            None if is_name => {
+                let names = named_queries().map(|(name, _)| name).join(", ");
+                return Err(QueryError::Invalid(format!("there is no named query `{query}`; there are {names}")));
+            }
             None => query,
         };
-        let mut prepared = evaluator().for_query(parse_query(text).context("the query is not valid SPARQL")?);
-        for (name, value) in values {
-            prepared = prepared.substitute_variable(
-                Variable::new(name.trim_start_matches('?')).with_context(|| format!("`{name}` is no variable name"))?,
-                Literal::from(value.as_str()),
-            );
-        }
-        Ok(prepared.on_store(self.graph.store()).execute()?)
+        run_query(self.graph.store(), text, options)
     }
+}
+
+/// The media types in which results of this kind can be written, the usual one first.
+pub fn media_types(results: &QueryResults) -> &'static [&'static str] {
+    match results {
+        QueryResults::Graph(_) => {
+            &["text/turtle", "application/n-triples", "application/rdf+xml", "application/ld+json"]
+        }
+        _ => &[
+            "application/sparql-results+json",
+            "application/sparql-results+xml",
+            "text/csv",
+            "text/tab-separated-values",
+        ],
+    }
+}
+
+/// Writes results in one of their [`media_types`].
+pub fn write_results(out: &mut dyn Write, results: QueryResults, media_type: &str) -> Result<(), QueryError> {
+    write(out, results, media_type).map_err(|error| error.downcast().unwrap_or_else(QueryError::Failed))
+}
+
+fn write(out: &mut dyn Write, results: QueryResults, media_type: &str) -> Result<()> {
+    let unfit = || format!("these results cannot be written as {media_type}");
+    let table = || QueryResultsFormat::from_media_type(media_type).map(QueryResultsSerializer::from_format);
+    match results {
+        QueryResults::Boolean(answer) => drop(table().with_context(unfit)?.serialize_boolean_to_writer(out, answer)?),
+        QueryResults::Solutions(rows) => {
+            let mut writer =
+                table().with_context(unfit)?.serialize_solutions_to_writer(out, rows.variables().to_vec())?;
+            for row in rows {
+                writer.serialize(&row.map_err(QueryError::from)?)?;
+            }
+            writer.finish()?;
+        }
+        QueryResults::Graph(triples) => {
+            let mut triples = triples.map(|triple| Ok(triple.map_err(QueryError::from)?));
+            match RdfFormat::from_media_type(media_type).with_context(unfit)? {
+                RdfFormat::Turtle => export::turtle(out, triples)?,
+                format => {
+                    let mut writer = RdfSerializer::from_format(format).for_writer(out);
+                    triples.try_for_each(|triple| anyhow::Ok(writer.serialize_triple(&triple?)?))?;
+                    writer.finish()?;
+                }
+            }
+        }
+    }
+    Ok(())
 }

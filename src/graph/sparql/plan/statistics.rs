@@ -1,0 +1,173 @@
+//! How many statements match a triple pattern. Nothing is stored, so nothing goes stale: the indexes are sampled.
+
+use super::super::tree::hidden;
+use oxigraph::{
+    model::{Term, Variable, vocab::rdf},
+    sparql::{QueryResults, QuerySolution, SparqlEvaluator},
+    store::Store,
+};
+use rustc_hash::FxHashMap;
+use spargebra::{
+    Query,
+    algebra::{AggregateFunction, QueryDataset},
+};
+use sparopt::algebra::{AggregateExpression, Expression, GraphPattern, GroundTermPattern, NamedNodePattern};
+use std::cell::{OnceCell, RefCell};
+
+/// The statements that the census reads. Subjects lie in the order of their hashes, so the first are a fair sample.
+const CENSUS: usize = 8192;
+/// How many sampled subjects make a predicate common enough to scale the census by.
+const COMMON: f64 = 10.0;
+/// What a first glance assumes of every pattern that it could not count.
+const MANY: f64 = 1e6;
+
+/// How hard to look.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Tells small patterns from large ones, which is all that a small query needs.
+    Glance,
+    /// Also tells large ones apart.
+    Survey,
+}
+
+/// The size of a pattern.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    pub rows: f64,
+    pub subjects: f64,
+    pub objects: f64,
+}
+
+/// The statements and subjects in the sample for each predicate, and for each class.
+struct Census {
+    seen: FxHashMap<Term, (f64, f64)>,
+    /// How many statements in the store each one in the sample stands for.
+    scale: f64,
+}
+
+pub struct Statistics<'a> {
+    store: &'a Store,
+    dataset: Option<&'a QueryDataset>,
+    effort: Effort,
+    known: RefCell<FxHashMap<GraphPattern, Counts>>,
+    census: OnceCell<Option<Census>>,
+}
+
+impl<'a> Statistics<'a> {
+    pub fn new(store: &'a Store, dataset: Option<&'a QueryDataset>, effort: Effort) -> Self {
+        Self { store, dataset, effort, known: RefCell::default(), census: OnceCell::new() }
+    }
+
+    pub fn counts(
+        &self,
+        subject: &GroundTermPattern,
+        predicate: &NamedNodePattern,
+        object: &GroundTermPattern,
+        graph: Option<&NamedNodePattern>,
+    ) -> Counts {
+        let end = |term: &GroundTermPattern, name| match term {
+            GroundTermPattern::Variable(_) => hidden(name).into(),
+            constant => constant.clone(),
+        };
+        let pattern = GraphPattern::QuadPattern {
+            subject: end(subject, "s"),
+            predicate: predicate.clone(),
+            object: end(object, "o"),
+            graph_name: graph.cloned(),
+        };
+        let measure = |pattern: &GraphPattern| {
+            let most = if self.effort == Effort::Glance { 128 } else { 2048 };
+            let head = self.count(GraphPattern::slice(pattern.clone(), 0, Some(most)));
+            if head.rows < most as f64 {
+                return head;
+            }
+            let is_by_subject = matches!(subject, GroundTermPattern::Variable(_)) && graph.is_none();
+            let (rows, subjects) = self.extrapolate(is_by_subject, predicate, object);
+            let rows = rows.max(2.0 * head.rows);
+            // The index is in the order of objects, so its head shows how many statements share one.
+            Counts { rows, subjects: subjects.max(head.subjects), objects: rows * head.objects / head.rows }
+        };
+        *self.known.borrow_mut().entry(pattern).or_insert_with_key(measure)
+    }
+
+    /// The statements and subjects of a pattern that is too large to count.
+    fn extrapolate(&self, is_in_census: bool, predicate: &NamedNodePattern, object: &GroundTermPattern) -> (f64, f64) {
+        let NamedNodePattern::NamedNode(predicate) = predicate else { return (20.0 * MANY, MANY) };
+        let (key, share) = match object {
+            GroundTermPattern::NamedNode(class) if *predicate == rdf::TYPE => (class, 1.0),
+            GroundTermPattern::Variable(_) => (predicate, 1.0),
+            _ => (predicate, 0.25),
+        };
+        let is_worth_it = is_in_census && self.effort == Effort::Survey;
+        let Some(census) = is_worth_it.then(|| self.census.get_or_init(|| self.take_census()).as_ref()).flatten()
+        else {
+            return (MANY * share, MANY * share);
+        };
+        let (rows, subjects) = census.seen.get(&key.clone().into()).copied().unwrap_or((0.5, 0.5));
+        (rows * census.scale * share, subjects * census.scale * share)
+    }
+
+    fn take_census(&self) -> Option<Census> {
+        let quad = |predicate: NamedNodePattern, object: GroundTermPattern| GraphPattern::QuadPattern {
+            subject: hidden("s").into(),
+            predicate,
+            object,
+            graph_name: None,
+        };
+        let sample = GraphPattern::slice(quad(hidden("p").into(), hidden("o").into()), 0, Some(CENSUS));
+        let is_type = Expression::same_term(hidden("p").into(), rdf::TYPE.into_owned().into());
+        let key = Expression::if_cond(is_type, hidden("o").into(), hidden("p").into());
+        let mut seen = FxHashMap::default();
+        let (mut types, mut rarest) = (0.0, None);
+        for row in self.tally(GraphPattern::extend(sample, hidden("key"), key), vec![hidden("p"), hidden("key")]) {
+            let (Some(Term::NamedNode(predicate)), Some(Term::NamedNode(key))) = (row.get(3), row.get(4)) else {
+                continue;
+            };
+            let Counts { rows, subjects, .. } = Self::read(&row);
+            let is_class = predicate != key;
+            types += if is_class { rows } else { 0.0 };
+            if subjects >= COMMON && rarest.as_ref().is_none_or(|(least, _)| rows < *least) {
+                let object = if is_class { key.clone().into() } else { hidden("o").into() };
+                rarest = Some((rows, quad(predicate.clone().into(), object)));
+            }
+            seen.insert(key.clone().into(), (rows, subjects));
+        }
+        seen.insert(rdf::TYPE.into_owned().into(), (types, types));
+        // Counting the rarest of the common patterns is the cheapest way to learn what share the sample is.
+        let (sampled, pattern) = rarest?;
+        Some(Census { seen, scale: self.count(pattern).rows / sampled })
+    }
+
+    fn count(&self, pattern: GraphPattern) -> Counts {
+        let unknown = Counts { rows: MANY, subjects: MANY, objects: MANY };
+        self.tally(pattern, Vec::new()).first().map_or(unknown, Self::read)
+    }
+
+    fn read(row: &QuerySolution) -> Counts {
+        let number = |at: usize| row.get(at).and_then(|term| crate::graph::terms::text(term).parse().ok());
+        let [rows, subjects, objects] = [0, 1, 2].map(|at| number(at).unwrap_or(MANY));
+        Counts { rows, subjects, objects }
+    }
+
+    /// For each group, its rows, subjects and objects, and then its keys. A store that cannot be read gives none, and
+    /// the query itself will say why.
+    fn tally(&self, pattern: GraphPattern, keys: Vec<Variable>) -> Vec<QuerySolution> {
+        let distinct = |name| AggregateExpression::FunctionCall {
+            name: AggregateFunction::Count,
+            expr: hidden(name).into(),
+            distinct: true,
+        };
+        let aggregates = vec![
+            (hidden("rows"), AggregateExpression::CountSolutions { distinct: false }),
+            (hidden("subjects"), distinct("s")),
+            (hidden("objects"), distinct("o")),
+        ];
+        let columns = aggregates.iter().map(|(name, _)| name).chain(&keys).cloned().collect();
+        let pattern = GraphPattern::project(GraphPattern::group(pattern, keys, aggregates), columns);
+        let query = Query::Select { dataset: self.dataset.cloned(), pattern: (&pattern).into(), base_iri: None };
+        match SparqlEvaluator::new().for_query(query).on_store(self.store).execute() {
+            Ok(QueryResults::Solutions(rows)) => rows.flatten().collect(),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! From a query's text to the algebra that is evaluated.
+
+use super::{
+    options::QueryOptions,
+    order::Order,
+    parse, plan, times, tree,
+    watch::{self, Watch},
+};
+use anyhow::{Context, Result, ensure};
+use oxigraph::{
+    model::{Literal, NamedNode, Variable},
+    store::Store,
+};
+use spargebra::{Query, algebra::QueryDataset};
+use sparopt::algebra::{Expression, GraphPattern};
+
+/// The query to evaluate, and the order in which to put its rows afterwards.
+pub fn rewrite(store: &Store, text: &str, options: &QueryOptions, watch: &Watch) -> Result<(Query, Option<Order>)> {
+    let mut query = parse::parse_at(text, options.base.as_deref())?;
+    let is_select = matches!(query, Query::Select { .. });
+    let wanted = matches!(query, Query::Ask { .. }).then_some(1);
+    let (Query::Select { pattern: written, dataset, .. }
+    | Query::Construct { pattern: written, dataset, .. }
+    | Query::Describe { pattern: written, dataset, .. }
+    | Query::Ask { pattern: written, dataset, .. }) = &mut query;
+    if !(options.default_graphs.is_empty() && options.named_graphs.is_empty()) {
+        *dataset =
+            Some(QueryDataset { default: iris(&options.default_graphs)?, named: Some(iris(&options.named_graphs)?) });
+    }
+    // This form of the algebra has one node to a triple pattern, with its graph, and no blank nodes.
+    let mut pattern = GraphPattern::from(&*written);
+    parse::check_size(&mut pattern)?;
+    for (name, value) in &options.values {
+        let variable = Variable::new(name.trim_start_matches(['?', '$']));
+        fix(&mut pattern, variable.with_context(|| format!("`{name}` is no variable name"))?, value)?;
+    }
+    let order = if is_select { Order::take(&mut pattern) } else { None };
+    let mut pattern = plan::plan(store, dataset.as_ref(), &pattern, wanted, watch);
+    times::compare_all_times(&mut pattern);
+    watch::add_checkpoints(&mut pattern);
+    tree::each_expression(&mut pattern, &mut balance);
+    *written = (&pattern).into();
+    Ok((query, order))
+}
+
+fn iris(texts: &[String]) -> Result<Vec<NamedNode>> {
+    texts
+        .iter()
+        .map(|text| NamedNode::new(text).with_context(|| format!("the graph name `{text}` is no IRI")))
+        .collect()
+}
+
+/// Gives a variable its value before the `WHERE` clause is evaluated.
+fn fix(query: &mut GraphPattern, variable: Variable, value: &str) -> Result<()> {
+    let mut is_used = false;
+    tree::each_pattern(query, &mut |part| part.lookup_used_variables(&mut |used| is_used |= *used == variable));
+    ensure!(is_used, "the query has no variable {variable}");
+    let mut clause = query;
+    loop {
+        match clause {
+            GraphPattern::Extend { variable: made, .. } if *made == variable => {
+                anyhow::bail!("the query computes {variable}, so it cannot be set");
+            }
+            GraphPattern::Slice { inner, .. }
+            | GraphPattern::Distinct { inner }
+            | GraphPattern::Project { inner, .. }
+            | GraphPattern::OrderBy { inner, .. }
+            | GraphPattern::Group { inner, .. }
+            | GraphPattern::Filter { inner, .. }
+            | GraphPattern::Extend { inner, .. } => clause = inner,
+            _ => break,
+        }
+    }
+    let row =
+        GraphPattern::Values { variables: vec![variable], bindings: vec![vec![Some(Literal::from(value).into())]] };
+    tree::wrap(clause, |clause| tree::lateral(row, clause));
+    Ok(())
+}
+
+/// A long `IN` would come back as a chain, over which the optimiser takes quadratic time.
+fn balance(expression: &mut Expression) {
+    if let Expression::Or(all) = expression
+        && all.len() > 2
+    {
+        let second = all.split_off(all.len() / 2);
+        *all = vec![Expression::Or(std::mem::take(all)), Expression::Or(second)];
+        all.iter_mut().for_each(balance);
+    }
+}
