@@ -176,10 +176,25 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Write a small made-up trip: JPEGs, a map and a calendar
+    /// Write a small made-up trip, or with --photos a family's library, with a map and a calendar
     Sample {
         /// The folder to write it in
         folder: PathBuf,
+        /// Generate a family's library of this many photos, as metadata tables, with its truth
+        #[arg(long, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+        photos: Option<u32>,
+        /// The years that it covers
+        #[arg(long, requires = "photos", default_value_t = 15, value_parser = clap::value_parser!(u16).range(1..=50))]
+        years: u16,
+        /// The same seed gives the same library
+        #[arg(long, requires = "photos", default_value_t = 1)]
+        seed: u64,
+        /// Draw the gaps between photos from a CSV file with the columns photographer and unix_time
+        #[arg(long, requires = "photos", value_name = "FILE")]
+        timing: Option<PathBuf>,
+        /// Write small JPEGs in place of the tables
+        #[arg(long, requires = "photos")]
+        jpegs: bool,
     },
 }
 

@@ -104,7 +104,10 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             };
             let narration = session.done(library.narrate(&request))?;
             terminal.note(&prose::scan(&narration.scan));
-            prose::story(out, &library.events(&EventFilter::default())?)?;
+            if narration.retold > 0 {
+                terminal.note(&format!("Found the events of {}.", prose::counted(narration.retold, "photo")));
+            }
+            prose::story(out, &library)?;
             out.flush()?;
             narration.notes.iter().for_each(|note| terminal.note(note));
         }
@@ -189,7 +192,13 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
                 &EVAL_COLUMNS,
             )?;
         }
-        Command::Sample { folder } => sample::write_trip(&folder)?,
+        Command::Sample { folder, photos: None, .. } => sample::write_trip(&folder)?,
+        Command::Sample { folder, photos: Some(photos), years, seed, timing, jpegs } => {
+            let timing = timing.as_deref().map(sample::Timing::read).transpose()?;
+            let recipe = sample::Recipe { photos: photos as usize, years, seed, timing };
+            sample::Life::generate(&recipe)
+                .write(&folder, if jpegs { sample::Form::Jpegs } else { sample::Form::Tables })?
+        }
     }
     Ok(())
 }

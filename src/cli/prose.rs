@@ -1,7 +1,7 @@
 //! The story, explanations and summaries, as a person reads them.
 
 use super::output::printable;
-use crate::library::{EventView, Explanation, OntologyReport, ScanSummary};
+use crate::library::{EventFilter, EventView, Explanation, Library, OntologyReport, ScanSummary};
 use anyhow::Result;
 use itertools::Itertools;
 use std::io::Write;
@@ -37,21 +37,21 @@ fn line(event: &EventView) -> String {
 }
 
 /// The whole tree or, for a large library, only its occasions.
-pub fn story(out: &mut dyn Write, events: &[EventView]) -> Result<()> {
-    let (occasions, days): (Vec<_>, Vec<_>) =
-        events.iter().filter(|event| event.depth == 0).partition(|event| event.is_occasion);
-    if events.len() <= LONGEST_TREE || (occasions.len() == 1 && days.is_empty()) {
-        return tree(out, events);
+pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
+    let occasions = library.events(&EventFilter { occasions: true, ..EventFilter::default() })?;
+    let outermost = occasions.iter().filter(|event| event.depth == 0).count();
+    // One wedding is printed whole, however long it was.
+    let longest = if outermost == 1 { LONGEST_TREE * 10 } else { LONGEST_TREE };
+    if !library.has_more_events_than(longest) {
+        return tree(out, &library.events(&EventFilter::default())?);
     }
-    for event in events.iter().filter(|event| event.is_occasion) {
+    for event in &occasions {
         writeln!(out, "{}  {}{}", event.short_id(), "  ".repeat(event.depth), line(event))?;
     }
-    let ordinary = counted(days.iter().map(|day| day.photos).sum(), "photo");
     Ok(writeln!(
         out,
-        "{}, and {} with {ordinary}. `photolore story ID` tells one.",
-        counted(occasions.len(), "occasion"),
-        counted(days.len(), "ordinary day")
+        "{}. `photolore story ID` tells one, and `photolore events` also lists the ordinary days.",
+        counted(occasions.len(), "occasion")
     )?)
 }
 
@@ -113,6 +113,14 @@ pub fn explanation(out: &mut dyn Write, case: &Explanation, queries: bool) -> Re
         if !value.is_empty() {
             writeln!(out, "  {name:<13}{}", printable(&value))?;
         }
+    }
+    for leg in &case.legs {
+        let (place, days) = ([&leg.town, &leg.country], [&leg.start, &leg.end]);
+        let (place, days) = (
+            place.into_iter().flatten().join(", "),
+            days.iter().filter_map(|time| time.get(..10)).dedup().join(" to "),
+        );
+        writeln!(out, "  {:<13}{days}: {}, {}", "leg", printable(&place), counted(leg.photos, "photo"))?;
     }
     match (event.confidence, case.checks.is_empty()) {
         (None, _) => writeln!(out, "\nIt holds other events or was named by you, and was not ranked.")?,

@@ -3,12 +3,16 @@
 mod node;
 mod records;
 mod sections;
+mod snapshot;
 mod sparql;
 mod store;
 pub mod terms;
+mod writer;
 
 pub use node::{Node, Predicate, Quads, Statements};
 pub use records::{File, Record, Settled};
-pub use sections::Sections;
+pub use sections::{Section, Sections};
+pub use snapshot::Snapshot;
 pub use sparql::*;
-pub use store::{Access, Change, FORMAT_VERSION, Graph};
+pub use store::{Access, FORMAT_VERSION, Graph};
+pub use writer::{Change, Writer};

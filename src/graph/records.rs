@@ -1,7 +1,7 @@
 //! Photos as RDF, and back.
 
 use super::{
-    Graph, Node, Quads,
+    Change, Graph, Node, Quads,
     terms::{self, DATA, LEDGER, core, minted},
 };
 use crate::model::{
@@ -13,6 +13,7 @@ use chrono::{DateTime, FixedOffset};
 use oxigraph::model::{NamedNode, NamedOrBlankNode, Quad, vocab::rdf};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
     ffi::OsString,
@@ -21,13 +22,15 @@ use std::{
 };
 
 /// One place where a photo's bytes were seen.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct File {
     /// The file.
+    #[serde(with = "crate::model::any_path")]
     pub path: PathBuf,
     /// A digest of its size and modification time, and those of its sidecars.
     pub stamp: u64,
     /// The metadata table that listed it, if the file itself was not read.
+    #[serde(with = "crate::model::any_path::optional")]
     pub table: Option<PathBuf>,
 }
 
@@ -51,24 +54,27 @@ impl File {
 }
 
 /// What is inferred about a photo.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settled {
     /// The capture of which this file is a further version. Everything else is then stated there.
     pub version_of: Option<PhotoId>,
     /// The device.
+    #[serde(with = "super::snapshot::link")]
     pub device: Option<NamedNode>,
     /// The corrected local time.
     pub time: Option<LocalTime>,
     /// The best known position.
     pub located: Option<Located>,
     /// Its sound cluster.
+    #[serde(with = "super::snapshot::link")]
     pub cluster: Option<NamedNode>,
     /// The innermost event that it witnesses.
+    #[serde(with = "super::snapshot::link")]
     pub event: Option<NamedNode>,
 }
 
 /// Everything that the library holds about one file's content.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// What was observed. Its path is that of the first file.
     pub photo: Photo,
@@ -152,8 +158,7 @@ impl Record {
     }
 
     /// The statements of what is inferred.
-    fn settled_quads(&self) -> Vec<Quad> {
-        let settled = &self.settled;
+    fn settled_quads(&self, settled: &Settled) -> Vec<Quad> {
         let inferred = settled.located.filter(|located| located.source != PositionSource::File);
         let mut quads = Quads::default();
         quads
@@ -176,8 +181,23 @@ impl Record {
     /// All its statements.
     pub fn quads(&self) -> Vec<Quad> {
         let mut quads = self.observed_quads();
-        quads.extend(self.settled_quads());
+        quads.extend(self.settled_quads(&self.settled));
         quads
+    }
+
+    /// What brings the store up to date, if it differs only in what is inferred.
+    pub fn change_from(&self, old: &Settled) -> Change {
+        let (iri, new) = (Self::iri(self.photo.id), &self.settled);
+        if (old.version_of, &old.device, old.time, old.located) != (new.version_of, &new.device, new.time, new.located)
+        {
+            return Change::between(self.settled_quads(old), self.settled_quads(new));
+        }
+        let links = |settled: &Settled| {
+            let mut quads = Quads::default();
+            quads.about(&iri).each("cluster", settled.cluster.clone()).each("witnesses", settled.event.clone());
+            quads.0
+        };
+        Change::between(links(old), links(new))
     }
 
     fn from_node(id: PhotoId, files: Vec<File>, node: &Node, camera: Camera) -> Self {
@@ -237,6 +257,14 @@ fn photo_id(iri: &str) -> Option<PhotoId> {
 }
 
 impl Graph {
+    /// The files of one photo, sorted.
+    pub fn files_of(&self, id: PhotoId) -> Result<Vec<File>> {
+        let entry = self.node_in(LEDGER, Record::iri(id).as_str())?;
+        let mut files: Vec<File> = entry.all("file").into_iter().filter_map(File::decode).collect();
+        files.sort();
+        Ok(files)
+    }
+
     /// The files of every photo.
     pub fn files(&self) -> Result<BTreeMap<PhotoId, Vec<File>>> {
         let mut files: BTreeMap<PhotoId, Vec<File>> = BTreeMap::new();
@@ -251,8 +279,8 @@ impl Graph {
         Ok(files)
     }
 
-    /// Every record, sorted by identity.
-    pub fn records(&self) -> Result<Vec<Record>> {
+    /// Every record as its statements give it, sorted by identity.
+    pub(super) fn stated_records(&self) -> Result<Vec<Record>> {
         let read = |cameras: &mut BTreeMap<String, Camera>, (id, mut files): (PhotoId, Vec<File>)| {
             let node = self.node(Record::iri(id).as_str())?;
             let iri = node.text("camera").unwrap_or_default();

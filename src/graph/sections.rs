@@ -1,179 +1,172 @@
 //! Replaces a stage's output, writing only what differs from the last run.
 //!
-//! A section is a set of subjects that are written together, such as one occasion. The ledger keeps each section's
-//! digest and subjects.
+//! A section is a set of subjects that are written together, such as one occasion. The ledger keeps the digests of each
+//! section's inputs and output, its subjects, and those that it shares with other sections.
 
 use super::{
-    Change, Graph, Quads,
+    Change, Graph, Quads, Writer,
     terms::{self, DATA, HYPOTHESES, LEDGER, core},
 };
 use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNode, Quad};
+use oxigraph::model::{BlankNode, GraphNameRef, NamedNode, NamedOrBlankNode, NamedOrBlankNodeRef, Quad};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A change this large is applied before more is gathered, which bounds memory.
-const BATCH: usize = 400_000;
+/// What one section holds. Its statements lie in the default graph or among the hypotheses.
+#[derive(Debug, Default)]
+pub struct Section {
+    /// The statements about subjects that no other section has.
+    pub own: Vec<Quad>,
+    /// Things such as places, about which every section that has them says the same.
+    pub shared: BTreeMap<NamedNode, Quads>,
+}
 
-/// Rewrites all the sections of one stage. Those that are not written again are removed at the end.
+/// Rewrites the sections of one stage. Those that are neither kept nor written again are removed at the end.
 pub struct Sections<'a> {
     graph: &'a Graph,
-    prefix: String,
+    stage: NamedNode,
     /// The digests of the sections that this run has not reached yet.
-    old: BTreeMap<String, String>,
+    old: BTreeMap<NamedNode, (String, String)>,
     is_first: bool,
+    kept: Vec<NamedNode>,
     /// Subjects that a section gave up. Another may still claim them, so they are removed last.
     orphans: BTreeSet<String>,
     claimed: FxHashSet<String>,
-    change: Change,
 }
 
 impl<'a> Sections<'a> {
     /// Starts on a stage.
-    pub fn new(graph: &'a Graph, stage: &str) -> Result<Self> {
-        let prefix = format!("{DATA}section:{stage}:");
+    pub fn new(graph: &'a Graph, stage: &str, writer: &mut Writer) -> Result<Self> {
+        let stage = NamedNode::new_unchecked(format!("{DATA}section:{stage}:"));
+        // After a run that was cut short, the digests promise nothing.
+        let is_whole = graph.made_from(stage.as_ref())?.is_some();
+        writer.withdraw(&stage)?;
         let mut old = BTreeMap::new();
         for quad in graph.store().quads_for_pattern(None, Some(core("digest").as_ref()), None, Some(LEDGER.into())) {
             if let Quad { subject: NamedOrBlankNode::NamedNode(key), object, .. } = quad?
-                && key.as_str().starts_with(&prefix)
+                && key.as_str().starts_with(stage.as_str())
             {
-                old.insert(key.into_string(), terms::text(&object).to_owned());
+                let (inputs, output) = terms::text(&object).split_once(' ').filter(|_| is_whole).unwrap_or_default();
+                old.insert(key, (inputs.to_owned(), output.to_owned()));
             }
         }
-        Ok(Self {
-            graph,
-            prefix,
-            is_first: old.is_empty(),
-            old,
-            orphans: BTreeSet::new(),
-            claimed: FxHashSet::default(),
-            change: Change::default(),
-        })
+        let (orphans, claimed) = Default::default();
+        Ok(Self { graph, stage, is_first: old.is_empty(), old, kept: Vec::new(), orphans, claimed })
     }
 
-    /// Makes a section hold exactly these statements, which lie in the default graph or among the hypotheses.
-    pub fn write(&mut self, name: &str, quads: Vec<Quad>) -> Result<()> {
-        let key = format!("{}{name}", self.prefix);
-        let digest = digest(&quads);
-        let subjects: BTreeSet<String> =
-            quads.iter().map(|quad| &quad.subject).dedup().map(ToString::to_string).collect();
-        if self.old.remove(&key).as_ref() != Some(&digest) {
-            let old = if self.is_first { Vec::new() } else { self.quads_of(&subjects)? };
-            self.change.replace(old, quads);
-            self.note(&key, Some((&digest, &subjects)))?;
-        }
-        if !self.is_first {
-            self.claimed.extend(subjects);
-        }
-        self.apply_if_large()
+    fn key(&self, name: &str) -> NamedNode {
+        NamedNode::new_unchecked([self.stage.as_str(), name].concat())
     }
 
-    /// Applies what has gathered, if that is much.
-    fn apply_if_large(&mut self) -> Result<()> {
-        if self.change.insert.len() + self.change.remove.len() < BATCH {
-            return Ok(());
+    /// Keeps a section as it is, if it was made from these inputs.
+    pub fn keep(&mut self, name: &str, inputs: &str) -> bool {
+        let key = self.key(name);
+        let is_current = self.old.get(&key).is_some_and(|(old, _)| old == inputs);
+        if is_current {
+            self.old.remove(&key);
+            self.kept.push(key);
         }
-        // The orphans become a section of their own, so that a run that is killed does not leave them for ever.
-        let orphans = std::mem::take(&mut self.orphans);
-        if !orphans.is_empty() {
-            let key = format!("{}{}", self.prefix, blake3::hash(orphans.iter().join(" ").as_bytes()));
-            self.note(&key, Some(("", &orphans)))?;
-            self.old.insert(key, String::new());
-        }
-        self.graph.apply(std::mem::take(&mut self.change))
+        is_current
     }
 
-    /// Removes the sections that were not written, and applies everything.
-    pub fn finish(self) -> Result<()> {
-        self.graph.apply(self.close()?)
+    /// Makes a section hold exactly these statements.
+    pub fn write(&mut self, name: &str, inputs: &str, section: Section, writer: &mut Writer) -> Result<()> {
+        let (key, Section { own, shared }) = (self.key(name), section);
+        let shared = shared.into_values().flat_map(|quads| quads.0).collect_vec();
+        let output = digest(own.iter().chain(&shared));
+        let (subjects, used) = (subjects_of(&own), subjects_of(&shared));
+        let mut entry = Quads::default();
+        entry
+            .within(LEDGER, &key)
+            .values("digest", [format!("{inputs} {output}")])
+            .values("subjects", [subjects.iter().join(" ")])
+            .values("shared", [used.iter().join(" ")]);
+        if self.old.remove(&key).is_none_or(|(_, old)| old != output) {
+            let unclaimed = used.iter().filter(|subject| !self.claimed.contains(*subject));
+            let old = if self.is_first { Vec::new() } else { self.quads_of(subjects.iter().chain(unclaimed))? };
+            let shared = shared.into_iter().filter(|quad| !self.claimed.contains(name_of(quad.subject.as_ref())));
+            let mut new = own;
+            new.extend(shared);
+            writer.push(Change::between(old, new))?;
+        }
+        self.claimed.extend(used.into_iter().chain(subjects.into_iter().filter(|_| !self.is_first)));
+        self.replace_entry(&key, entry.0, writer)
     }
 
-    /// As [`Sections::finish`], but leaves the last change for the caller to add to and apply.
-    pub fn close(mut self) -> Result<Change> {
+    /// Removes the subjects that no section holds any more. `inspect` can still read them, and gives statements to add.
+    pub fn close(
+        mut self,
+        writer: &mut Writer,
+        inspect: impl FnOnce(&BTreeSet<String>) -> Result<Vec<Quad>>,
+    ) -> Result<()> {
         for key in std::mem::take(&mut self.old).into_keys() {
-            self.note(&key, None)?;
+            self.replace_entry(&key, Vec::new(), writer)?;
         }
         self.orphans.retain(|subject| !self.claimed.contains(subject));
-        let stale = self.quads_of(&self.orphans)?;
-        self.change.remove.extend(stale);
-        Ok(self.change)
-    }
-
-    /// Replaces a section's ledger entry, and makes orphans of the subjects that it gives up.
-    fn note(&mut self, key: &str, entry: Option<(&str, &BTreeSet<String>)>) -> Result<()> {
-        let key = NamedNode::new_unchecked(key);
-        let old = self.graph.quads(key.as_ref().into(), LEDGER.into())?;
-        let owned = old
-            .iter()
-            .filter(|quad| quad.predicate == core("subjects"))
-            .flat_map(|quad| terms::text(&quad.object).split_whitespace());
-        self.orphans
-            .extend(owned.filter(|subject| entry.is_none_or(|(_, kept)| !kept.contains(*subject))).map(String::from));
-        let mut new = Quads::default();
-        if let Some((digest, subjects)) = entry {
-            new.within(LEDGER, &key).values("digest", [digest]).values("subjects", [subjects.iter().join(" ")]);
-        }
-        self.change.replace(old, new.0);
-        Ok(())
-    }
-
-    fn quads_of(&self, subjects: &BTreeSet<String>) -> Result<Vec<Quad>> {
-        let mut quads = Vec::new();
-        for subject in subjects {
-            let subject: NamedOrBlankNode = match subject.strip_prefix("_:") {
-                Some(id) => oxigraph::model::BlankNode::new_unchecked(id).into(),
-                None => NamedNode::new_unchecked(subject.trim_matches(['<', '>'])).into(),
-            };
-            for graph in [GraphNameRef::DefaultGraph, HYPOTHESES.into()] {
-                quads.extend(self.graph.quads(subject.as_ref(), graph)?);
+        if !self.orphans.is_empty() {
+            for key in &self.kept {
+                let entry = self.graph.node_in(LEDGER, key.as_str())?;
+                entry.all("shared").iter().flat_map(|list| list.split(' ')).for_each(|subject| {
+                    self.orphans.remove(subject);
+                });
             }
         }
-        Ok(quads)
-    }
-}
-
-fn digest(quads: &[Quad]) -> String {
-    let mut hasher = std::io::BufWriter::with_capacity(1 << 14, blake3::Hasher::new());
-    for quad in quads {
-        let subject = match &quad.subject {
-            NamedOrBlankNode::NamedNode(node) => node.as_str(),
-            NamedOrBlankNode::BlankNode(node) => node.as_str(),
-        };
-        for text in [subject, quad.predicate.as_str(), terms::text(&quad.object), "\n"] {
-            // Hashing cannot fail.
-            let _ = std::io::Write::write_all(&mut hasher, text.as_bytes());
+        writer.push(Change { remove: Vec::new(), insert: inspect(&self.orphans)? })?;
+        for subjects in &self.orphans.iter().chunks(10_000) {
+            writer.push(Change { remove: self.quads_of(subjects)?, insert: Vec::new() })?;
         }
-    }
-    hasher.into_inner().map(|hasher| hasher.finalize().to_string()).unwrap_or_default()
-}
-
-impl Graph {
-    fn quads(&self, subject: oxigraph::model::NamedOrBlankNodeRef, graph: GraphNameRef) -> Result<Vec<Quad>> {
-        Ok(self.store().quads_for_pattern(Some(subject), None, None, Some(graph)).collect::<Result<_, _>>()?)
-    }
-
-    /// The digest of the inputs from which something was last made.
-    pub fn made_from(&self, thing: NamedNodeRef) -> Result<Option<String>> {
-        Ok(self.node_in(LEDGER, thing.as_str())?.get("madeFrom"))
-    }
-
-    /// Adds to a change the note of what something is now made from.
-    pub fn note_made_from(&self, change: &mut Change, thing: &NamedNode, digest: Option<&str>) -> Result<()> {
-        let mut new = Quads::default();
-        new.within(LEDGER, thing).values("madeFrom", digest);
-        change.replace(self.quads(thing.as_ref().into(), LEDGER.into())?, new.0);
+        writer.note(&self.stage, "whole");
         Ok(())
     }
 
-    /// Makes a named graph hold exactly these statements, and notes what they were made from.
-    pub fn replace_graph(&self, name: &NamedNode, quads: Vec<Quad>, digest: Option<&str>) -> Result<()> {
-        let old = self.store().quads_for_pattern(None, None, None, Some(name.into())).collect::<Result<_, _>>()?;
-        let mut change = Change::default();
-        change.replace(old, quads);
-        self.note_made_from(&mut change, name, digest)?;
-        self.apply(change)
+    /// The old entry goes last, so that a run that is killed leaves no subject unlisted.
+    fn replace_entry(&mut self, key: &NamedNode, entry: Vec<Quad>, writer: &mut Writer) -> Result<()> {
+        let old = if self.is_first { Vec::new() } else { self.graph.quads(key.into(), LEDGER.into())? };
+        let Change { remove, insert } = Change::between(old, entry);
+        let lists = remove.iter().filter(|quad| quad.predicate != core("digest"));
+        let listed = lists.flat_map(|quad| terms::text(&quad.object).split_whitespace());
+        self.orphans.extend(listed.filter(|subject| !self.claimed.contains(*subject)).map(String::from));
+        writer.remove_last(remove);
+        writer.push(Change { remove: Vec::new(), insert })
     }
+
+    fn quads_of<'s>(&self, subjects: impl Iterator<Item = &'s String>) -> Result<Vec<Quad>> {
+        let read = |name: &String| {
+            let subject: NamedOrBlankNode = if name.contains(':') {
+                NamedNode::new_unchecked(name).into()
+            } else {
+                BlankNode::new_unchecked(name).into()
+            };
+            let mut quads = self.graph.quads(subject.as_ref(), GraphNameRef::DefaultGraph)?;
+            quads.extend(self.graph.quads(subject.as_ref(), HYPOTHESES.into())?);
+            Ok(quads)
+        };
+        let all: Vec<_> = subjects.collect_vec().into_par_iter().map(read).collect::<Result<_>>()?;
+        Ok(all.into_iter().flatten().collect())
+    }
+}
+
+/// An IRI, or a blank node's identifier, which has no colon.
+fn name_of(subject: NamedOrBlankNodeRef<'_>) -> &str {
+    match subject {
+        NamedOrBlankNodeRef::NamedNode(node) => node.as_str(),
+        NamedOrBlankNodeRef::BlankNode(node) => node.as_str(),
+    }
+}
+
+fn subjects_of(quads: &[Quad]) -> Vec<String> {
+    let names = quads.iter().map(|quad| name_of(quad.subject.as_ref())).dedup();
+    names.sorted_unstable().dedup().map(String::from).collect()
+}
+
+fn digest<'q>(quads: impl Iterator<Item = &'q Quad>) -> String {
+    let mut text = String::new();
+    for quad in quads {
+        text.extend([name_of(quad.subject.as_ref()), quad.predicate.as_str(), terms::text(&quad.object), "\n"]);
+    }
+    blake3::hash(text.as_bytes()).to_string()
 }
 
 #[cfg(test)]
@@ -184,23 +177,38 @@ mod tests {
     fn any_sequence_of_runs_leaves_exactly_the_last_output() -> Result<()> {
         let graph = Graph::in_memory()?;
         let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..100 {
+        let mut kept = 0;
+        for _ in 0..300 {
             // Subjects move between sections, change and vanish.
-            let mut output = [Quads::default(), Quads::default(), Quads::default()];
-            for subject in 0..8 {
+            let mut output: [Section; 3] = Default::default();
+            for subject in 0..3 {
                 if let Some(section) = output.get_mut(random.usize(0..4)) {
-                    section.about(&core(&format!("s{subject}"))).values("size", [random.i64(0..2)]);
+                    let (mut own, mut shared) = (Quads::default(), Quads::default());
+                    let place = core(&format!("p{}", random.u8(0..2)));
+                    own.about(&core(&format!("s{subject}"))).values("size", [random.i64(0..2)]);
+                    shared.about(&place).a("Place");
+                    section.own.extend(own.0);
+                    section.shared.insert(place, shared);
                 }
             }
-            let expected: FxHashSet<Quad> = output.iter().flat_map(|quads| quads.0.clone()).collect();
-            let mut sections = Sections::new(&graph, "test")?;
-            for (name, quads) in output.into_iter().enumerate().filter(|(_, quads)| !quads.0.is_empty()) {
-                sections.write(&name.to_string(), quads.0)?;
+            let all = output.iter().flat_map(|it| it.own.iter().chain(it.shared.values().flat_map(|quads| &quads.0)));
+            let expected: FxHashSet<Quad> = all.cloned().collect();
+            let mut writer = graph.writer();
+            let mut sections = Sections::new(&graph, "test", &mut writer)?;
+            for (name, section) in output.into_iter().enumerate().filter(|(_, section)| !section.own.is_empty()) {
+                let (name, inputs) = (name.to_string(), blake3::hash(format!("{section:?}").as_bytes()).to_string());
+                if sections.keep(&name, &inputs) {
+                    kept += 1;
+                } else {
+                    sections.write(&name, &inputs, section, &mut writer)?;
+                }
             }
-            sections.finish()?;
+            sections.close(&mut writer, |_| Ok(Vec::new()))?;
+            writer.finish()?;
             let stored = graph.store().quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph));
             assert_eq!(stored.collect::<Result<FxHashSet<_>, _>>()?, expected);
         }
+        assert!(kept > 5);
         Ok(())
     }
 }

@@ -1,13 +1,16 @@
-//! Opening the store safely, and changing it.
+//! Opening the store safely, and reading it.
 
 use super::{Node, node::Predicate};
 use anyhow::{Context, Result, bail, ensure};
 use oxigraph::{
-    model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNode, Quad, TermRef},
+    model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNode, NamedOrBlankNodeRef, Quad, TermRef},
     store::Store,
 };
-use rustc_hash::FxHashSet;
-use std::{fs, io::Write, path::Path};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 /// The version of what a library holds on disk.
 pub const FORMAT_VERSION: u32 = 1;
@@ -21,30 +24,11 @@ pub enum Access {
     Write,
 }
 
-/// Statements to remove, then statements to insert.
-#[derive(Debug, Default)]
-pub struct Change {
-    /// Removed first.
-    pub remove: Vec<Quad>,
-    /// Inserted second.
-    pub insert: Vec<Quad>,
-}
-
-impl Change {
-    /// Adds what turns the old statements into the new.
-    pub fn replace(&mut self, old: Vec<Quad>, new: Vec<Quad>) {
-        if old.is_empty() {
-            return self.insert.extend(new);
-        }
-        let (before, after): (FxHashSet<_>, FxHashSet<_>) = (old.iter().collect(), new.iter().collect());
-        self.remove.extend(before.difference(&after).map(|quad| (*quad).clone()));
-        self.insert.extend(after.difference(&before).map(|quad| (*quad).clone()));
-    }
-}
-
 /// An open store.
 pub struct Graph {
     store: Store,
+    /// Where the records are copied.
+    pub(super) copy: Option<PathBuf>,
     // Dropped after the store. Reading beside a writer is undefined in RocksDB.
     _lock: Option<fs::File>,
 }
@@ -56,9 +40,14 @@ impl Graph {
             .with_context(|| format!("cannot open the library at {}", library.display()))
     }
 
+    /// Whether another command is waiting for the library.
+    pub fn is_wanted(library: &Path) -> bool {
+        fs::File::open(library.join("format")).is_ok_and(|marker| marker.try_lock().is_err())
+    }
+
     /// A store that lasts only as long as the process.
     pub fn in_memory() -> Result<Self> {
-        Ok(Self { store: Store::new()?, _lock: None })
+        Ok(Self { store: Store::new()?, copy: None, _lock: None })
     }
 
     fn open_folder(library: &Path, access: Access, waiting: impl FnOnce()) -> Result<Self> {
@@ -71,6 +60,9 @@ impl Graph {
         let is_free = if access == Access::Read { lock.try_lock_shared() } else { lock.try_lock() }.is_ok();
         if !is_free {
             waiting();
+            // Tells a server that holds the library to let go of it.
+            let signal = fs::File::open(&marker).ok();
+            signal.iter().try_for_each(fs::File::lock_shared)?;
             if access == Access::Read { lock.lock_shared() } else { lock.lock() }?;
         }
         if !marker.exists() {
@@ -97,7 +89,7 @@ impl Graph {
             }
             Store::open(&folder)?
         };
-        Ok(Self { store, _lock: Some(lock) })
+        Ok(Self { store, copy: Some(library.join("cache/records")), _lock: Some(lock) })
     }
 
     /// The Oxigraph store, for queries.
@@ -105,30 +97,9 @@ impl Graph {
         &self.store
     }
 
-    /// Applies a change and makes it durable.
-    ///
-    /// It is atomic unless it both removes statements and inserts very many. Those go in by a second atomic step, and
-    /// the ledger entries that the first one removed make the next run repeat the work.
-    pub fn apply(&self, change: Change) -> Result<()> {
-        let Change { remove, mut insert } = change;
-        if remove.is_empty() && insert.is_empty() {
-            return Ok(());
-        }
-        let is_bulk = insert.len() > if remove.is_empty() { 2_000 } else { 100_000 };
-        let bulk = if is_bulk { std::mem::take(&mut insert) } else { Vec::new() };
-        if !(remove.is_empty() && insert.is_empty()) {
-            let mut transaction = self.store.start_transaction()?;
-            remove.iter().for_each(|quad| transaction.remove(quad));
-            insert.iter().for_each(|quad| transaction.insert(quad));
-            transaction.commit().context("cannot write to the library")?;
-            // Without a flush the next process replays the log, which takes seconds.
-            self.store.flush().context("cannot write to the library")?;
-        }
-        if is_bulk {
-            let mut loader = self.store.bulk_loader();
-            loader.load_quads(bulk).and_then(|()| loader.commit()).context("cannot write to the library")?;
-        }
-        Ok(())
+    /// One subject's statements in one graph.
+    pub fn quads(&self, subject: NamedOrBlankNodeRef, graph: GraphNameRef) -> Result<Vec<Quad>> {
+        Ok(self.store.quads_for_pattern(Some(subject), None, None, Some(graph)).collect::<Result<_, _>>()?)
     }
 
     /// What the default graph says about an IRI.

@@ -1,7 +1,7 @@
 //! IRIs and literals.
 
 use crate::model::{CORE, Position, Term};
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, SecondsFormat};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, SecondsFormat};
 use oxigraph::model::{Literal, NamedNode, NamedNodeRef, vocab::xsd};
 use wkt::{ToWkt, TryFromWkt};
 
@@ -93,6 +93,13 @@ fn date_time(text: String) -> Literal {
 /// A day.
 pub fn date(day: NaiveDate) -> Literal {
     Literal::new_typed_literal(day.to_string(), xsd::DATE)
+}
+
+/// The months from that of one day to that of another.
+pub fn months(first: NaiveDate, last: NaiveDate) -> impl Iterator<Item = Literal> {
+    let number = |day: NaiveDate| day.year() * 12 + day.month0() as i32;
+    (number(first.min(last))..=number(first.max(last)))
+        .map(|month| Literal::new_typed_literal(format!("{:04}-{:02}", month / 12, month % 12 + 1), xsd::G_YEAR_MONTH))
 }
 
 /// A GeoSPARQL geometry.

@@ -2,45 +2,39 @@
 
 use super::{EventView, Library};
 use crate::{
-    graph::{Change, Quads, Record, terms::ALIASES},
-    model::{Term, lore},
+    graph::{Quads, Record, terms::ALIASES},
+    model::{PhotoId, Term, lore},
 };
 use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::NamedNode;
-use rustc_hash::FxHashSet;
+use oxigraph::model::{NamedNode, Quad};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 impl Library {
-    /// Adds to a change an alias for each stored event that is not among the new ones: one of its photos, and its class.
-    pub(super) fn keep_aliases(
+    /// An alias for each stored event that is going: one of its photos, and its class. `witnesses` gives a photo for
+    /// each innermost event.
+    pub(super) fn aliases(
         &self,
-        stored: &[Record],
-        records: &[Record],
-        events: &FxHashSet<NamedNode>,
-        change: &mut Change,
-    ) -> Result<()> {
-        let is_kept = |record: &&Record| Record::find(records, record.photo.id).is_some();
-        let witnesses = stored
-            .iter()
-            .filter(is_kept)
-            .filter_map(|record| Some((record.settled.event.as_ref()?, record)))
-            .unique_by(|(event, _)| *event);
+        witnesses: FxHashMap<NamedNode, PhotoId>,
+        gone: &BTreeSet<String>,
+    ) -> Result<Vec<Quad>> {
         let (mut quads, mut seen) = (Quads::default(), FxHashSet::default());
-        for (innermost, record) in witnesses {
-            let mut next = Some(innermost.clone());
+        for (innermost, photo) in witnesses.into_iter().filter(|_| !gone.is_empty()).sorted_by_key(|(_, photo)| *photo)
+        {
+            let mut next = Some(innermost);
             while let Some(event) = next.filter(|event| seen.insert(event.clone())) {
                 let node = self.graph.node(event.as_str())?;
-                if !events.contains(&event) && self.graph.node_in(ALIASES, event.as_str())?.is_empty() {
+                if gone.contains(event.as_str()) && self.graph.node_in(ALIASES, event.as_str())?.is_empty() {
                     quads
                         .within(ALIASES, &event)
-                        .add("member", Record::iri(record.photo.id))
+                        .add("member", Record::iri(photo))
                         .each("class", node.text("class").map(NamedNode::new_unchecked));
                 }
                 next = node.text("parent").map(NamedNode::new_unchecked);
             }
         }
-        change.insert.extend(quads.0);
-        Ok(())
+        Ok(quads.0)
     }
 
     /// The event that an old IRI now means: its photo's event of the same class, or else of the same sort.

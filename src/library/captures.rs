@@ -1,72 +1,76 @@
 //! Records as captures: each counted once, with what all its files say.
 
 use crate::{
-    graph::{Quads, Record, Settled},
+    graph::{Record, Settled},
     media,
     model::{CameraTime, DeviceId, Photo, PhotoId, Shot, TimeSource},
 };
 use itertools::Itertools;
+use oxigraph::model::NamedNode;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// The captures of a library.
 pub struct Captures {
     /// Each capture's primary file, completed from its other versions.
     pub photos: Vec<Photo>,
-    devices: Vec<DeviceId>,
+    pub devices: Vec<DeviceId>,
+    pub device_iris: FxHashMap<DeviceId, NamedNode>,
     /// Each capture's record.
     pub records: Vec<usize>,
-    /// For each record, the capture that it is a further version of.
-    version_of: Vec<Option<PhotoId>>,
+    /// The records that are further versions of a capture.
+    version_of: BTreeMap<usize, PhotoId>,
+    frames: Vec<Option<u64>>,
 }
 
 impl Captures {
     pub fn of(records: &[Record]) -> Self {
-        let mut files = records.iter().map(|record| record.photo.clone()).collect_vec();
-        media::distrust_constant_dates(&mut files);
-        let primaries = media::captures(&files);
-        let version_of =
-            primaries.iter().enumerate().map(|(at, &primary)| (primary != at).then(|| files[primary].id)).collect_vec();
-        for (at, &primary) in primaries.iter().enumerate() {
-            if let Ok([whole, version]) = files.get_disjoint_mut([primary, at]) {
+        let mut photos: Vec<Photo> = records.par_iter().map(|record| record.photo.clone()).collect();
+        media::distrust_constant_dates(&mut photos);
+        let mut version_of = BTreeMap::new();
+        for (at, primary) in media::captures(&photos).into_iter().enumerate() {
+            if let Ok([whole, version]) = photos.get_disjoint_mut([primary, at]) {
                 complete(whole, version);
+                version_of.insert(at, whole.id);
             }
         }
-        let (records, photos): (Vec<_>, Vec<_>) =
-            files.into_iter().enumerate().filter(|(at, _)| version_of[*at].is_none()).unzip();
-        Self { devices: media::devices(&photos), photos, records, version_of }
+        let mut is_primary = (0..).map(|at| !version_of.contains_key(&at));
+        photos.retain(|_| is_primary.next() == Some(true));
+        let records = (0..records.len()).filter(|at| !version_of.contains_key(at)).collect();
+        let frames = || photos.iter().map(|photo| media::frame_number(&photo.path)).collect();
+        let (devices, frames) = rayon::join(|| media::devices(&photos), frames);
+        let mut device_iris = FxHashMap::default();
+        for device in &devices {
+            device_iris.entry(device.clone()).or_insert_with(|| Record::device_iri(device));
+        }
+        Self { photos, devices, device_iris, records, version_of, frames }
     }
 
     /// Some of the captures as shots of which nothing is settled yet.
     pub fn shots(&self, members: impl IntoIterator<Item = usize>) -> Vec<Shot<'_>> {
-        let shot = |at: usize| {
-            Shot::new(&self.photos[at], self.devices[at].clone(), media::frame_number(&self.photos[at].path))
-        };
+        let shot = |at: usize| Shot::new(&self.photos[at], self.devices[at].clone(), self.frames[at]);
         members.into_iter().map(shot).collect()
     }
 
-    /// For each record, what its capture's shot has settled.
-    pub fn settled<'a>(&self, shots: impl Iterator<Item = (usize, &'a Shot<'a>)>) -> Vec<Settled> {
-        let mut all =
-            self.version_of.iter().map(|&version_of| Settled { version_of, ..Settled::default() }).collect_vec();
-        let iris: rustc_hash::FxHashMap<_, _> =
-            self.devices.iter().unique().map(|device| (device, Record::device_iri(device))).collect();
-        for (capture, shot) in shots {
-            all[self.records[capture]] = Settled {
-                device: iris.get(&shot.device).cloned(),
-                time: shot.time,
-                located: shot.located,
-                ..Settled::default()
-            };
-        }
-        all
+    /// What a shot has settled about its record.
+    pub fn settled(&self, shot: &Shot) -> Settled {
+        let device = self.device_iris.get(&shot.device).cloned();
+        Settled { device, time: shot.time, located: shot.located, ..Settled::default() }
     }
 
-    /// The devices as RDF.
-    pub fn device_quads(&self) -> Quads {
-        let mut quads = Quads::default();
-        for device in self.devices.iter().unique().sorted() {
-            quads.about(&Record::device_iri(device)).a("Device").label(&*device.0);
+    /// The records that are further versions of a capture, with what is settled about them.
+    pub fn versions(&self) -> impl Iterator<Item = (usize, Settled)> {
+        let version = |(&record, &id)| (record, Settled { version_of: Some(id), ..Settled::default() });
+        self.version_of.iter().map(version)
+    }
+
+    /// The capture that a record is, or is a version of.
+    pub fn of_record(&self, record: usize) -> Option<usize> {
+        match self.version_of.get(&record) {
+            Some(id) => self.photos.binary_search_by_key(id, |photo| photo.id).ok(),
+            None => self.records.binary_search(&record).ok(),
         }
-        quads
     }
 }
 

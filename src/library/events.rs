@@ -8,9 +8,12 @@ use crate::{
 use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 use itertools::Itertools;
-use oxigraph::model::vocab::{rdf, rdfs};
+use oxigraph::model::{
+    GraphNameRef,
+    vocab::{rdf, rdfs},
+};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 /// One event.
@@ -71,8 +74,13 @@ pub struct EventFilter {
     pub occasions: bool,
 }
 
+/// Whether a class's local name is what someone typed.
+pub(super) fn is_class(name: &str, typed: &str) -> bool {
+    name.eq_ignore_ascii_case(&typed.replace([' ', '-'], ""))
+}
+
 impl EventFilter {
-    fn accepts(&self, event: &EventView) -> bool {
+    pub(super) fn accepts(&self, event: &EventView) -> bool {
         let day = |time: &Option<String>| time.as_ref()?.get(..10)?.parse::<NaiveDate>().ok();
         let has = |wanted: &Option<String>, texts: &[&String]| {
             wanted
@@ -83,9 +91,7 @@ impl EventFilter {
         let people = event.participants.iter().collect_vec();
         self.from.is_none_or(|from| day(&event.end).is_some_and(|end| end >= from))
             && self.to.is_none_or(|to| day(&event.start).is_some_and(|start| start <= to))
-            && self.class.as_ref().is_none_or(|class| {
-                event.types.iter().any(|name| name.eq_ignore_ascii_case(&class.replace([' ', '-'], "")))
-            })
+            && self.class.as_ref().is_none_or(|class| event.types.iter().any(|name| is_class(name, class)))
             && (!self.occasions || event.is_occasion)
             && has(&self.place, &places)
             && has(&self.person, &people)
@@ -96,28 +102,44 @@ impl EventFilter {
 impl Library {
     /// The events that pass a filter, in the order of the story: each before its sub-events.
     pub fn events(&self, filter: &EventFilter) -> Result<Vec<EventView>> {
-        let ids = self.graph.subjects(rdf::TYPE, &core("Event"))?;
-        let all: Vec<EventView> = ids
-            .par_iter()
-            .map_init(FxHashMap::default, |types, id| self.read_event(id.as_str(), types))
-            .collect::<Result<_>>()?;
+        let (mut wanted, mut all) = (self.candidates(filter)?, FxHashMap::default());
+        let found: FxHashSet<String> = wanted.iter().cloned().collect();
+        // Their ancestors are read too, since those decide the order.
+        while !wanted.is_empty() {
+            let read = wanted.par_iter().map_init(FxHashMap::default, |types, id| self.read_event(id, types));
+            let read: Vec<EventView> = read.collect::<Result<_>>()?;
+            let parents: FxHashSet<String> = read.iter().filter_map(|event| event.parent.clone()).collect();
+            all.extend(read.into_iter().map(|event| (event.id.clone(), event)));
+            wanted = parents.into_iter().filter(|parent| !all.contains_key(parent)).collect();
+        }
         // An ontology may have events of its own, which no photo witnesses.
         let mut children =
-            all.into_iter().filter(|event| event.photos > 0).into_group_map_by(|event| event.parent.clone());
+            all.into_values().filter(|event| event.photos > 0).into_group_map_by(|event| event.parent.clone());
         let mut take = |parent: Option<String>| {
-            let siblings = children.remove(&parent).unwrap_or_default().into_iter();
-            siblings
-                .sorted_by_cached_key(|event| {
-                    (event.order, event.start.is_none(), event.start.clone(), event.id.clone())
-                })
-                .rev()
+            let siblings = children.remove(&parent).unwrap_or_default();
+            // Roots, and an occasion among the days of a trip, were told apart and have no rank.
+            let is_ranked = siblings.iter().all(|event| event.order > 0);
+            let key = |event: &EventView| {
+                (is_ranked.then_some(event.order), event.start.is_none(), event.start.clone(), event.id.clone())
+            };
+            siblings.into_iter().sorted_by_cached_key(key).rev()
         };
         let (mut pending, mut events) = (take(None).collect_vec(), Vec::new());
         while let Some(event) = pending.pop() {
             pending.extend(take(Some(event.id.clone())));
-            events.extend(filter.accepts(&event).then_some(event));
+            events.extend((found.contains(&event.id) && filter.accepts(&event)).then_some(event));
         }
         Ok(events)
+    }
+
+    /// Whether the library has more events than this. It counts no further.
+    pub fn has_more_events_than(&self, count: usize) -> bool {
+        let (class, graph) = (core("Event"), Some(GraphNameRef::DefaultGraph));
+        self.graph
+            .store()
+            .quads_for_pattern(None, Some(rdf::TYPE), Some(class.as_ref().into()), graph)
+            .nth(count)
+            .is_some()
     }
 
     /// The event with an IRI.

@@ -1,16 +1,19 @@
 //! Why an event has its class: each constraint's verdict, the sources behind it, and the alternatives.
 
-use super::{EventFilter, EventView, Library, resolve_gone};
+use super::{EventView, Library, resolve_gone};
 use crate::{
     graph::{
         source_query,
-        terms::{DATA, DERIVED_FROM, HYPOTHESES},
+        terms::{DATA, DERIVED_FROM, HYPOTHESES, core},
     },
     model::Term,
 };
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
-use oxigraph::model::{Literal, NamedNode};
+use oxigraph::model::{
+    Literal, NamedNode,
+    vocab::{rdf, rdfs},
+};
 use serde::Serialize;
 use std::path::Path;
 
@@ -61,11 +64,28 @@ pub struct InquiryView {
     pub query: Option<String>,
 }
 
+/// The days of a trip that are spent in one area.
+#[derive(Clone, Debug, Serialize)]
+pub struct LegView {
+    /// The town of most of its photos.
+    pub town: Option<String>,
+    /// Its country.
+    pub country: Option<String>,
+    /// The wall clock of its first photo.
+    pub start: String,
+    /// The same for its last.
+    pub end: String,
+    /// How many photos it has.
+    pub photos: usize,
+}
+
 /// The case for an event.
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
     /// The event.
     pub event: EventView,
+    /// The legs of a trip that has several.
+    pub legs: Vec<LegView>,
     /// Its scene and weather, in words.
     pub conditions: Vec<String>,
     /// Each constraint of its class.
@@ -120,7 +140,18 @@ impl Library {
         };
         let mut inquiries: Vec<_> = node.all("inquiry").into_iter().map(|iri| self.graph.node(iri)).try_collect()?;
         inquiries.sort_by_key(|inquiry| inquiry.get::<usize>("order"));
+        let leg = |iri: &str| {
+            let leg = self.graph.node(iri)?;
+            anyhow::Ok(LegView {
+                town: leg.get("townName"),
+                country: leg.get("countryName"),
+                start: leg.get("localStart").unwrap_or_default(),
+                end: leg.get("localEnd").unwrap_or_default(),
+                photos: leg.get("size").unwrap_or_default(),
+            })
+        };
         Ok(Explanation {
+            legs: node.all("leg").into_iter().map(leg).try_collect()?,
             conditions: self.conditions(&event.id)?,
             checks: node.all("check").into_iter().map(check).try_collect()?,
             alternatives: self
@@ -167,26 +198,30 @@ impl Library {
         if let Some(photo) = self.photo_at(wanted)? {
             return self.event_of(photo.as_str(), wanted);
         }
-        let (events, lower) = (self.events(&EventFilter::default())?, wanted.to_lowercase());
-        let exact = events
-            .iter()
-            .filter(|event| {
-                event.label.to_lowercase() == lower || (wanted.len() >= 4 && event.short_id().starts_with(wanted))
-            })
-            .collect_vec();
-        if exact.is_empty()
-            && let Some(photo) = self.photo_named(wanted)?
-        {
-            return self.event_of(photo.as_str(), wanted);
-        }
-        let found = if exact.is_empty() {
-            events.iter().filter(|event| event.label.to_lowercase().contains(&lower)).collect()
-        } else {
-            exact
+        let lower = wanted.to_lowercase();
+        let read = |ids: Vec<NamedNode>| {
+            let events = ids.iter().filter(|id| id.as_str().starts_with(&format!("{DATA}event:")));
+            events.map(|id| self.event(id.as_str())).collect::<Result<Vec<_>>>()
         };
+        let mut found = read(self.graph.subjects(rdfs::LABEL, &Literal::from(wanted))?)?;
+        if found.is_empty() && wanted.len() >= 4 && wanted.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            let (mut ids, prefix) = (self.graph.subjects(rdf::TYPE, &core("Event"))?, format!("{DATA}event:{wanted}"));
+            ids.retain(|id| id.as_str().starts_with(&prefix));
+            found = read(ids)?;
+        }
+        if found.is_empty() {
+            found = read(self.matching(rdfs::LABEL, |label| label.to_lowercase() == lower)?)?;
+        }
+        if found.is_empty() {
+            if let Some(photo) = self.photo_named(wanted)? {
+                return self.event_of(photo.as_str(), wanted);
+            }
+            found = read(self.matching(rdfs::LABEL, |label| label.to_lowercase().contains(&lower))?)?;
+        }
+        found.sort_by(|a, b| (&a.start, a.depth).cmp(&(&b.start, b.depth)));
         match found.as_slice() {
             [] => bail!("the library has no event or photo `{wanted}`; `photolore events` lists the events"),
-            [event] => Ok((*event).clone()),
+            [event] => Ok(event.clone()),
             several => {
                 let lines = several.iter().take(10).map(|event| {
                     format!("  {}  {}  {}", event.short_id(), event.start.as_deref().unwrap_or_default(), event.label)
@@ -216,11 +251,9 @@ impl Library {
     }
 
     fn photo_named(&self, wanted: &str) -> Result<Option<NamedNode>> {
-        let files = self
-            .graph
-            .files()?
-            .into_iter()
-            .filter_map(|(id, files)| Some((id, files.into_iter().find(|file| file.path.ends_with(wanted))?)));
+        let files = self.graph.records()?.into_iter().filter_map(|record| {
+            Some((record.photo.id, record.files.into_iter().find(|file| file.path.ends_with(wanted))?))
+        });
         match files.collect_vec().as_slice() {
             [] => Ok(None),
             [(id, _)] => Ok(Some(crate::graph::Record::iri(*id))),

@@ -2,12 +2,14 @@
 
 mod aliases;
 mod cameras;
+mod candidates;
 mod captures;
 mod corrections;
 mod evaluation;
 mod events;
 mod explain;
 pub mod exports;
+mod group;
 mod grouping;
 mod narration;
 mod ontologies;
@@ -17,6 +19,8 @@ pub mod query;
 mod scan;
 mod settings;
 mod sight;
+mod stock;
+mod telling;
 pub mod views;
 
 pub use crate::graph::Access;
@@ -24,7 +28,7 @@ pub use cameras::{AddedView, ClockView, Enriched, MatchView};
 pub use corrections::{Action, Amendment, Correction, PhotoRef};
 pub use evaluation::{Evaluation, MatchingEvaluation};
 pub use events::{EventFilter, EventView};
-pub use explain::{AlternativeView, CheckView, Explanation, InquiryView};
+pub use explain::{AlternativeView, CheckView, Explanation, InquiryView, LegView};
 pub use narration::{Narration, Request};
 pub use ontologies::{OntologyReport, check_ontology};
 pub use photos::{EventLink, PhotoView};

@@ -1,33 +1,24 @@
 //! The main job: brings the whole story up to date.
 
 use super::{
-    Library, ScanSummary, Settings,
-    cameras::record_cameras,
-    captures::Captures,
-    pipeline::Group,
-    resolve, resolve_gone,
-    scan::Survey,
+    Library, ScanSummary, Settings, resolve, resolve_gone,
+    scan::UNREADABLE,
     settings::{Declared, remember},
+    stock::Stock,
+    telling::{Teller, Told},
 };
 use crate::{
-    graph::{Change, Record, Sections, terms},
+    graph::terms,
     model::{Term, lore},
-    narrate::{Event, Story, narrate, record},
     ontology::Ontology,
-    sources::{Bucket, Context, Importer, online, stamp},
+    sources::{Context, Importer, online, stamp},
 };
 use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
-use oxigraph::model::NamedNode;
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-/// This many days are turned into statements at a time.
-const ROOTS_AT_ONCE: usize = 64;
+/// Stands for the digest of the files when the next run must read them whatever it finds.
+const UNSURVEYED: &str = "-";
 
 /// What to add to a library before its story is told. The default adds nothing.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +42,8 @@ pub struct Request {
 pub struct Narration {
     /// The scan.
     pub scan: ScanSummary,
+    /// The photos whose events were inferred. The others kept theirs, since nothing that bears on them had changed.
+    pub retold: usize,
     /// Credits for the data that was used, and which missing source would help most.
     pub notes: Vec<String>,
 }
@@ -123,108 +116,64 @@ impl Library {
 
     fn update(&self, ontology: &Ontology, is_online: bool) -> Result<Narration> {
         let survey = self.survey(&self.settings.paths)?;
-        let digest = self.inputs(ontology, &survey)?;
+        let (files, knowledge) = (survey.digest(), self.knowledge(ontology, is_online)?);
         self.settings.save(&self.folder)?;
-        if !is_online && self.graph.made_from(terms::story().as_ref())? == Some(self.with_corrections(&digest)?) {
-            return Ok(Narration { scan: survey.unchanged(), notes: Vec::new() });
+        if !is_online && self.graph.made_from(terms::story().as_ref())? == Some(self.inputs(&files, &knowledge)?) {
+            return Ok(Narration { scan: survey.unchanged(), ..Narration::default() });
         }
-        let stored = self.graph.records()?;
-        let (records, scan) = self.read(survey, &stored)?;
-        self.follow_photos(&records)?;
-        let advice = self.with_groups(ontology, &records, is_online, |captures, groups, bucket| {
-            self.tell(ontology, &stored, &records, captures, groups, bucket)
-        })?;
-        // A file that could not be read, or an answer from outside, may be different next time.
-        if !is_online && !scan.skipped.contains_key(super::scan::UNREADABLE) {
-            let mut change = Change::default();
-            self.graph.note_made_from(&mut change, &terms::story(), Some(&self.with_corrections(&digest)?))?;
-            self.graph.apply(change)?;
-        }
+        let mut stock = Stock::load(&self.graph)?;
+        let scan = self.read(survey, &mut stock)?;
+        // A file that could not be read may be different next time.
+        let files = if scan.skipped.contains_key(UNREADABLE) { UNSURVEYED } else { &files };
+        let told = self.tell(ontology, stock, files, &knowledge, is_online)?;
         let credits = [online::OPENSTREETMAP, online::OPEN_METEO, online::WIKIDATA]
             .map(|credit| format!("{} ({}, {})", credit.text, credit.link, credit.licence));
-        Ok(Narration { scan, notes: credits.into_iter().filter(|_| is_online).chain(advice).collect() })
+        let notes = credits.into_iter().filter(|_| is_online).chain(told.advice).collect();
+        Ok(Narration { scan, retold: told.photos, notes })
     }
 
-    fn with_corrections(&self, digest: &str) -> Result<String> {
-        Ok(format!("{digest} {}", blake3::hash(&serde_json::to_vec(&self.corrections()?)?)))
+    /// Brings the story up to date with the corrections, without looking for new files.
+    pub(super) fn retell(&self) -> Result<()> {
+        let (ontology, last) = (self.settings.ontology()?, self.graph.made_from(terms::story().as_ref())?);
+        let files = last.as_deref().and_then(|last| last.split(' ').next()).unwrap_or(UNSURVEYED);
+        self.tell(&ontology, Stock::load(&self.graph)?, files, &self.knowledge(&ontology, false)?, false).map(drop)
     }
 
-    /// A digest of everything but the corrections that the story is made from.
-    fn inputs(&self, ontology: &Ontology, survey: &Survey) -> Result<String> {
-        let mut hasher = blake3::Hasher::new();
-        survey.digest(&mut hasher);
-        let program = std::env::current_exe().ok().and_then(|path| stamp(&path));
-        let files = self.settings.contexts.iter().map(|context| stamp(&context.path)).collect_vec();
-        let documents = ontology.documents.iter().map(|document| stamp(Path::new(&document.name))).collect_vec();
-        hasher.update(
-            format!("{:?} {program:?} {files:?} {documents:?} {:?}", self.settings, Importer::files_of(ontology)?)
-                .as_bytes(),
-        );
-        Ok(hasher.finalize().to_string())
-    }
-
-    /// Tells each group's story and stores it, with the photos that witness it.
     fn tell(
         &self,
         ontology: &Ontology,
-        stored: &[Record],
-        records: &[Record],
-        captures: &Captures,
-        groups: &[Group],
-        bucket: &mut Bucket,
-    ) -> Result<Option<String>> {
-        let mut settled =
-            captures.settled(groups.iter().flat_map(|group| group.members.iter().copied().zip(&group.shots)));
-        let (mut sections, mut shared) = (Sections::new(&self.graph, "story")?, BTreeMap::new());
-        let mut wants = Wants::default();
-        self.progress.begin("Finding events", Some(captures.photos.len() as u64));
-        let (mut events, mut root_of) = (FxHashSet::default(), vec![None; groups.len()]);
-        for (at, group) in groups.iter().enumerate() {
-            let guests = groups.iter().filter(|other| other.within == Some(at)).map(|other| other.shots.len()).sum();
-            let within: Option<NamedNode> = group.within.and_then(|outer| root_of[outer].clone());
-            let occasion = group.occasion(ontology);
-            let story = narrate(occasion, Some(bucket));
-            wants.count(group, &story);
-            for roots in story.roots.chunks(ROOTS_AT_ONCE) {
-                for mut recorded in roots
-                    .par_iter()
-                    .map(|root| record(occasion, &story, root, within.as_ref(), guests))
-                    .collect::<Vec<_>>()
-                {
-                    self.progress.advance(recorded.witnesses.len() as u64);
-                    let record_of = |shot: usize| captures.records[group.members[shot]];
-                    recorded
-                        .witnesses
-                        .into_iter()
-                        .for_each(|(shot, event)| settled[record_of(shot)].event = Some(event));
-                    recorded
-                        .members
-                        .into_iter()
-                        .for_each(|(shot, cluster)| settled[record_of(shot)].cluster = Some(cluster));
-                    shared.extend(recorded.shared);
-                    events.extend(recorded.events);
-                    if group.domain.root.is_some() {
-                        recorded.quads.0.extend(record_cameras(group, &story, &recorded.root).0);
-                    }
-                    sections.write(recorded.root.as_str(), recorded.quads.0)?;
-                    root_of[at] = Some(recorded.root);
-                }
-            }
-        }
-        // In many small sections, one new place does not cause all of them to be compared.
-        let shards =
-            shared.into_iter().into_group_map_by(|(iri, _)| blake3::hash(iri.as_str().as_bytes()).as_bytes()[0] / 4);
-        for (shard, nodes) in shards.into_iter().sorted_by_key(|(shard, _)| *shard) {
-            sections.write(&shard.to_string(), nodes.into_iter().flat_map(|(_, quads)| quads.0).collect())?;
-        }
-        sections.write("devices", captures.device_quads().0)?;
-        let records =
-            records.iter().zip(settled).map(|(record, settled)| Record { settled, ..record.clone() }).collect_vec();
-        // The old events are read before the change that removes them is applied.
-        let mut change = sections.close()?;
-        self.keep_aliases(stored, &records, &events, &mut change)?;
-        self.store(stored, &records, change)?;
-        Ok(wants.advice(ontology, bucket, self.settings.vision))
+        mut stock: Stock,
+        files: &str,
+        knowledge: &str,
+        is_online: bool,
+    ) -> Result<Told> {
+        self.follow_photos(stock.records())?;
+        let basis = self.basis(stock.records())?;
+        let teller = Teller { library: self, ontology, captures: &basis.captures, knowledge, is_online };
+        let mut writer = Stock::writer(&self.graph)?;
+        let told = self.with_basis(ontology, &basis, is_online, |groups, bucket| {
+            teller.tell(groups, &mut stock, bucket, &mut writer)
+        })?;
+        self.progress.begin("Storing the story", None);
+        writer.note(&terms::story(), &self.inputs(files, knowledge)?);
+        stock.finish(&self.graph, &basis.captures, writer)?;
+        Ok(told)
+    }
+
+    /// Everything that the story is made from, the digest of the files first.
+    fn inputs(&self, files: &str, knowledge: &str) -> Result<String> {
+        let said = format!("{knowledge} {:?} {:?}", self.settings, self.corrections()?);
+        Ok(format!("{files} {}", blake3::hash(said.as_bytes())))
+    }
+
+    /// A digest of what bears on every occasion alike.
+    fn knowledge(&self, ontology: &Ontology, is_online: bool) -> Result<String> {
+        let Settings { contexts, vision, model, .. } = &self.settings;
+        let program = std::env::current_exe().ok().and_then(|path| stamp(&path));
+        let contexts = contexts.iter().map(|context| (context, stamp(&context.path))).collect_vec();
+        let documents = ontology.documents.iter().map(|it| (&it.name, stamp(Path::new(&it.name)))).collect_vec();
+        let all = (program, contexts, documents, Importer::files_of(ontology)?, vision, model, is_online);
+        Ok(blake3::hash(format!("{all:?}").as_bytes()).to_string())
     }
 }
 
@@ -284,41 +233,4 @@ pub(super) fn root_named(ontology: &Ontology, name: &str, file: Option<&Path>) -
     found
         .map(|(_, root)| root.clone())
         .with_context(|| format!("`{name}` is neither a file nor a domain; the domains are auto, {known}"))
-}
-
-/// How many photos each kind of source could say more about.
-#[derive(Default)]
-struct Wants {
-    unplaced: usize,
-    unnamed: usize,
-    untagged: usize,
-}
-
-impl Wants {
-    fn count(&mut self, group: &Group, story: &Story) {
-        for event in story.roots.iter().flat_map(Event::walk) {
-            let (located, size) =
-                (event.shots.iter().filter(|&&shot| group.shots[shot].located.is_some()).count(), event.shots.len());
-            let is_vague =
-                event.tag.as_ref().is_none_or(|tag| tag.confidence < 0.5) || event.class == *lore!("Miscellaneous");
-            self.unplaced += if event.span.is_some() { size - located } else { 0 };
-            self.unnamed += if event.tag.as_ref().is_some_and(|tag| tag.venue.is_none()) { located } else { 0 };
-            self.untagged += if is_vague && group.domain.root.is_some() { size } else { 0 };
-        }
-    }
-
-    fn advice(&self, ontology: &Ontology, bucket: &Bucket, has_vision: bool) -> Option<String> {
-        let missing = [
-            (lore!("Map"), self.unnamed, "have a position and no venue"),
-            (lore!("Track"), self.unplaced, "have no position"),
-            (lore!("Calendar"), self.untagged, "have no certain event"),
-            (lore!("ImageModel"), if has_vision { 0 } else { self.untagged }, "have no certain event"),
-        ];
-        // A track is something that few people have, so it must promise more.
-        let promise =
-            |(source, photos, _): &(&Term, usize, &str)| if *source == lore!("Track") { photos / 3 } else { *photos };
-        let (source, photos, lack) =
-            missing.into_iter().filter(|(source, photos, _)| *photos > 1 && !bucket.has(source)).max_by_key(promise)?;
-        Some(format!("{photos} photos {lack}: {}.", ontology.values(source, lore!("advice")).next()?))
-    }
 }

@@ -1,5 +1,6 @@
 //! From records to occasions that are ready to be told: times, positions, pictures and context.
 
+pub use super::group::{Group, settle_own, settle_together};
 use super::{
     Library,
     captures::Captures,
@@ -8,11 +9,9 @@ use super::{
     sight::Sight,
 };
 use crate::{
-    clocks::{self, Clock, settle_zones},
-    cluster::{Method, borrow_positions, find_parties, trust_positions},
-    graph::{Record, Sections},
-    model::{Located, MediaKind, PositionSource, Shot, Span, Term},
-    narrate::{Occasion, Pins, Pixels},
+    clocks::settle_zones,
+    graph::{Graph, Record, Section, Sections},
+    model::{Located, MediaKind, PositionSource, Shot, Term},
     ontology::{Domain, Ontology},
     sources::{
         Bucket, ContextKind, Importer, Need, Tracks, gazetteer,
@@ -26,72 +25,11 @@ use oxigraph::model::GraphName;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-/// The captures of one occasion, or all those that are in none.
-pub struct Group<'a> {
-    pub domain: &'a Domain,
-    /// Each shot's capture, ascending.
-    pub members: Vec<usize>,
-    pub shots: Vec<Shot<'a>>,
-    /// Empty unless the pictures were decoded.
-    pub looks: Vec<Option<Look>>,
-    pub pixels: Option<Pixels>,
-    pub pins: Pins,
-    pub clocks: Vec<Clock>,
-    /// The group of the occasion that it lies in, which comes earlier.
-    pub within: Option<usize>,
-}
-
-impl<'a> Group<'a> {
-    pub fn occasion(&'a self, ontology: &'a Ontology) -> Occasion<'a> {
-        Occasion {
-            ontology,
-            domain: self.domain,
-            shots: &self.shots,
-            pixels: self.pixels.as_ref(),
-            pins: &self.pins,
-            method: Method::default(),
-        }
-    }
-
-    /// Estimates the clocks' offsets, and settles the times again with them.
-    fn repair_clocks(&mut self, corrections: &Replayed, tracks: &Tracks, bucket: &Bucket) {
-        let looks = self.looks.iter().map(|look| Some(look.as_ref()?.embedding.as_ref()?.as_slice())).collect_vec();
-        let busy = Span::of(self.shots.iter().filter_map(|shot| shot.time))
-            .map(|span| bucket.schedule(span))
-            .unwrap_or_default();
-        let track = |instant| tracks.at(instant);
-        let anchors = corrections.anchors(&self.members, &self.shots);
-        let evidence = clocks::Evidence {
-            looks: &looks,
-            sun: &gazetteer::sun_elevation,
-            track: (!tracks.is_empty()).then_some(&track),
-            busy: &busy,
-            anchors: &anchors,
-        };
-        self.clocks = clocks::repair(&self.shots, &evidence);
-        for clock in &self.clocks {
-            clock.shots.iter().for_each(|&shot| self.shots[shot].correction = clock.correction);
-        }
-        if self.clocks.iter().any(|clock| !clock.correction.is_zero()) {
-            settle_own(&mut self.shots);
-        }
-    }
-}
-
-/// Settles what each device can tell by itself.
-pub fn settle_own(shots: &mut [Shot]) {
-    // Judging a fix takes times, and times take zones from fixes: the first round believes every fix.
-    for _ in 0..2 {
-        trust_positions(shots);
-        settle_zones(shots, gazetteer::zone_at);
-    }
-}
-
-/// Lends positions, and with them zones, between photos that were taken together.
-pub fn settle_together(shots: &mut [Shot], is_declared: bool) {
-    find_parties(shots, is_declared);
-    borrow_positions(shots);
-    settle_zones(shots, gazetteer::zone_at);
+/// All that the steps need of the records.
+pub struct Basis {
+    pub captures: Captures,
+    corrections: Replayed,
+    declared: Vec<Plan>,
 }
 
 /// What the steps share.
@@ -99,13 +37,19 @@ struct Workshop<'a> {
     library: &'a Library,
     ontology: &'a Ontology,
     captures: &'a Captures,
-    corrections: Replayed,
+    corrections: &'a Replayed,
     sight: Option<Sight>,
     online: Option<&'a Online>,
     importer: Importer<'a>,
 }
 
 impl Library {
+    pub(super) fn basis(&self, records: &[Record]) -> Result<Basis> {
+        let captures = Captures::of(records);
+        let corrections = Replayed::new(&self.corrections()?, records, &captures);
+        Ok(Basis { declared: self.declared_plans(records, &captures), captures, corrections })
+    }
+
     /// Prepares every occasion and the bucket, and hands them to `work`.
     pub(super) fn with_groups<T>(
         &self,
@@ -114,21 +58,32 @@ impl Library {
         is_online: bool,
         work: impl FnOnce(&Captures, &[Group], &mut Bucket) -> Result<T>,
     ) -> Result<T> {
+        let basis = self.basis(records)?;
+        self.with_basis(ontology, &basis, is_online, |groups, bucket| work(&basis.captures, groups, bucket))
+    }
+
+    /// The same for work that changes the records.
+    pub(super) fn with_basis<T>(
+        &self,
+        ontology: &Ontology,
+        Basis { captures, corrections, declared }: &Basis,
+        is_online: bool,
+        work: impl FnOnce(&[Group], &mut Bucket) -> Result<T>,
+    ) -> Result<T> {
         self.store_ontology(ontology)?;
         let online = is_online.then(|| Online::new(&self.folder.join("cache/online"), Addresses::from_env()));
-        let captures = Captures::of(records);
         let mut shop = Workshop {
             library: self,
             ontology,
-            captures: &captures,
-            corrections: Replayed::new(&self.corrections()?, records, &captures),
+            captures,
+            corrections,
             sight: self.settings.vision.then(|| self.see(&captures.photos)).transpose()?,
             online: online.as_ref(),
             importer: Importer::new(&self.graph, ontology),
         };
         self.progress.begin("Finding occasions", None);
         shop.importer.declared()?;
-        let (plans, mut early) = shop.plans(records)?;
+        let (plans, mut early) = shop.plans(declared.clone())?;
         let mut domains = BTreeMap::new();
         for root in plans.iter().filter(|plan| !plan.members.is_empty()).map(|plan| &plan.root).unique() {
             let is_defined = root.as_ref().is_none_or(|root| ontology.ancestors(root).len() > 1);
@@ -141,20 +96,23 @@ impl Library {
         }
         self.progress.begin("Settling clocks and places", None);
         let kept = plans.iter().positions(|plan| !plan.members.is_empty()).collect_vec();
-        let group = |plan: &Plan| {
-            anyhow::Ok(Group {
-                within: plan.within.and_then(|outer| kept.binary_search(&outer).ok()),
-                ..shop.group(&domains[&plan.root], plan)?
-            })
+        let group = |&at: &usize| {
+            let plan = &plans[at];
+            let within = plan.within.and_then(|outer| kept.binary_search(&outer).ok());
+            let mut group = Group { within, ..Group::new(captures, corrections, &domains[&plan.root], plan) };
+            group.looks = shop.looks(&group.members);
+            group
         };
-        let mut groups: Vec<Group> = kept.iter().map(|&at| group(&plans[at])).try_collect()?;
+        let mut groups: Vec<Group> = kept.iter().map(group).collect();
+        groups.par_iter_mut().for_each(|group| settle_own(&mut group.shots));
         let tracks = Tracks::new(&self.settings.contexts);
         groups
             .par_iter_mut()
             .filter(|group| group.domain.root.is_some())
-            .for_each(|group| group.repair_clocks(&shop.corrections, &tracks, &early));
+            .for_each(|group| group.repair_clocks(corrections, &tracks, &early));
         self.warn_all(&std::mem::take(&mut early.warnings));
-        shop.follow_tracks(&mut groups)?;
+        drop(early);
+        self.follow_tracks(&self.graph, ontology, shop.online, &mut shop.importer, &mut groups)?;
         let declared = 1..=self.settings.occasions.len();
         groups
             .par_iter_mut()
@@ -167,7 +125,14 @@ impl Library {
         shop.importer.drop_unused()?;
         self.warn_all(shop.importer.warnings.iter().unique());
         let mut bucket = shop.bucket()?;
-        let result = work(&captures, &groups, &mut bucket);
+        if groups.first().is_some_and(|group| group.domain.root.is_none()) {
+            // The last month takes their place, so that no occasion's number changes.
+            let months = groups[0].months(corrections);
+            groups.extend(months);
+            groups.swap_remove(0);
+        }
+        groups.iter_mut().try_for_each(|group| shop.score(group))?;
+        let result = work(&groups, &mut bucket);
         self.warn_all(&bucket.warnings);
         result
     }
@@ -175,79 +140,34 @@ impl Library {
     /// Puts the ontologies in the default graph, where queries see them.
     pub(super) fn store_ontology(&self, ontology: &Ontology) -> Result<()> {
         let triples = ontology.documents.iter().flat_map(|document| &document.triples);
-        let mut sections = Sections::new(&self.graph, "ontology")?;
-        sections.write("all", triples.map(|triple| triple.clone().in_graph(GraphName::DefaultGraph)).collect())?;
-        sections.finish()
-    }
-}
-
-impl<'a> Workshop<'a> {
-    /// A bucket of what has been imported so far.
-    fn bucket(&self) -> Result<Bucket<'a>> {
-        Bucket::new(&self.library.graph, self.ontology, &self.importer.datasets, self.online)
+        let own = triples.map(|triple| triple.clone().in_graph(GraphName::DefaultGraph)).collect();
+        let mut writer = self.graph.writer();
+        let mut sections = Sections::new(&self.graph, "ontology", &mut writer)?;
+        sections.write("all", "", Section { own, ..Section::default() }, &mut writer)?;
+        sections.close(&mut writer, |_| Ok(Vec::new()))?;
+        writer.finish()
     }
 
-    /// A plan's captures, with what each device can tell by itself. Outside occasions the user's offsets apply directly.
-    fn group<'d>(&self, domain: &'d Domain, plan: &Plan) -> Result<Group<'d>>
-    where
-        'a: 'd,
-    {
-        let members = plan.members.clone();
-        let mut shots = self.captures.shots(members.iter().copied());
-        for (shot, &capture) in shots.iter_mut().zip(&members).filter(|_| plan.root.is_none()) {
-            shot.correction = self.corrections.shift_of(capture);
+    /// Gives the shots that have no position the one that a track, or a source of the user's, has for their time.
+    fn follow_tracks(
+        &self,
+        graph: &Graph,
+        ontology: &Ontology,
+        online: Option<&Online>,
+        importer: &mut Importer,
+        groups: &mut [Group],
+    ) -> Result<()> {
+        let tracks = self.settings.contexts.iter().filter(|context| context.kind == ContextKind::Track).collect_vec();
+        if !tracks.is_empty() {
+            let mut all = groups.iter().flat_map(|group| &group.shots).collect_vec();
+            all.sort_by_cached_key(|shot| shot.photo.id);
+            tracks.iter().try_for_each(|context| importer.track(context, &all))?;
         }
-        settle_own(&mut shots);
-        let looks = self
-            .sight
-            .iter()
-            .flat_map(|sight| members.iter().map(|&capture| sight.looks[capture].clone()))
-            .collect_vec();
-        let pixels = self.sight.as_ref().map(|sight| sight.pixels(&looks, domain)).transpose()?;
-        Ok(Group {
-            domain,
-            pins: self.corrections.pins(&members),
-            members,
-            shots,
-            looks,
-            pixels,
-            clocks: Vec::new(),
-            within: None,
-        })
-    }
-
-    /// Divides the captures into occasions. The bucket has the calendars, which also help to repair clocks.
-    fn plans(&mut self, records: &[Record]) -> Result<(Vec<Plan>, Bucket<'a>)> {
-        let mut plans = self.library.declared_plans(records, self.captures);
-        let roots = Domain::of_occasions(self.ontology)?;
-        let mut rest = [self.group(&roots, &plans[0])?];
-        let mut calendars =
-            self.library.settings.contexts.iter().filter(|context| context.kind == ContextKind::Calendar).peekable();
-        if calendars.peek().is_some() {
-            let declared = self.captures.shots(plans[1..].iter().flat_map(|plan| plan.members.iter().copied()));
-            let need = Need::of(rest[0].shots.iter().chain(&declared));
-            calendars.try_for_each(|context| self.importer.context(context, &need))?;
-        }
-        if !rest[0].shots.is_empty() {
-            self.follow_tracks(&mut rest)?;
-            settle_together(&mut rest[0].shots, false);
-        }
-        let mut bucket = self.bucket()?;
-        grouping::add_found(&mut plans, &rest[0], self.ontology, &self.corrections, &mut bucket);
-        grouping::add_corrected(&mut plans, &rest[0], self.ontology, self.captures, &self.corrections, &mut bucket);
-        Ok((plans, bucket))
-    }
-
-    /// Gives the shots that have no position the one that a track has for their time.
-    fn follow_tracks(&mut self, groups: &mut [Group]) -> Result<()> {
-        let all = groups.iter().flat_map(|group| &group.shots).sorted_by_key(|shot| shot.photo.id).collect_vec();
-        for context in self.library.settings.contexts.iter().filter(|context| context.kind == ContextKind::Track) {
-            self.importer.track(context, &all)?;
-        }
-        if self.importer.datasets.iter().all(|dataset| dataset.kind == ContextKind::Calendar) {
+        let datasets = importer.datasets.iter().filter(|it| it.kind != ContextKind::Calendar).cloned().collect_vec();
+        if datasets.is_empty() {
             return Ok(());
         }
-        let mut bucket = self.bucket()?;
+        let mut bucket = Bucket::new(graph, ontology, &datasets, online)?;
         for group in groups {
             let is_wanting = |shot: &&mut Shot| {
                 shot.located.is_none() && shot.time.is_some() && shot.photo.kind != MediaKind::Screenshot
@@ -262,7 +182,54 @@ impl<'a> Workshop<'a> {
                 settle_zones(&mut group.shots, gazetteer::zone_at);
             }
         }
-        self.library.warn_all(&bucket.warnings);
+        self.warn_all(&bucket.warnings);
         Ok(())
+    }
+}
+
+impl<'a> Workshop<'a> {
+    /// A bucket of what has been imported so far.
+    fn bucket(&self) -> Result<Bucket<'a>> {
+        Bucket::new(&self.library.graph, self.ontology, &self.importer.datasets, self.online)
+    }
+
+    fn looks(&self, members: &[usize]) -> Vec<Option<Look>> {
+        self.sight.iter().flat_map(|sight| members.iter().map(|&capture| sight.looks[capture].clone())).collect()
+    }
+
+    /// Scores a group's pictures against its domain's prompts.
+    fn score(&self, group: &mut Group) -> Result<()> {
+        group.pixels = self.sight.as_ref().map(|sight| sight.pixels(&group.looks, group.domain)).transpose()?;
+        Ok(())
+    }
+
+    /// Divides the captures into occasions. The bucket has the calendars, which also help to repair clocks.
+    fn plans(&mut self, mut plans: Vec<Plan>) -> Result<(Vec<Plan>, Bucket<'a>)> {
+        let Self { library, ontology, captures, corrections, .. } = *self;
+        let roots = Domain::of_occasions(ontology)?;
+        let mut rest =
+            Group { looks: self.looks(&plans[0].members), ..Group::new(captures, corrections, &roots, &plans[0]) };
+        settle_own(&mut rest.shots);
+        self.score(&mut rest)?;
+        let mut calendars =
+            library.settings.contexts.iter().filter(|context| context.kind == ContextKind::Calendar).peekable();
+        if calendars.peek().is_some() {
+            let declared = captures.shots(plans[1..].iter().flat_map(|plan| plan.members.iter().copied()));
+            let need = Need::of(rest.shots.iter().chain(&declared));
+            calendars.try_for_each(|context| self.importer.context(context, &need))?;
+        }
+        if !rest.shots.is_empty() {
+            // The clocks are not yet repaired, so these positions are not the ones to store. A track that cannot be
+            // read is reported when they are.
+            let scratch = Graph::in_memory()?;
+            let mut importer = Importer::new(&scratch, ontology);
+            importer.declared()?;
+            library.follow_tracks(&scratch, ontology, None, &mut importer, std::slice::from_mut(&mut rest)).ok();
+            settle_together(&mut rest.shots, false);
+        }
+        let mut bucket = self.bucket()?;
+        grouping::add_found(&mut plans, &rest, ontology, corrections, &mut bucket);
+        grouping::add_corrected(&mut plans, &rest, ontology, captures, corrections, &mut bucket);
+        Ok((plans, bucket))
     }
 }

@@ -1,10 +1,16 @@
 //! Reads new and changed files into the graph, follows moves, and forgets on request.
 
-use super::{Library, captures::Captures, pipeline, resolve, resolve_gone, settings::remember};
+use super::{
+    Library,
+    captures::Captures,
+    group, resolve, resolve_gone,
+    settings::remember,
+    stock::{AT_ONCE, Stock},
+};
 use crate::{
-    graph::{Change, File, Record, Settled, terms},
+    graph::{File, Record, Settled},
     media::{self, Entry},
-    model::{Photo, PhotoId},
+    model::{Photo, TimeSource},
     sources::stamp,
 };
 use anyhow::{Result, ensure};
@@ -13,11 +19,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{
     collections::BTreeMap,
+    ffi::OsStr,
     path::{Path, PathBuf},
 };
-
-/// This many records go into the store at a time, so that a scan that is killed keeps most of its work.
-const BATCH: usize = 25_000;
 
 pub(super) const UNREADABLE: &str = "unreadable files";
 
@@ -47,11 +51,13 @@ pub(super) struct Survey {
 
 impl Survey {
     /// Changes whenever a scan would find something to do.
-    pub fn digest(&self, hasher: &mut blake3::Hasher) {
+    pub fn digest(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
         for entry in &self.entries {
             hasher.update(entry.path.as_os_str().as_encoded_bytes()).update(&entry.stamp.to_le_bytes());
         }
-        hasher.update(format!("{:?}", self.tables.iter().map(|table| stamp(table)).collect_vec()).as_bytes());
+        hasher.update(format!("{:?}", self.tables.iter().map(|table| (table, stamp(table))).collect_vec()).as_bytes());
+        hasher.finalize().to_string()
     }
 
     /// The summary of a scan that had nothing to do.
@@ -64,11 +70,11 @@ impl Library {
     /// Reads folders, files and metadata tables into the graph, and remembers them.
     pub fn scan(&mut self, paths: &[PathBuf]) -> Result<ScanSummary> {
         let paths: Vec<_> = paths.iter().map(|path| resolve(path)).try_collect()?;
-        let stored = self.graph.records()?;
-        let (mut records, summary) = self.read(self.survey(&paths)?, &stored)?;
+        let mut stock = Stock::load(&self.graph)?;
+        let summary = self.read(self.survey(&paths)?, &mut stock)?;
         remember(&mut self.settings.paths, paths);
         self.settings.save(&self.folder)?;
-        self.store_settled(&stored, &mut records)?;
+        self.store_settled(stock)?;
         Ok(summary)
     }
 
@@ -81,10 +87,11 @@ impl Library {
             let origin = file.table.as_ref().unwrap_or(&file.path);
             (paths.is_empty() || is_named(origin) || is_named(&file.path)) && !(only_missing && origin.exists())
         };
-        let stored = self.graph.records()?;
-        let mut records = stored.clone();
+        let mut stock = Stock::load(&self.graph)?;
+        let is_told = stock.records().iter().any(|record| record.settled.event.is_some());
+        let touched = stock.records().iter().positions(|record| record.files.iter().any(is_forgotten)).collect_vec();
         let count =
-            records.iter_mut().map(|record| record.files.extract_if(.., |file| is_forgotten(file)).count()).sum();
+            touched.into_iter().map(|at| stock.edit(at).files.extract_if(.., |file| is_forgotten(file)).count()).sum();
         let known = self.settings.paths.len();
         self.settings.paths.retain(|path| !is_forgotten(&File { path: path.clone(), stamp: 0, table: None }));
         ensure!(
@@ -101,10 +108,11 @@ impl Library {
             remember(&mut self.settings.forgotten, inner.cloned().collect_vec());
         }
         self.settings.save(&self.folder)?;
-        tidy(&mut records);
-        self.store_settled(&stored, &mut records)?;
-        if stored.iter().any(|record| record.settled.event.is_some()) {
-            self.narrate(&super::Request::default())?;
+        stock.tidy();
+        stock.now.tables.clear();
+        self.store_settled(stock)?;
+        if is_told {
+            self.retell()?;
         }
         Ok(count)
     }
@@ -139,85 +147,87 @@ impl Library {
         self.settings.forgotten.iter().any(|forgotten| path.starts_with(forgotten) && !root.starts_with(forgotten))
     }
 
-    /// The records as they are after reading what is new.
-    pub(super) fn read(&self, survey: Survey, stored: &[Record]) -> Result<(Vec<Record>, ScanSummary)> {
-        let known: FxHashMap<&Path, &File> =
-            stored.iter().flat_map(|record| &record.files).map(|file| (file.path.as_path(), file)).collect();
+    /// Reads what is new into the records.
+    pub(super) fn read(&self, survey: Survey, stock: &mut Stock) -> Result<ScanSummary> {
+        let records = stock.records();
+        let files = records.iter().enumerate().flat_map(|(at, record)| record.files.iter().map(move |file| (at, file)));
+        let known: FxHashMap<&OsStr, (usize, &File)> = files.map(|found| (found.1.path.as_os_str(), found)).collect();
         let is_current = |entry: &&Entry| {
-            known.get(entry.path.as_path()).is_some_and(|file| file.stamp == entry.stamp && file.table.is_none())
+            known.get(entry.path.as_os_str()).is_some_and(|(_, file)| file.stamp == entry.stamp && file.table.is_none())
         };
-        let present: FxHashSet<&Path> = survey.entries.iter().map(|entry| entry.path.as_path()).collect();
-        let (unchanged, mut wanted): (Vec<&Entry>, Vec<&Entry>) = survey.entries.iter().partition(is_current);
+        let present: FxHashSet<&OsStr> = survey.entries.iter().map(|entry| entry.path.as_os_str()).collect();
+        let (unchanged, wanted): (Vec<&Entry>, Vec<&Entry>) = survey.entries.iter().partition(is_current);
         let mut summary =
             ScanSummary { unchanged: unchanged.len(), skipped: survey.skipped.clone(), ..ScanSummary::default() };
         let mut found = self.read_entries(&wanted, &mut summary);
         summary.read = found.len();
         // Copies can differ in their sidecars, so when one changes all are read, and the same one wins in any order.
-        let changed: FxHashSet<PhotoId> = found.iter().map(|(photo, _)| photo.id).collect();
-        let copies: FxHashSet<&Path> = stored
-            .iter()
-            .filter(|record| changed.contains(&record.photo.id))
-            .flat_map(|record| &record.files)
-            .map(|file| file.path.as_path())
-            .collect();
-        wanted = unchanged.into_iter().filter(|entry| copies.contains(entry.path.as_path())).collect();
+        let changed = found.iter().filter_map(|(photo, _)| Record::find(records, photo.id));
+        let copies: FxHashSet<&OsStr> =
+            changed.flat_map(|record| &record.files).map(|file| file.path.as_os_str()).collect();
+        let wanted = unchanged.into_iter().filter(|entry| copies.contains(entry.path.as_os_str())).collect_vec();
         found.extend(self.read_entries(&wanted, &mut summary));
-        for path in &survey.tables {
+        let tables = survey.tables.iter().map(|path| (path, format!("{:?}", stamp(path))));
+        let tables = tables.filter(|(path, stamp)| stock.now.tables.get(*path) != Some(stamp)).collect_vec();
+        for (path, _) in &tables {
             let table = media::read_table(path)?;
             self.warn_all(&table.warnings);
             // The file itself says more than a row about it.
             let rows = table.photos.into_iter().filter(|photo| {
-                !present.contains(photo.path.as_path())
-                    && known.get(photo.path.as_path()).is_none_or(|file| file.table.is_some())
+                !present.contains(photo.path.as_os_str())
+                    && known.get(photo.path.as_os_str()).is_none_or(|(_, file)| file.table.is_some())
             });
-            let before = found.len();
-            found.extend(
-                rows.map(|photo| (File { path: photo.path.clone(), stamp: 0, table: Some(path.clone()) }, photo))
-                    .map(|(file, photo)| (photo, file)),
-            );
-            summary.read += found.len() - before;
+            for photo in rows {
+                let file = File { path: photo.path.clone(), stamp: 0, table: Some(path.to_path_buf()) };
+                found.push((photo, file));
+                summary.read += 1;
+            }
         }
-        let replaced: FxHashSet<PathBuf> = found.iter().map(|(_, file)| file.path.clone()).collect();
-        let mut records: BTreeMap<PhotoId, Record> =
-            stored.iter().map(|record| (record.photo.id, record.clone())).collect();
-        records.values_mut().for_each(|record| record.files.retain(|file| !replaced.contains(&file.path)));
-        for (id, copies) in found.into_iter().into_group_map_by(|(photo, _)| photo.id) {
-            let richness = |photo: &Photo| {
-                (
-                    photo.camera_time.is_some(),
-                    photo.fix.is_some(),
-                    photo.time_source == crate::model::TimeSource::Sidecar,
-                    photo.keywords.len() + photo.people.len() + photo.caption.iter().count(),
-                )
-            };
-            let (photos, files): (Vec<_>, Vec<_>) = copies.into_iter().unzip();
-            let Some(photo) =
-                photos.into_iter().max_by(|a, b| richness(a).cmp(&richness(b)).then_with(|| b.path.cmp(&a.path)))
-            else {
-                continue;
-            };
-            let record = records.entry(id).or_insert_with(|| Record {
-                photo: Photo::default(),
-                files: Vec::new(),
-                settled: Settled::default(),
-            });
-            // A copy on a drive that is not mounted has not moved.
-            let has_moved =
-                |file: &mut File| file.table.is_none() && !file.path.exists() && !self.is_offline(&file.path);
-            summary.moved += record.files.extract_if(.., has_moved).count().min(files.len());
-            record.files.extend(files);
-            record.photo = photo;
+        let replaced = found.iter().filter_map(|(_, file)| Some((known.get(file.path.as_os_str())?.0, &file.path)));
+        for (at, path) in replaced.collect_vec() {
+            stock.edit(at).files.retain(|file| file.path != *path);
         }
-        let mut records = records.into_values().collect_vec();
-        tidy(&mut records);
+        tables.into_iter().for_each(|(path, stamp)| stock.note_table(path, stamp));
+        summary.moved = self.add_found(found, stock);
+        summary.read -= summary.moved.min(summary.read);
         let is_missing = |file: &&File| {
             file.table.is_none()
-                && !present.contains(file.path.as_path())
+                && !present.contains(file.path.as_os_str())
                 && survey.roots.iter().any(|root| file.path.starts_with(root))
         };
-        summary.missing = records.iter().flat_map(|record| &record.files).filter(is_missing).count();
-        summary.read -= summary.moved.min(summary.read);
-        Ok((records, summary))
+        summary.missing = stock.records().iter().flat_map(|record| &record.files).filter(is_missing).count();
+        Ok(summary)
+    }
+
+    /// Makes one record of the copies of each photo, and counts the files that have moved.
+    fn add_found(&self, mut found: Vec<(Photo, File)>, stock: &mut Stock) -> usize {
+        let richness = |photo: &Photo| {
+            let words = photo.keywords.len() + photo.people.len() + photo.caption.iter().count();
+            (photo.camera_time.is_some(), photo.fix.is_some(), photo.time_source == TimeSource::Sidecar, words)
+        };
+        // A copy on a drive that is not mounted has not moved.
+        let has_moved = |file: &mut File| file.table.is_none() && !file.path.exists() && !self.is_offline(&file.path);
+        let (known, mut moved) = (stock.records().len(), 0);
+        found.sort_by_cached_key(|(photo, _)| photo.id);
+        for (id, copies) in &found.into_iter().chunk_by(|(photo, _)| photo.id) {
+            let (photos, mut files): (Vec<_>, Vec<_>) = copies.unzip();
+            let best = photos.into_iter().max_by(|a, b| richness(a).cmp(&richness(b)).then(b.path.cmp(&a.path)));
+            let photo = best.unwrap_or_default();
+            match stock.records()[..known].binary_search_by_key(&id, |record| record.photo.id) {
+                Ok(at) => {
+                    let record = stock.edit(at);
+                    moved += record.files.extract_if(.., has_moved).count().min(files.len());
+                    record.files.extend(files);
+                    record.photo = photo;
+                }
+                Err(_) => {
+                    files.shrink_to_fit();
+                    stock.add(Record { photo, files, settled: Settled::default() });
+                }
+            }
+        }
+        stock.tidy();
+        moved
     }
 
     /// Whether a path lies on what looks like an empty mount point.
@@ -251,59 +261,27 @@ impl Library {
     }
 
     /// Gives a time and a position to the records that no story has settled, and stores what differs.
-    fn store_settled(&self, stored: &[Record], records: &mut [Record]) -> Result<()> {
-        if stored == records {
+    fn store_settled(&self, mut stock: Stock) -> Result<()> {
+        if stock.is_stored() {
             return Ok(());
         }
-        let captures = Captures::of(records);
+        self.progress.begin("Storing photos", None);
+        let (captures, mut writer) = (Captures::of(stock.records()), Stock::writer(&self.graph)?);
         let mut shots = captures.shots(0..captures.photos.len());
-        pipeline::settle_own(&mut shots);
-        pipeline::settle_together(&mut shots, false);
-        for (record, settled) in records.iter_mut().zip(captures.settled(shots.iter().enumerate())) {
-            let is_unchanged = Record::find(stored, record.photo.id)
-                .is_some_and(|old| Photo { path: record.photo.path.clone(), ..old.photo.clone() } == record.photo);
-            if record.settled.event.is_none() || settled.version_of.is_some() || !is_unchanged {
-                record.settled =
-                    Settled { event: record.settled.event.take(), cluster: record.settled.cluster.take(), ..settled };
-            }
+        group::settle_own(&mut shots);
+        group::settle_together(&mut shots, false);
+        for some in &captures.records.iter().zip(&shots).chunks(AT_ONCE) {
+            let settled = some.filter_map(|(&at, shot)| {
+                let Record { photo, settled: Settled { event, cluster, .. }, .. } = &stock.records()[at];
+                let is_same = |old: &Record| Photo { path: photo.path.clone(), ..old.photo.clone() } == *photo;
+                let is_told = event.is_some() && stock.stored(at).is_some_and(is_same);
+                let (event, cluster) = (event.clone(), cluster.clone());
+                (!is_told).then(|| (at, Settled { event, cluster, ..captures.settled(shot) }))
+            });
+            let settled = settled.collect_vec();
+            stock.settle(settled, &mut writer)?;
         }
-        self.store(stored, records, Change { insert: captures.device_quads().0, ..Change::default() })
-    }
-
-    /// Stores the difference between two sorted lists of records, beginning with a change that is already gathered.
-    pub(super) fn store(&self, stored: &[Record], records: &[Record], mut change: Change) -> Result<()> {
-        let pairs = stored
-            .iter()
-            .merge_join_by(records, |old, new| old.photo.id.cmp(&new.photo.id))
-            .map(|pair| pair.left_and_right());
-        let changed = pairs.filter(|(old, new)| old != new).collect_vec();
-        self.progress.begin("Storing photos", Some(changed.len() as u64));
-        // The story no longer matches the photos, whatever files the next run finds.
-        self.graph.note_made_from(&mut change, &terms::story(), None)?;
-        let cameras = |records: &'_ [Record]| {
-            records.iter().map(|record| &record.photo.camera).unique().flat_map(Record::camera_quads).collect_vec()
-        };
-        let mut shared = Change::default();
-        shared.replace(cameras(stored), cameras(records));
-        change.insert.extend(shared.insert);
-        for batch in changed.chunks(BATCH) {
-            let quads = |record: &Option<&Record>| record.map(Record::quads).unwrap_or_default();
-            for (old, new) in batch.par_iter().map(|(old, new)| (quads(old), quads(new))).collect::<Vec<_>>() {
-                change.replace(old, new);
-            }
-            self.graph.apply(std::mem::take(&mut change))?;
-            self.progress.advance(batch.len() as u64);
-        }
-        change.remove.extend(shared.remove);
-        self.graph.apply(change)
-    }
-}
-
-/// Drops the records that have no file left, and gives each the form in which the store returns it.
-fn tidy(records: &mut Vec<Record>) {
-    records.retain(|record| !record.files.is_empty());
-    for record in records {
-        record.files.sort();
-        record.photo.path = record.files[0].path.clone();
+        stock.settle(captures.versions(), &mut writer)?;
+        stock.finish(&self.graph, &captures, writer)
     }
 }

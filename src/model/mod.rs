@@ -1,5 +1,6 @@
 //! Plain values with units. Nothing here reads a file or the store.
 
+pub(crate) mod any_path;
 mod context;
 mod descriptor;
 mod photo;

@@ -1,10 +1,11 @@
 //! One media file, as observed.
 
 use super::{CameraTime, Fix, Instant, Metres, TimeSource};
+use serde::{Deserialize, Serialize};
 use std::{fmt, num::ParseIntError, path::PathBuf, str::FromStr, sync::Arc};
 
 /// A digest of a file's content, so that it survives a move or a rename and is shared by copies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PhotoId(pub u128);
 
 impl fmt::Display for PhotoId {
@@ -26,7 +27,7 @@ impl FromStr for PhotoId {
 pub struct DeviceId(pub Arc<str>);
 
 /// What kind of picture a file holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 pub enum MediaKind {
     /// A developed picture.
@@ -41,7 +42,7 @@ pub enum MediaKind {
 }
 
 /// What a file says about its camera.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Camera {
     /// The maker.
     pub make: Option<String>,
@@ -52,7 +53,7 @@ pub struct Camera {
 }
 
 /// The optical camera parameters (OCP).
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Optics {
     /// Exposure time in seconds.
     pub exposure_time: Option<f64>,
@@ -83,11 +84,12 @@ impl Optics {
 }
 
 /// What one file and its sidecars say. Every field but the first two may be absent.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Photo {
     /// The content's digest.
     pub id: PhotoId,
     /// Where the file was last seen.
+    #[serde(with = "super::any_path")]
     pub path: PathBuf,
     /// What kind of picture it holds.
     pub kind: MediaKind,

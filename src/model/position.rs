@@ -1,10 +1,11 @@
 //! Points on the Earth, and how well they are known.
 
 use geo::{Closest, ClosestPoint, Distance, Haversine, Point};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// A length along the ground.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Metres(pub f64);
 
 impl fmt::Display for Metres {
@@ -14,7 +15,7 @@ impl fmt::Display for Metres {
 }
 
 /// A WGS 84 point.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Position {
     /// Degrees north.
     pub latitude: f64,
@@ -62,7 +63,7 @@ impl Position {
 }
 
 /// A position with the error that its receiver reported.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fix {
     /// Where the receiver believed it was.
     pub position: Position,
@@ -99,7 +100,7 @@ impl Fix {
 }
 
 /// Where a photo's best known position came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 pub enum PositionSource {
     /// The file or its sidecar.
@@ -113,7 +114,7 @@ pub enum PositionSource {
 }
 
 /// A photo's best known position.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Located {
     /// The position, with an error that includes the doubt of any inference.
     pub fix: Fix,

@@ -1,12 +1,13 @@
 //! Times as cameras give them, and as the engine settles them.
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Offset, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
 
 /// A moment on the one timeline that all devices share.
 pub type Instant = DateTime<Utc>;
 
 /// What a file says about when it was captured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CameraTime {
     /// A wall clock with no zone.
     Wall(NaiveDateTime),
@@ -33,7 +34,7 @@ impl CameraTime {
 }
 
 /// Which part of a file gave its [`CameraTime`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 pub enum TimeSource {
     /// EXIF, embedded XMP or the container.
@@ -46,7 +47,7 @@ pub enum TimeSource {
 }
 
 /// How a photo's zone was learnt.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 pub enum ZoneSource {
     /// An offset in the file.
@@ -62,12 +63,19 @@ pub enum ZoneSource {
 }
 
 /// A photo's settled time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq, Serialize, Deserialize)]
 pub struct LocalTime {
     /// The local time. With [`ZoneSource::Unknown`] the offset is a placeholder that keeps photos comparable.
     pub time: DateTime<FixedOffset>,
     /// How the offset was learnt.
     pub zone: ZoneSource,
+}
+
+/// One instant in two zones is two local times.
+impl PartialEq for LocalTime {
+    fn eq(&self, other: &Self) -> bool {
+        (self.time, self.time.offset(), self.zone) == (other.time, other.time.offset(), other.zone)
+    }
 }
 
 impl LocalTime {

@@ -25,7 +25,7 @@ pub use clusters::Cluster;
 pub use observed::Evidence;
 pub use pins::{Name, Pin, Pins};
 pub use pixels::Pixels;
-pub use record::{Recorded, record};
+pub use record::{Recorded, Setting, occasion_iri, record};
 pub use refine::{Alternative, Check};
 pub use story::{Event, Story, Tagging};
 pub use titles::Locality;

@@ -1,6 +1,6 @@
 //! A story as RDF: tags as instances of the ontology's classes, with their evidence.
 
-use super::{Cluster, Event, Occasion, Story, Tagging, relations::relations};
+use super::{Cluster, Event, Occasion, Story, Tagging, occasions::legs, relations::relations};
 use crate::{
     graph::{
         Quads, Record, Statements,
@@ -21,8 +21,6 @@ const CONCEPTS_KEPT: usize = 3;
 pub struct Recorded {
     /// The root's IRI.
     pub root: NamedNode,
-    /// Every event's IRI.
-    pub events: Vec<NamedNode>,
     /// What belongs to this root alone.
     pub quads: Quads,
     /// Places and people, by IRI. Other roots may state them too.
@@ -33,19 +31,42 @@ pub struct Recorded {
     pub members: Vec<(usize, NamedNode)>,
 }
 
-/// Records one root of a story. An occasion may lie `within` another, which then counts its photos as `guests`.
-pub fn record(occasion: Occasion, story: &Story, root: &Event, within: Option<&NamedNode>, guests: usize) -> Recorded {
+/// How an occasion stands to others.
+#[derive(Clone, Debug, Default)]
+pub struct Setting {
+    /// The occasion that it lies in.
+    pub within: Option<NamedNode>,
+    /// The photos of the occasions that lie in it.
+    pub guests: usize,
+    /// Their times.
+    pub span: Option<Span>,
+}
+
+/// The IRI that an occasion's story will have. Ordinary days have none.
+pub fn occasion_iri(occasion: Occasion) -> Option<NamedNode> {
+    Some(mint(occasion, "event", occasion.domain.root.as_ref()?.iri(), 0..occasion.shots.len()))
+}
+
+/// Records one root of a story.
+pub fn record(occasion: Occasion, story: &Story, root: &Event, setting: &Setting) -> Recorded {
     let id = mint(occasion, "event", root.class.iri(), root.all_shots());
     let out = Recorded {
         root: id,
-        events: Vec::new(),
         quads: Quads::default(),
         shared: BTreeMap::new(),
         witnesses: Vec::new(),
         members: Vec::new(),
     };
     let mut recorder = Recorder { occasion, story, out };
-    recorder.event(root, within.map_or(&[], std::slice::from_ref), guests);
+    let id = recorder.event(root, setting.within.as_slice(), setting);
+    let months = root
+        .span
+        .into_iter()
+        .chain(setting.span)
+        .reduce(Span::union)
+        .map(|span| terms::months(span.start.time.date_naive(), span.end.time.date_naive()));
+    recorder.out.quads.about(&id).each("month", months.into_iter().flatten());
+    recorder.legs(&id, root);
     recorder.out
 }
 
@@ -62,7 +83,7 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    fn event(&mut self, event: &Event, ancestors: &[NamedNode], guests: usize) -> NamedNode {
+    fn event(&mut self, event: &Event, ancestors: &[NamedNode], setting: &Setting) -> NamedNode {
         let Occasion { ontology, shots, .. } = self.occasion;
         let id = mint(self.occasion, "event", event.class.iri(), event.all_shots());
         let devices = event.all_shots().map(|shot| &shots[shot].device).sorted().dedup().map(Record::device_iri);
@@ -73,13 +94,13 @@ impl Recorder<'_> {
             .label(event.label.as_str())
             .each("parent", ancestors.last().cloned())
             .each("subeventOf", ancestors.iter().cloned())
-            .values("size", [(event.all_shots().count() + guests) as i64])
+            .values("size", [(event.all_shots().count() + setting.guests) as i64])
             .values("corrected", event.is_corrected.then_some(true))
             .each("contributor", devices)
             .values("townName", event.locality.town.as_deref())
             .values("regionName", event.locality.region.as_deref())
             .values("countryName", event.locality.country.as_deref());
-        if let Some(span) = event.span {
+        if let Some(span) = event.span.into_iter().chain(setting.span).reduce(Span::union) {
             let interval = part(&id, "time");
             timed(&mut about, span)
                 .add("occursDuring", interval.clone())
@@ -91,13 +112,12 @@ impl Recorder<'_> {
                 .add("start", terms::zoned(span.start.time))
                 .add("end", terms::zoned(span.end.time));
         }
-        self.out.events.push(id.clone());
         self.out.witnesses.extend(event.shots.iter().map(|&shot| (shot, id.clone())));
         if let Some(tag) = &event.tag {
             self.tagging(&id, tag, event);
         }
         let line = [ancestors, std::slice::from_ref(&id)].concat();
-        let children = event.children.iter().map(|child| self.event(child, &line, 0)).collect_vec();
+        let children = event.children.iter().map(|child| self.event(child, &line, &Setting::default())).collect_vec();
         for (order, child) in (1_i64..).zip(&children) {
             self.out.quads.about(child).values("order", [order]);
         }
@@ -105,6 +125,20 @@ impl Recorder<'_> {
             self.out.quads.about(&children[subject]).add(name, children[object].clone());
         }
         id
+    }
+
+    /// A trip's legs stand beside its days, not above them, so that every occasion's tree has one shape.
+    fn legs(&mut self, id: &NamedNode, root: &Event) {
+        for (order, leg) in (1_i64..).zip(legs(self.occasion, root)) {
+            let node = part(id, format!("leg{order:02}"));
+            self.out.quads.about(id).add("leg", node.clone());
+            timed(&mut self.out.quads.about(&node), leg.span)
+                .a("Leg")
+                .values("order", [order])
+                .values("size", [leg.photos as i64])
+                .values("townName", leg.locality.town.as_deref())
+                .values("countryName", leg.locality.country.as_deref());
+        }
     }
 
     fn tagging(&mut self, id: &NamedNode, tag: &Tagging, event: &Event) {

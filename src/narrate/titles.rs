@@ -36,7 +36,7 @@ impl Locality {
     }
 
     /// The locality of the most photos.
-    pub(super) fn commonest(events: &[Event]) -> Self {
+    pub(crate) fn commonest(events: &[Event]) -> Self {
         let towns = shares(events, |locality| locality.town.as_ref().or(locality.country.as_ref()).map(|_| locality));
         towns
             .into_iter()

@@ -22,6 +22,8 @@ pub struct Jpeg<'a> {
     pub error: Option<f64>,
     /// The exposure value at ISO 100.
     pub exposure: Option<f64>,
+    /// The focal length in millimetres. With it come the flash, metering, scene and orientation that cameras also write.
+    pub focal_length: Option<f64>,
     /// The camera's model.
     pub model: Option<&'a str>,
     /// The caption.
@@ -82,6 +84,11 @@ impl Jpeg<'_> {
                 (Tag::ExposureTime, numbers(&[4.0 / exposure.exp2()])),
                 (Tag::PhotographicSensitivity, Value::Short(vec![100])),
             ]);
+        }
+        if let Some(length) = self.focal_length {
+            let codes = [(Tag::Flash, 16), (Tag::MeteringMode, 5), (Tag::SceneCaptureType, 0), (Tag::Orientation, 1)];
+            values.push((Tag::FocalLength, numbers(&[length])));
+            values.extend(codes.map(|(tag, code)| (tag, Value::Short(vec![code]))));
         }
         if let Some(time) = self.gps_time {
             use chrono::Timelike;

@@ -1,8 +1,10 @@
-//! A small made-up trip, for trying the program without any photos of one's own.
+//! Made-up photos: a small trip for trying the program, and a family's library of any size for measuring it.
 
 mod jpeg;
+mod life;
 
 pub use jpeg::Jpeg;
+pub use life::{Form, Life, Recipe, Score, Timing};
 
 use crate::model::Position;
 use anyhow::{Context, Result};

@@ -6,13 +6,13 @@ mod replay;
 pub use amendment::Amendment;
 pub(super) use replay::Replayed;
 
-use super::{Library, Request, settings};
+use super::{Library, settings};
 use crate::{graph::Record, model::PhotoId, narrate::occasions::Home};
 use anyhow::{Context, Result, ensure};
 use chrono::NaiveDateTime;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use std::{cell::OnceCell, ffi::OsStr, path::Path};
 
 const FILE: &str = "corrections.json";
 
@@ -137,7 +137,7 @@ impl Library {
         let result = change(&mut all)?;
         settings::save(&self.folder.join(FILE), &all)?;
         if !self.settings.paths.is_empty() {
-            self.narrate(&Request::default()).context("the correction is saved, but the story could not be retold")?;
+            self.retell().context("the correction is saved, but the story could not be retold")?;
         }
         Ok(result)
     }
@@ -199,16 +199,12 @@ impl PhotoRef {
 /// Finds the record that a reference means.
 struct Finder<'a> {
     records: &'a [Record],
-    by_path: FxHashMap<&'a Path, usize>,
+    by_path: OnceCell<FxHashMap<&'a OsStr, usize>>,
 }
 
 impl<'a> Finder<'a> {
     fn new(records: &'a [Record]) -> Self {
-        let files = records
-            .iter()
-            .enumerate()
-            .flat_map(|(at, record)| record.files.iter().map(move |file| (file.path.as_path(), at)));
-        Self { records, by_path: files.collect() }
+        Self { records, by_path: OnceCell::new() }
     }
 
     fn find(&self, photo: &PhotoRef) -> Option<usize> {
@@ -217,6 +213,10 @@ impl<'a> Finder<'a> {
             .parse::<PhotoId>()
             .ok()
             .and_then(|id| self.records.binary_search_by_key(&id, |record| record.photo.id).ok());
-        by_id.or_else(|| self.by_path.get(PathBuf::from(&photo.path).as_path()).copied())
+        let by_path = || {
+            let files = self.records.iter().enumerate();
+            files.flat_map(|(at, record)| record.files.iter().map(move |file| (file.path.as_os_str(), at))).collect()
+        };
+        by_id.or_else(|| self.by_path.get_or_init(by_path).get(OsStr::new(&photo.path)).copied())
     }
 }

@@ -60,18 +60,11 @@ impl Replayed {
             return replayed;
         }
         let finder = Finder::new(records);
-        let capture_of = |record: usize| captures.records.binary_search(&record).ok();
-        let primaries = captures.settled(std::iter::empty());
-        let resolve = |record: usize| {
-            capture_of(record).or_else(|| {
-                capture_of(records.binary_search_by_key(&primaries[record].version_of?, |record| record.photo.id).ok()?)
-            })
-        };
         for correction in corrections {
             let groups = correction
                 .groups
                 .iter()
-                .map(|group| group.iter().filter_map(|photo| resolve(finder.find(photo)?)).collect_vec())
+                .map(|group| group.iter().filter_map(|photo| captures.of_record(finder.find(photo)?)).collect_vec())
                 .collect_vec();
             replayed.apply(correction, &groups, captures);
         }
@@ -129,10 +122,9 @@ impl Replayed {
     fn shift(&mut self, captures: &Captures, anchor: usize, by: TimeDelta, pair: Option<(usize, usize)>) {
         let wall = |capture: usize| captures.photos[capture].camera_time.and_then(CameraTime::reading);
         let Some(middle) = wall(anchor) else { return };
-        let shots = captures.shots(0..captures.photos.len());
         let is_near = |time: &NaiveDateTime| (*time - middle).abs() <= FURTHEST;
-        let roll = (0..shots.len())
-            .filter(|&capture| shots[capture].device == shots[anchor].device)
+        let roll = (captures.devices.iter())
+            .positions(|device| *device == captures.devices[anchor])
             .filter_map(|capture| Some((wall(capture).filter(is_near)?, capture)))
             .sorted()
             .collect_vec();

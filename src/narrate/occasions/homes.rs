@@ -37,6 +37,7 @@ pub struct Homes<'a> {
 }
 
 impl<'a> Homes<'a> {
+    /// Finds the homes among some shots. Those that the user has stated outrank them.
     pub fn find(shots: &[Shot], stated: &'a [Home]) -> Self {
         let visit = |shot: &Shot| {
             let position = shot.whereabouts()?.position;

@@ -4,14 +4,15 @@ mod bursts;
 mod choice;
 mod folders;
 mod homes;
+mod legs;
 mod sessions;
 mod trips;
 
 pub use choice::{Choice, choose};
-pub use homes::Home;
+pub use homes::{Home, Homes};
+pub(super) use legs::legs;
 
 use crate::model::{Metres, Shot};
-use homes::Homes;
 
 /// Some photos that may be one occasion.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,169 @@
+//! Changes of any size, in bounded memory.
+
+use super::{
+    Graph, Quads,
+    terms::{LEDGER, core},
+};
+use anyhow::{Context, Result};
+use oxigraph::{
+    model::{NamedNode, NamedNodeRef, Quad},
+    store::BulkLoader,
+};
+use rustc_hash::FxHashSet;
+
+/// This many statements are held before they go to the store. Each loading thread needs about 1 kB for each.
+const BATCH: usize = 120_000;
+const MOST_THREADS: usize = 4;
+/// From this many, the bulk loader beats a transaction: by itself, and when a transaction is needed as well.
+const BULK_ALONE: usize = 2_000;
+const BULK: usize = 20_000;
+/// Every batch leaves files that each later read must search, so after this many statements they are merged.
+const WORTH_MERGING: usize = 8 * BATCH;
+const UNWRITABLE: &str = "cannot write to the library";
+
+/// Statements to remove, then statements to insert.
+#[derive(Debug, Default)]
+pub struct Change {
+    /// Removed first.
+    pub remove: Vec<Quad>,
+    /// Inserted second.
+    pub insert: Vec<Quad>,
+}
+
+impl Change {
+    /// What turns the old statements into the new.
+    pub fn between(old: Vec<Quad>, new: Vec<Quad>) -> Self {
+        if old.is_empty() || new.is_empty() {
+            return Self { remove: old, insert: new };
+        }
+        let (before, after): (FxHashSet<_>, FxHashSet<_>) = (old.iter().collect(), new.iter().collect());
+        Self {
+            remove: before.difference(&after).map(|quad| (*quad).clone()).collect(),
+            insert: after.difference(&before).map(|quad| (*quad).clone()).collect(),
+        }
+    }
+}
+
+/// Gathers changes and applies them.
+///
+/// A small set is one transaction. A large one takes three steps: the removals, all the insertions at once, and what
+/// was put last. A note that is withdrawn first and made last therefore shows that everything between is there.
+pub struct Writer<'a> {
+    graph: &'a Graph,
+    pending: Change,
+    last: Change,
+    loader: Option<BulkLoader<'a>>,
+    loaded: usize,
+}
+
+impl Graph {
+    /// Starts on some changes. None is certain to be stored before [`Writer::finish`].
+    pub fn writer(&self) -> Writer<'_> {
+        Writer { graph: self, pending: Change::default(), last: Change::default(), loader: None, loaded: 0 }
+    }
+
+    /// Applies a change and makes it durable.
+    pub fn apply(&self, change: Change) -> Result<()> {
+        let mut writer = self.writer();
+        writer.push(change)?;
+        writer.finish()
+    }
+
+    /// The digest of the inputs from which something was last made.
+    pub fn made_from(&self, thing: NamedNodeRef) -> Result<Option<String>> {
+        Ok(self.node_in(LEDGER, thing.as_str())?.get("madeFrom"))
+    }
+
+    /// Makes a named graph hold exactly these statements, and notes what they were made from.
+    pub fn replace_graph(&self, name: &NamedNode, quads: Vec<Quad>, digest: Option<&str>) -> Result<()> {
+        let old = self.store().quads_for_pattern(None, None, None, Some(name.into())).collect::<Result<_, _>>()?;
+        let mut writer = self.writer();
+        writer.withdraw(name)?;
+        writer.push(Change::between(old, quads))?;
+        digest.into_iter().for_each(|digest| writer.note(name, digest));
+        writer.finish()
+    }
+}
+
+impl Writer<'_> {
+    /// Adds a change.
+    pub fn push(&mut self, change: Change) -> Result<()> {
+        self.pending.remove.extend(change.remove);
+        self.pending.insert.extend(change.insert);
+        if self.pending.remove.len() >= BATCH {
+            let remove = std::mem::take(&mut self.pending.remove);
+            self.transact(Change { remove, insert: Vec::new() })?;
+        }
+        self.load(self.pending.insert.len() / BATCH * BATCH)
+    }
+
+    /// Removes statements only once everything else is stored.
+    pub fn remove_last(&mut self, quads: impl IntoIterator<Item = Quad>) {
+        self.last.remove.extend(quads);
+    }
+
+    /// Takes back the note of what something was made from. Call it before changing the thing.
+    pub fn withdraw(&mut self, thing: &NamedNode) -> Result<()> {
+        let made_from = core("madeFrom");
+        let notes = self.graph.quads(thing.into(), LEDGER.into())?;
+        self.pending.remove.extend(notes.into_iter().filter(|quad| quad.predicate == made_from));
+        Ok(())
+    }
+
+    /// Notes what something is made from, once everything else is stored.
+    pub fn note(&mut self, thing: &NamedNode, digest: &str) {
+        let mut note = Quads::default();
+        note.within(LEDGER, thing).values("madeFrom", [digest]);
+        self.last.insert.extend(note.0);
+    }
+
+    /// Stores everything durably.
+    pub fn finish(mut self) -> Result<()> {
+        let mut last = std::mem::take(&mut self.last);
+        let mut remove = std::mem::take(&mut self.pending.remove);
+        let most = if remove.is_empty() && last.remove.is_empty() { BULK_ALONE } else { BULK };
+        if self.loader.is_none() && self.pending.insert.len() <= most {
+            remove.append(&mut last.remove);
+            last.insert.append(&mut self.pending.insert);
+            return self.transact(Change::between(remove, last.insert));
+        }
+        if last.remove.is_empty() {
+            self.pending.insert.append(&mut last.insert);
+        }
+        self.load(self.pending.insert.len())?;
+        self.transact(Change { remove, insert: Vec::new() })?;
+        self.loader.take().map(BulkLoader::commit).transpose().context(UNWRITABLE)?;
+        self.transact(last)?;
+        if self.loaded >= WORTH_MERGING {
+            self.graph.store().optimize().context(UNWRITABLE)?;
+        }
+        Ok(())
+    }
+
+    /// Hands the first insertions to the bulk loader, which works on them in the background.
+    fn load(&mut self, count: usize) -> Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        let threads = rayon::current_num_threads().min(MOST_THREADS);
+        // The loader takes its batch size from this setting, at a thousand statements to the megabyte.
+        let loader = self.loader.get_or_insert_with(|| {
+            let loader = self.graph.store().bulk_loader();
+            loader.with_num_threads(threads).with_max_memory_size_in_megabytes(BATCH / 1000 * threads)
+        });
+        self.loaded += count;
+        loader.load_quads(self.pending.insert.drain(..count)).context(UNWRITABLE)
+    }
+
+    fn transact(&self, change: Change) -> Result<()> {
+        if change.remove.is_empty() && change.insert.is_empty() {
+            return Ok(());
+        }
+        let mut transaction = self.graph.store().start_transaction()?;
+        change.remove.iter().for_each(|quad| transaction.remove(quad));
+        change.insert.iter().for_each(|quad| transaction.insert(quad));
+        transaction.commit().context(UNWRITABLE)?;
+        // Without a flush the next process replays the log, which takes seconds.
+        self.graph.store().flush().context(UNWRITABLE)
+    }
+}
