@@ -116,6 +116,9 @@ pub enum Command {
         /// The share of them to take from sub-events that the seed has
         #[arg(short, default_value_t = 0.5)]
         b: f64,
+        /// How to match sub-events, such as time+hsv, or time+hsv=0.5 with a threshold that `eval --matching` fitted
+        #[arg(long, value_name = "METHOD[=THRESHOLD]")]
+        matcher: Option<crate::contextualize::Matcher>,
         /// Copy the enriched collection into this folder, in true order
         #[arg(long, value_name = "DIR")]
         copy: Option<PathBuf>,
@@ -173,6 +176,9 @@ pub enum Command {
         /// Measure sub-event matching and enrichment instead
         #[arg(long, conflicts_with = "ablations")]
         matching: bool,
+        /// Measure a method at a threshold that was fitted on another occasion, such as time+hsv=0.5
+        #[arg(long, requires = "matching", value_name = "METHOD=THRESHOLD")]
+        matcher: Vec<crate::contextualize::Matcher>,
         #[command(flatten)]
         output: Output,
     },

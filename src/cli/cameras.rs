@@ -45,9 +45,10 @@ pub fn clocks(out: &mut dyn Write, format: Format, clocks: &[ClockView]) -> Resu
     if format != Format::Table {
         return output::list(out, format, clocks, &CLOCK_COLUMNS);
     }
-    let name = |path: &String| Path::new(path).file_name().unwrap_or_default().display().to_string();
+    // Every camera has an IMG_0001.jpg, so the folder is shown too.
+    let name = |path: &String| Path::new(path).iter().tail(2).map(|part| part.display()).join("/");
     let row = |clock: &ClockView| {
-        let pairs = clock.pairs.iter().take(2).map(|pair| pair.iter().map(name).join(" = ")).join(", ");
+        let pairs = clock.pairs.iter().take(1).map(|pair| pair.iter().map(name).join(" = ")).join(", ");
         let is_measured = !["cannot-tell", "no-clock"].contains(&clock.status.as_str());
         let offset =
             format!("{}{}", clock.offset, clock.uncertainty_s.iter().map(|seconds| format!(" ±{seconds} s")).join(""));
@@ -62,7 +63,11 @@ pub fn clocks(out: &mut dyn Write, format: Format, clocks: &[ClockView]) -> Resu
     };
     for occasion in clocks.chunk_by(|a, b| a.occasion_id == b.occasion_id) {
         writeln!(out, "{}", output::printable(&occasion[0].occasion))?;
-        output::table(out, &["device", "photos", "status", "offset", "evidence", "pairs"], occasion.iter().map(row))?;
+        output::table(
+            out,
+            &["device", "photos", "status", "offset", "evidence", "best pair"],
+            occasion.iter().map(row),
+        )?;
     }
     Ok(())
 }
@@ -93,7 +98,7 @@ pub fn evaluation(out: &mut dyn Write, format: Format, measures: &MatchingEvalua
         return output::json(out, measures);
     }
     for (heading, rows) in [
-        ("Matching at the shipped thresholds", &measures.matching),
+        ("Matching at the usual or given thresholds", &measures.matching),
         ("\nMatching at thresholds fitted here", &measures.fitted),
     ] {
         writeln!(out, "{heading}")?;

@@ -173,16 +173,16 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         Command::Outward(command) => super::export::run(&session, command, out)?,
         Command::Browser(command) => super::serve::run(&session, command, out)?,
         Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
-        Command::Enrich { seed, a, b, copy, link, output: how } => {
-            let enriched = session.done(session.open(Access::Write)?.enrich(&seed, a, b))?;
+        Command::Enrich { seed, a, b, matcher, copy, link, output: how } => {
+            let enriched = session.done(session.open(Access::Write)?.enrich_by(&seed, a, b, matcher))?;
             copy.iter().chain(&link).try_for_each(|folder| enriched.gather(folder, link.is_some()))?;
             cameras::enriched(out, how.format, &enriched, terminal)?;
         }
         Command::Correct(command) => super::correct::run(&session, command, out)?,
-        Command::Eval { truth, matching: true, output: how, .. } => cameras::evaluation(
+        Command::Eval { truth, matching: true, matcher, output: how, .. } => cameras::evaluation(
             out,
             how.format,
-            &session.done(session.open(Access::Write)?.evaluate_matching(&truth))?,
+            &session.done(session.open(Access::Write)?.evaluate_matching(&truth, &matcher))?,
         )?,
         Command::Eval { truth, ablations, output: how, .. } => {
             output::list(

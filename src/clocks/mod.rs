@@ -1,6 +1,7 @@
 //! Puts the photos of all devices on one timeline.
 
 mod repair;
+mod stopped;
 mod zones;
 
 pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair};

@@ -1,5 +1,6 @@
 //! Learns each photo's zone from its tags, its GPS time, its place and its companions.
 
+use super::stopped::never_ran;
 use crate::model::{CameraTime, Instant, LocalTime, MediaKind, Position, Shot, ZoneSource, nearest};
 use chrono::{DateTime, FixedOffset, MappedLocalTime, NaiveDateTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::Tz;
@@ -20,10 +21,12 @@ enum Reading {
     Utc(Instant),
 }
 
-/// Sets every shot's time. A wall clock moves only when the instant is known and the place is in another zone.
+/// Sets the time of every shot whose clock ran. A wall clock moves only when the instant is known and the place is in
+/// another zone.
 pub fn settle_zones(shots: &mut [Shot], zone_at: impl Fn(Position) -> Option<Tz> + Sync) {
     let zones: Vec<_> = shots.par_iter().map(|shot| zone_at(shot.whereabouts()?.position)).collect();
-    let readings = readings(shots, &zones);
+    let mut readings = readings(shots, &zones);
+    never_ran(shots).into_iter().for_each(|shot| readings[shot] = None);
     let mut devices: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, shot) in shots.iter().enumerate().filter(|(index, _)| readings[*index].is_some()) {
         devices.entry(shot.device.clone()).or_default().push(index);

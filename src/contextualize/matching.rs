@@ -3,6 +3,8 @@
 use super::{Collection, Distance, SubEvent, distance::pairwise, merge::shared, space::Space};
 use itertools::Itertools;
 use rayon::prelude::*;
+use std::str::FromStr;
+use strum::IntoEnumIterator;
 
 /// The largest threshold that is fitted: two hours by time alone, and more than any distance between looks.
 const LOOSEST: f64 = 4.0;
@@ -53,6 +55,19 @@ impl Matcher {
     pub fn default_for(collection: &Collection) -> Self {
         let has_more = collection.looks.iter().any(Option::is_some) || collection.events.iter().any(Option::is_some);
         Self::new(if has_more { Distance::Joint } else { Distance::Time })
+    }
+}
+
+/// Reads a method such as `time+hsv`, or one with a threshold, such as `time+hsv=0.5`.
+impl FromStr for Matcher {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, threshold) = text.split_once('=').map_or((text, None), |(name, number)| (name, Some(number)));
+        let distance = name.trim().parse().map_err(|_| format!("the methods are {}", Distance::iter().join(", ")))?;
+        let Some(threshold) = threshold else { return Ok(Self::new(distance)) };
+        let threshold = threshold.trim().parse().ok().filter(|number| (0.0..=LOOSEST).contains(number));
+        Ok(Self { distance, threshold: threshold.ok_or(format!("a threshold is a number from 0 to {LOOSEST}"))? })
     }
 }
 

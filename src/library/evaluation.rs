@@ -2,17 +2,15 @@
 
 use super::{
     Library,
-    cameras::Galleries,
     pipeline::{Group, settle_own, settle_together},
 };
 use crate::{
     cluster::Method,
-    contextualize::Matcher,
-    evaluate::{Measures, Truth, matching, measure},
+    evaluate::{Measures, Truth, measure},
     model::Shot,
-    narrate::{Occasion, Tuning, narrate, narrate_with},
+    narrate::{Occasion, Tuning, narrate_with},
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use chrono::TimeDelta;
 use itertools::Itertools;
 use serde::Serialize;
@@ -29,46 +27,7 @@ pub struct Evaluation {
     pub measures: Measures,
 }
 
-/// The second paper's measures.
-#[derive(Clone, Debug, Serialize)]
-pub struct MatchingEvaluation {
-    /// Each method at its shipped threshold, with true and with inferred sub-events.
-    pub matching: Vec<matching::MatchingRow>,
-    /// The same at the thresholds that fit this occasion best, for use on another.
-    pub fitted: Vec<matching::MatchingRow>,
-    /// Enrichment of the first gallery over a and b.
-    pub enrichment: Vec<matching::EnrichmentRow>,
-}
-
 impl Library {
-    /// Measures matching and enrichment on the occasion that the truth table labels most.
-    pub fn evaluate_matching(&self, truth: &Path) -> Result<MatchingEvaluation> {
-        let (labels, records) = self.labelled(truth)?;
-        let ontology = self.settings.ontology()?;
-        self.with_groups(&ontology, &records, false, |_, groups, bucket| {
-            let names = |group: &Group| {
-                group.shots.iter().map(|shot| labels.of(&shot.photo.path)?.segment.as_ref()).collect_vec()
-            };
-            let group = groups
-                .iter()
-                .max_by_key(|group| names(group).iter().flatten().count())
-                .context("the library is empty")?;
-            let known = names(group).into_iter().flatten().sorted().dedup().collect_vec();
-            ensure!(!known.is_empty(), "{} gives no photo a segment", truth.display());
-            let segments = names(group).into_iter().map(|name| known.binary_search(&name?).ok()).collect_vec();
-            let (story, looks) = (narrate(group.occasion(&ontology), Some(bucket)), self.looks_of(group)?);
-            let galleries = Galleries::new(group, &story, &looks, |_| false);
-            let collection = galleries.collection();
-            let fitted = matching::fitted(&collection, &segments);
-            let shipped = fitted.iter().map(|matcher| Matcher::new(matcher.distance)).collect_vec();
-            Ok(MatchingEvaluation {
-                matching: matching::matching(&collection, &segments, &shipped),
-                fitted: matching::matching(&collection, &segments, &fitted),
-                enrichment: matching::enrichment(&collection, &segments, Matcher::default_for(&collection)),
-            })
-        })
-    }
-
     /// Tells the story afresh, without storing it, and measures it. The ablations add the paper's baselines, the method
     /// without each kind of evidence, and each parameter halved and doubled.
     pub fn evaluate(&self, truth: &Path, ablations: bool) -> Result<Vec<Evaluation>> {

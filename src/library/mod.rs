@@ -24,9 +24,9 @@ mod telling;
 pub mod views;
 
 pub use crate::graph::Access;
-pub use cameras::{AddedView, ClockView, Enriched, MatchView};
+pub use cameras::{AddedView, ClockView, Enriched, MatchView, MatchingEvaluation};
 pub use corrections::{Action, Amendment, Correction, PhotoRef};
-pub use evaluation::{Evaluation, MatchingEvaluation};
+pub use evaluation::Evaluation;
 pub use events::{EventFilter, EventView};
 pub use explain::{AlternativeView, CheckView, Explanation, InquiryView, LegView};
 pub use narration::{Narration, Request};

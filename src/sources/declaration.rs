@@ -58,33 +58,18 @@ impl Source {
     pub fn all(ontology: &Ontology) -> Result<Vec<Self>> {
         let mut sources = Vec::new();
         for term in ontology.instances(lore!("Source")) {
-            let declared = ontology
-                .documents
-                .iter()
-                .find(|document| document.types.iter().any(|(individual, _)| *individual == term));
-            let file = Path::new(declared.map_or("", |document| &document.name));
-            sources.extend(
-                Self::read(ontology, &term, file)
-                    .with_context(|| format!("{}: in the source {term}", file.display()))?,
-            );
+            let place = || format!("{}: in the source {term}", file_of(ontology, &term).display());
+            sources.extend(Self::read(ontology, &term).with_context(place)?);
         }
         sources.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         Ok(sources)
     }
 
-    fn read(ontology: &Ontology, term: &Term, file: &Path) -> Result<Option<Self>> {
+    fn read(ontology: &Ontology, term: &Term) -> Result<Option<Self>> {
         let text = |property: &'static Term| ontology.values(term, property).next();
-        let beside = |name: &str| file.with_file_name(name.trim_start_matches("file://"));
-        let is_built_in = term.iri().starts_with(crate::model::CORE);
-        let query = match (text(lore!("query")), text(lore!("queryFile"))) {
-            (Some(query), _) => query.to_owned(),
-            (None, Some(name)) => match source_query(name).filter(|_| is_built_in) {
-                Some(query) => query.to_owned(),
-                None => fs::read_to_string(beside(name))
-                    .with_context(|| format!("cannot read {}", beside(name).display()))?,
-            },
-            (None, None) if is_built_in => return Ok(None),
-            (None, None) => bail!("it has no lore:query or lore:queryFile"),
+        let Some(query) = query_of(ontology, term)? else {
+            ensure!(is_built_in(term), "it has no lore:query or lore:queryFile");
+            return Ok(None);
         };
         let known = ontology.instances(lore!("DescriptorType"));
         let types = |property: &'static Term| {
@@ -101,7 +86,7 @@ impl Source {
         ensure!(!inputs.is_empty() && !outputs.is_empty(), "it needs at least one lore:input and one lore:output");
         let data = match (text(lore!("data")), text(lore!("endpoint"))) {
             (Some(_), Some(_)) => bail!("it has both lore:data and lore:endpoint"),
-            (Some(name), None) => Data::File(beside(name)),
+            (Some(name), None) => Data::File(beside(ontology, term, name)),
             (None, Some(address)) => Data::Endpoint(address.to_owned()),
             (None, None) => parsed(text(lore!("reads")), "reads")?.map_or(Data::None, Data::Contexts),
         };
@@ -161,6 +146,34 @@ impl Source {
     pub fn gives(&self, kind: &Term) -> bool {
         self.outputs.iter().any(|(output, _)| output == kind)
     }
+}
+
+/// The text of a declared source's query, wherever it is kept.
+pub fn query_of(ontology: &Ontology, source: &Term) -> Result<Option<String>> {
+    let text = |property: &'static Term| ontology.values(source, property).next();
+    let Some(name) = text(lore!("queryFile")).filter(|_| text(lore!("query")).is_none()) else {
+        return Ok(text(lore!("query")).map(String::from));
+    };
+    if let Some(query) = source_query(name).filter(|_| is_built_in(source)) {
+        return Ok(Some(query.to_owned()));
+    }
+    let file = beside(ontology, source, name);
+    fs::read_to_string(&file).map(Some).with_context(|| format!("cannot read {}", file.display()))
+}
+
+fn is_built_in(source: &Term) -> bool {
+    source.iri().starts_with(crate::model::CORE)
+}
+
+fn file_of<'a>(ontology: &'a Ontology, source: &Term) -> &'a Path {
+    let mut documents = ontology.documents.iter();
+    let declared = documents.find(|document| document.types.iter().any(|(individual, _)| individual == source));
+    Path::new(declared.map_or("", |document| &document.name))
+}
+
+/// A file that a declaration names.
+fn beside(ontology: &Ontology, source: &Term, name: &str) -> PathBuf {
+    file_of(ontology, source).with_file_name(name.trim_start_matches("file://"))
 }
 
 fn parsed<T: FromStr>(text: Option<&str>, property: &str) -> Result<Option<T>> {

@@ -20,6 +20,7 @@ mod track;
 mod weather;
 
 pub use context::{Context, ContextKind};
+pub use declaration::query_of;
 pub use import::{Importer, stamp};
 pub use need::Need;
 pub use planner::{Bucket, Dataset};

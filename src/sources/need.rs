@@ -19,6 +19,9 @@ impl Need {
     /// No point of a cell is further than this from its centre.
     pub const CELL_RADIUS: Metres = Metres(400.0);
 
+    /// Every place of a map this near to a photo is kept.
+    pub const NEAR: Metres = Metres(600.0);
+
     /// What some shots need.
     pub fn of<'a>(shots: impl IntoIterator<Item = &'a Shot<'a>>) -> Self {
         let mut need = Self::default();
@@ -44,6 +47,12 @@ impl Need {
     /// The centres of the cells that hold photos.
     pub fn places(&self) -> Vec<Position> {
         self.cells.iter().copied().map(Self::centre).collect()
+    }
+
+    /// The cells themselves, with x as longitude.
+    pub fn areas(&self) -> impl Iterator<Item = geo::Rect> {
+        let corner = |centre: Position, side: f64| (centre.longitude + side / CELLS, centre.latitude + side / CELLS);
+        self.places().into_iter().map(move |centre| geo::Rect::new(corner(centre, -0.5), corner(centre, 0.5)))
     }
 
     /// Each cell's centre with each UTC day on which it has photos.

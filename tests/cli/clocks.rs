@@ -137,7 +137,9 @@ fn a_correction_stays_with_its_camera_when_another_of_the_model_turns_up() {
         scratch.photo(&format!("photos/Ana/IMG_{frame}.jpg"), jpeg);
     }
     scratch.run(&["narrate"]);
-    assert_clock(&scratch, "Camera in Camera", "set", 3600, 0);
+    let renamed = scratch.listed("Camera/1.jpg")["device"].clone();
+    assert_ne!(renamed, "Camera");
+    assert_clock(&scratch, renamed.as_str().unwrap(), "set", 3600, 0);
     assert_eq!(clock(&scratch, "Camera in Ana")["offset_s"], 0);
 }
 

@@ -91,7 +91,7 @@ fn a_failure_is_status_1_names_its_cause_and_is_not_remembered() {
         (&["context", "remove", "notes.txt"], &["notes.txt", "context list"]),
         (&["query", "meal"], &["`meal`", "meals"]),
         (&["query", "--file", "cut.rq"], &["cut.rq", "not valid SPARQL", "1:18"]),
-        (&["query", "DELETE WHERE { ?s ?p ?o }"], &["not valid SPARQL"]),
+        (&["query", "DELETE WHERE { ?s ?p ?o }"], &["cannot change"]),
         (&["explain", "picnic"], &["`picnic`"]),
         (&["forget", "elsewhere"], &["nothing under", "elsewhere"]),
     ];
@@ -161,7 +161,9 @@ fn eval_measures_the_story_and_its_ablations() {
     scratch.write("truth.csv", truth);
     let rows = scratch.json(&["eval", "truth.csv", "--ablations"]);
     let row = |name: &str| rows.as_array().unwrap().iter().find(|row| row["variant"] == name).unwrap();
-    assert_eq!(rows.as_array().unwrap().len(), 7);
+    for method in ["S", "T", "OCP", "STOCP", "ST"] {
+        assert!(row(method)["segment_f1"].as_f64() > Some(0.0));
+    }
     assert_eq!([&row("ST-OCP")["f1"], &row("ST-OCP")["segment_f1"], &row("no sources")["f1"]], [0.5, 1.0, 0.0]);
     scratch.write("other.csv", "file,accept\nelsewhere.jpg,Meal\n");
     assert_mentions(&scratch.messages(1, &["eval", "other.csv"]), &["none of the files", "other.csv"]);

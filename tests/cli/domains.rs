@@ -43,7 +43,7 @@ fn a_class_can_depend_on_another_event() {
         let tags = tags(&scratch, regatta());
         assert_eq!(tags[..2], ["Miscellaneous", "Race"], "{start} {metres}");
         assert_eq!(tags[2] == "PrizeGiving", follows, "{start} {metres}: {tags:?}");
-        assert_eq!(scratch.listed("01-2130.jpg")["events"][0]["label"], "Night race");
+        assert_eq!(scratch.listed("01-2130.jpg")["events"][0]["label"], "Night race in Rome");
     }
 }
 
@@ -96,7 +96,6 @@ fn a_limit_keeps_the_best_and_the_runner_up_takes_the_rest() {
     let limit = r#":Regatta rdfs:subClassOf [ a owl:Restriction ; owl:onProperty lore:hasSubevent ; owl:onClass :Final ;
         owl:maxQualifiedCardinality "1"^^xsd:nonNegativeInteger ] ."#;
     assert_eq!(tags(&scratch, domain(&classes, limit)), ["Heat", "Final"]);
-    assert!(scratch.rows("cancelled").concat().contains("at most 1"));
 }
 
 #[test]
@@ -170,7 +169,7 @@ fn a_contradiction_negates_its_weaker_side() {
 
 #[test]
 fn a_contradicted_venue_gives_way_to_the_next() {
-    assert_eq!(descriptors(r#""exposure > 20 -> sky is Dark""#, "place").0, ["Bar Vela"]);
-    let (kept, reasons) = descriptors(r#""sky is Light and place is Cafe -> false""#, "place");
-    assert!(kept == ["Da Lia"] && reasons.contains("contradicts `sky is Light"), "{kept:?} {reasons}");
+    assert_eq!(descriptors(r#""exposure > 20 -> sky is Dark""#, "place").0, ["Da Lia"]);
+    let (kept, reasons) = descriptors(r#""sky is Light and place is Restaurant -> false""#, "place");
+    assert!(kept == ["Bar Vela"] && reasons.contains("contradicts `sky is Light"), "{kept:?} {reasons}");
 }

@@ -12,6 +12,10 @@ fn count(scratch: &Scratch) -> usize {
     scratch.json(&["photos"]).as_array().unwrap().len()
 }
 
+fn event_ids(photo: &Value) -> Vec<&Value> {
+    photo["events"].as_array().unwrap().iter().map(|event| &event["id"]).collect()
+}
+
 fn told() -> Scratch {
     let scratch = Scratch::new();
     scratch.visit("2024-06-01T12:00:00", 3, ROME, None);
@@ -41,7 +45,7 @@ fn a_photo_keeps_its_identity_and_event_when_moved_or_renamed() {
     fs::rename(scratch.path("photos/01-1210.jpg"), scratch.path("photos/best/forum.jpg")).unwrap();
     assert_mentions(&scratch.messages(0, &["narrate"]), &["Read 0 files, 2 unchanged, 1 moved."]);
     let after = scratch.listed("best/forum.jpg");
-    assert_eq!((count(&scratch), &after["id"], &after["events"]), (3, &before["id"], &before["events"]));
+    assert_eq!((count(&scratch), &after["id"], event_ids(&after)), (3, &before["id"], event_ids(&before)));
 }
 
 #[test]
@@ -50,7 +54,7 @@ fn an_occasion_follows_its_folder() {
     let before = scratch.listed("01-1210.jpg");
     fs::rename(scratch.path("photos"), scratch.path("rome")).unwrap();
     assert_mentions(&scratch.messages(0, &["narrate", "rome"]), &["3 moved"]);
-    assert_eq!((count(&scratch), &scratch.listed("rome/01-1210.jpg")["events"]), (3, &before["events"]));
+    assert_eq!((count(&scratch), event_ids(&scratch.listed("rome/01-1210.jpg"))), (3, event_ids(&before)));
     assert!(!scratch.messages(0, &["narrate"]).contains("is not there"));
 }
 
@@ -83,7 +87,9 @@ fn forgetting_is_explicit_lasts_and_touches_no_file() {
     scratch.run(&["scan", "photos/01-1210.jpg"]);
     assert_mentions(&scratch.messages(0, &["narrate"]), &["2 unchanged."]);
     scratch.run(&["forget", "photos"]);
-    let traces = "SELECT ?s { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } FILTER (?g != <urn:photolore:graph:ledger>) } \
+    // Old event IRIs are digests, and stay as aliases.
+    let traces = "SELECT ?s { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } \
+        FILTER (?g NOT IN (<urn:photolore:graph:ledger>, <urn:photolore:graph:aliases>)) } \
         FILTER STRSTARTS(STR(?s), 'urn:photolore:') }";
     assert_eq!(scratch.rows(traces), [""; 0]);
     assert_eq!(fs::read_dir(scratch.path("photos")).unwrap().count(), 2);
@@ -126,7 +132,7 @@ fn clutter_and_damage_are_skipped_and_counted() {
     scratch.write("photos/lost.jpg.json", "{}");
     let messages = scratch.messages(0, &["scan", "photos"]);
     assert_eq!(messages.matches("broken.jpg").count(), 1, "{messages}");
-    assert_mentions(&messages, &["Read 1 file.", "1 unreadable", "1 sidecar", "3 hidden", "3 system"]);
+    assert_mentions(&messages, &["Read 1 file.", "1 unreadable", "1 sidecar", "6 hidden or system"]);
     assert_eq!(count(&scratch), 1);
 }
 

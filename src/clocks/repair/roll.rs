@@ -118,9 +118,6 @@ pub fn rolls<'a>(shots: &[Shot], evidence: &Evidence<'a>) -> Vec<Roll<'a>> {
     let mut parts = Vec::new();
     for mut roll in rolls {
         roll.known = set(&roll).map(|correction| Known { correction, uncertainty: None, basis: Basis::User });
-        if never_ran(&roll, shots) {
-            roll.others.append(&mut roll.marks);
-        }
         for run in runs(roll, shots) {
             let jumps =
                 run.marks.windows(2).filter(|pair| run.known.is_none() && pair[1].wall - pair[0].wall > LONGEST_PAUSE);
@@ -147,7 +144,8 @@ fn whole<'a>(shots: &[Shot], indices: &[usize], evidence: &Evidence<'a>) -> Roll
             is_daylit: shot.photo.optics.flash != Some(true) && shot.photo.optics.ev100() >= Some(DAYLIGHT_EV),
         }
     };
-    let is_evidence = |mark: &Mark| mark.wall.is_finite() && shots[mark.shot].photo.kind != MediaKind::Screenshot;
+    let is_evidence =
+        |mark: &Mark| shots[mark.shot].time.is_some() && shots[mark.shot].photo.kind != MediaKind::Screenshot;
     let (marks, others) = indices.iter().map(mark).partition(is_evidence);
     let photos = || indices.iter().map(|&index| shots[index].photo);
     Roll {
@@ -191,18 +189,6 @@ fn adopt_local_zones(rolls: &mut [Roll], shots: &[Shot]) {
         };
         zones.extend(roll.marks.iter().filter(is_own).map(entry));
     }
-}
-
-/// Whether the clock started again from New Year whenever the camera was switched on.
-fn never_ran(roll: &Roll, shots: &[Shot]) -> bool {
-    let is_at_start = |mark: &Mark| {
-        DateTime::from_timestamp(mark.wall as i64, 0)
-            .is_some_and(|wall| wall.ordinal() == 1 && wall.num_seconds_from_midnight() < 900)
-    };
-    // Fireworks are photographed in those minutes too, but in order, and in this century.
-    let frames = || roll.marks.iter().filter_map(|mark| shots[mark.shot].frame);
-    let is_stopped = roll.marks.len() > 1 && roll.marks.windows(2).all(|pair| pair[0].wall == pair[1].wall);
-    roll.marks.iter().all(is_at_start) && (roll.odds() == NEVER_SET || is_stopped || !frames().is_sorted())
 }
 
 /// The roll divided where the frame counter goes on and the clock steps back.

@@ -232,7 +232,9 @@ fn clocks_that_are_absent_or_never_ran_are_no_clocks() {
         occasion.photos[index + 60].camera_time =
             Some(CameraTime::Wall(start + TimeDelta::seconds(index as i64 * 7 % 90)));
     }
-    let clocks = seen(&occasion);
+    let mut shots = occasion.shots();
+    crate::clocks::settle_zones(&mut shots, |_| None);
+    let clocks = repair(&shots, &Evidence { looks: &occasion.looks(), ..BLIND });
     assert_eq!(statuses(&clocks), [Status::Reference, Status::NoClock, Status::NoClock]);
     assert_eq!(clocks.iter().flat_map(|clock| clock.shots.clone()).collect::<Vec<_>>(), (0..180).collect::<Vec<_>>());
 }

@@ -19,7 +19,7 @@ use crate::{
     ontology::Ontology,
 };
 use anyhow::{Context as _, Result};
-use geo::BoundingRect;
+use geo::{BoundingRect, Geometry, Intersects, MultiPolygon};
 use itertools::Itertools;
 use oxigraph::{
     io::{RdfFormat, RdfParser},
@@ -139,13 +139,14 @@ impl<'a> Importer<'a> {
         self.warnings.extend(fetched.warnings.into_iter().chain(fetched.value.warnings.iter().cloned()));
         let mut mapped = fetched.value;
         mapped.bounds = None;
-        self.fetched(&map, ContextKind::Map, statements::map(&map, &mapped, &reaches), fetched.failed)?;
+        self.fetched(&map, ContextKind::Map, statements::map(&map, &mapped, &reaches), need, fetched.failed)?;
         let fetched = online.notable(&need.places());
         self.warnings.extend(fetched.warnings);
         self.fetched(
             &notable,
             ContextKind::Map,
             statements::notable(&notable, &fetched.value, &mapped),
+            need,
             fetched.failed,
         )?;
         let fetched = online.weather(&need.visits());
@@ -161,6 +162,7 @@ impl<'a> Importer<'a> {
             &weather,
             ContextKind::Weather,
             statements::weather(&weather, &stations, &need.windows()),
+            need,
             fetched.failed,
         )
     }
@@ -208,24 +210,36 @@ impl<'a> Importer<'a> {
         if old.is_some() && !path.exists() {
             self.warnings.push(format!("{} is gone; what was read from it is kept", path.display()));
         } else if old.as_ref() != Some(&digest) {
-            let quads = read(&mut self.warnings)?;
+            let (mut warnings, file) = (Vec::new(), path.display().to_string());
+            let quads = read(&mut warnings)?;
+            let named = |warning: String| if warning.contains(&file) { warning } else { format!("{file}: {warning}") };
+            self.warnings.extend(warnings.into_iter().map(named));
             self.graph.replace_graph(name, quads.0, Some(&digest))?;
         }
         self.add(name, kind, Vec::new())
     }
 
-    fn fetched(&mut self, name: &NamedNode, kind: ContextKind, quads: Quads, failed: Vec<Gap>) -> Result<()> {
+    /// Stores what a service gave, and where it answered: a later run must not take the rest for empty.
+    fn fetched(
+        &mut self,
+        name: &NamedNode,
+        kind: ContextKind,
+        mut quads: Quads,
+        need: &Need,
+        failed: Vec<Gap>,
+    ) -> Result<()> {
+        let answered = need.areas().filter(|cell| !failed.iter().any(|gap| gap.area.intersects(&cell.center())));
+        quads.within(name.clone(), name).add("covers", terms::geometry(&MultiPolygon::from_iter(answered)));
         self.graph.replace_graph(name, quads.0, Some("online"))?;
         self.add(name, kind, failed)
     }
 
     fn add(&mut self, name: &NamedNode, kind: ContextKind, failed: Vec<Gap>) -> Result<()> {
-        let bounds = self
-            .graph
-            .node_in(name, name.as_str())?
-            .text("covers")
-            .and_then(terms::parse_geometry)
-            .and_then(|area| area.bounding_rect());
+        let covered = self.graph.node_in(name, name.as_str())?.text("covers").and_then(terms::parse_geometry);
+        let bounds = covered.map(|area| match area {
+            Geometry::MultiPolygon(cells) => cells.iter().filter_map(BoundingRect::bounding_rect).collect(),
+            whole => whole.bounding_rect().into_iter().collect(),
+        });
         self.datasets.retain(|dataset| dataset.graph != *name);
         self.datasets.push(Dataset { graph: name.clone(), kind, bounds, failed });
         Ok(())

@@ -23,8 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const ADDRESS: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/address");
 const DESCRIPTION: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/description");
 const OPENING_HOURS: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/openingHours");
-/// Every place this near to a photo is kept, and a large one at this many times its radius.
-const NEAR: Metres = Metres(600.0);
+/// A large place is kept at this many times its radius.
 const RADII: f64 = 3.0;
 
 /// Decides which features of a map are near enough to matter.
@@ -61,7 +60,7 @@ pub fn map(graph: &NamedNode, map: &osm::Map, reaches: &Reaches) -> Quads {
     quads.within(graph.clone(), graph).each("covers", map.bounds.map(|bounds| terms::geometry(&bounds)));
     for feature in &map.features {
         let tags: Vec<_> = feature.tags.iter().filter_map(|tag| reaches.wanted(tag)).collect();
-        let felt = tags.iter().map(|(_, radius)| radius.0 * RADII).fold(NEAR.0, f64::max);
+        let felt = tags.iter().map(|(_, radius)| radius.0 * RADII).fold(Need::NEAR.0, f64::max);
         let is_large = feature
             .outline
             .as_ref()
@@ -83,7 +82,7 @@ pub fn map(graph: &NamedNode, map: &osm::Map, reaches: &Reaches) -> Quads {
             .label(feature.name.as_deref())
             .values("translation", english.map(|(_, name)| name.as_str()))
             .each("notability", (feature.notability > 0.0).then(|| terms::score(feature.notability)))
-            .values("reachMetres", (felt > NEAR.0 && feature.outline.is_none()).then_some(felt))
+            .values("reachMetres", (felt > Need::NEAR.0 && feature.outline.is_none()).then_some(felt))
             .values(OPENING_HOURS, feature.opening_hours.as_deref());
     }
     quads

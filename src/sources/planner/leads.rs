@@ -5,7 +5,7 @@ use crate::{
     graph::terms,
     model::{About, Fact, Metres, Position, Value, lore},
     sources::{
-        Stop,
+        ContextKind, Need, Stop,
         ask::{FEATURE, Row},
         declaration::Data,
         index::Feature,
@@ -125,11 +125,13 @@ impl Entry {
     }
 
     fn fit_in_space(&self, stop: &Stop, feature: &Feature) -> f64 {
+        let Some((fix, shape)) = stop.fix.zip(feature.geometry.as_ref()) else { return 1.0 };
         // Places and entries are judged later, against their rivals and the venue.
         if self.source.gives(lore!("place")) || self.source.gives(lore!("entry")) {
-            return 1.0;
+            // Further features of a map are there only if another photo is near them, which must not matter here.
+            let is_kept = || fix.position.distance_to(shape) <= feature.reach.unwrap_or(Need::NEAR);
+            return f64::from(self.source.data != Data::Contexts(ContextKind::Map) || is_kept());
         }
-        let Some((fix, shape)) = stop.fix.zip(feature.geometry.as_ref()) else { return 1.0 };
         let beyond = fix.position.distance_to(shape).0 / (self.source.reach.0 + fix.accuracy().0);
         if beyond <= 1.0 { 1.0 - beyond * beyond / 2.0 } else { 0.0 }
     }

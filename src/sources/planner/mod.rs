@@ -39,8 +39,8 @@ pub struct Dataset {
     pub graph: NamedNode,
     /// What it holds.
     pub kind: ContextKind,
-    /// The area that it knows about, if that is bounded.
-    pub bounds: Option<geo::Rect>,
+    /// The areas that it knows about, if that is bounded.
+    pub bounds: Option<Vec<geo::Rect>>,
     /// What could not be fetched.
     pub failed: Vec<Gap>,
 }
@@ -248,8 +248,11 @@ impl Entry {
         let holds = |area: &geo::Rect| point.is_none_or(|point| area.intersects(&point));
         let hides =
             |gap: &Gap| holds(&gap.area) && gap.days.as_ref().zip(day).is_none_or(|(days, day)| days.contains(&day));
-        let has_area =
-            self.datasets.is_empty() || self.datasets.iter().any(|dataset| dataset.bounds.as_ref().is_none_or(holds));
+        // There is always some weather, so records that have none do not reach that far.
+        let knows = |dataset: &Dataset| {
+            dataset.kind != ContextKind::Weather && dataset.bounds.as_ref().is_none_or(|areas| areas.iter().any(holds))
+        };
+        let has_area = self.datasets.is_empty() || self.datasets.iter().any(knows);
         if self.datasets.iter().flat_map(|dataset| &dataset.failed).any(hides) {
             Outcome::Failed
         } else if self.covers(stop) && has_area {

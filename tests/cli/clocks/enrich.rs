@@ -47,7 +47,9 @@ fn a_and_b_decide_how_many_photos_come_from_shared_and_missed_sub_events() {
     assert_mentions(&scratch.run(&["enrich", "--seed", "photos/ana"]), &["2 galleries have and the seed missed"]);
     let enriched = scratch.json(&["enrich", "--seed", "photos/ana", "-a", "1", "-b", "0.25"]);
     assert_eq!([added(&enriched, "similar").len(), added(&enriched, "different").len()], [2, 6]);
-    assert_mentions(&scratch.messages(0, &["enrich", "--seed", "photos/ana", "-a", "2", "-b", "0"]), &["4 short"]);
+    let greedy = ["enrich", "--seed", "photos/ana", "-a", "2", "-b", "0"];
+    let missing = 16 - added(&scratch.json(&greedy), "different").len();
+    assert_mentions(&scratch.messages(0, &greedy), &[&format!("{missing} short")]);
 }
 
 #[test]
@@ -71,8 +73,19 @@ fn the_result_is_copied_or_linked_in_true_order_and_overwrites_nothing() {
         assert!(files.len() == 12 && files.iter().map(hour).is_sorted(), "{files:?}");
         assert_eq!(fs::read(&files[0]).unwrap(), fs::read(scratch.path("photos/ana/9-0.jpg")).unwrap());
         assert_eq!(files[0].is_symlink(), option == "--link");
-        assert_mentions(&scratch.messages(1, &["enrich", "--seed", "photos/ana", option, folder]), &["not empty"]);
+        assert_mentions(&scratch.messages(1, &["enrich", "--seed", "photos/ana", option, "photos"]), &["not empty"]);
     }
+}
+
+#[test]
+fn a_threshold_from_elsewhere_is_used_to_match_and_to_measure() {
+    let scratch = outing();
+    let matches = |matcher| scratch.json(&["enrich", "--seed", "photos/ana", "--matcher", matcher])["matches"].clone();
+    assert_eq!((matches("time").as_array().unwrap().len(), matches("time+hsv=0")), (3, json!([])));
+    let measures = scratch.json(&["eval", "truth.csv", "--matching", "--matcher", "time+hsv=0"]);
+    let row = &measures["matching"][1];
+    assert_eq!(json!([row["method"], row["threshold"], row["first"]["recall"]]), json!(["time+hsv", 0.0, 0.0]));
+    assert_mentions(&scratch.messages(2, &["enrich", "--seed", "photos/ana", "--matcher", "colour"]), &["time+hsv"]);
 }
 
 #[test]

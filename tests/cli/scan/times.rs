@@ -174,6 +174,19 @@ fn zero_and_constant_dates_are_no_dates() {
 }
 
 #[test]
+fn a_clock_that_restarts_from_new_year_gives_no_time_but_fireworks_keep_theirs() {
+    let scratch = Scratch::new();
+    for (frame, second) in [(1, 40), (2, 12), (3, 25)] {
+        scratch.photo(&format!("photos/a/IMG_000{frame}.jpg"), camera(&format!("2009-01-01T00:00:{second}")));
+        scratch.photo(&format!("photos/b/P000{frame}.jpg"), at(&format!("2024-01-01T00:0{frame}:30")));
+    }
+    scratch.run(&["narrate", "photos"]);
+    let photo = scratch.listed("IMG_0002.jpg");
+    assert_eq!(json!([photo["camera_time"], photo["time"]]), json!(["2009-01-01T00:00:12", null]));
+    assert_eq!(scratch.listed("P0002.jpg")["time"], "2024-01-01T00:02:30");
+}
+
+#[test]
 fn a_messenger_s_name_and_a_screenshot_give_a_day_and_no_place() {
     let scratch = Scratch::new();
     scratch.visit("2024-06-01T23:50:00", 3, ROME, None);

@@ -26,8 +26,7 @@ fn the_example_in_the_docs_works() {
     scratch.write("stages.csv", &tables[0]);
     scratch.write("bill.csv", &tables[1]);
     scratch.write("stages.ttl", declarations[..2].concat());
-    scratch.run(&["context", "add", "stages.ttl"]);
-    scratch.run(&["narrate"]);
+    scratch.run(&["narrate", "trip/photos", "--domain", "vacation", "--context", "stages.ttl"]);
     assert_eq!(scratch.listed("IMG_0005.jpg")["events"][0]["types"][0], "Concert");
     assert!(chain(&scratch, "IMG_0005.jpg").ends_with(&["stages: answered".into(), "bill: answered".into()]));
 }
@@ -50,7 +49,7 @@ fn two_chained_sources_change_the_tags() {
     scratch.narrate("vacation", &["programme.ttl"]);
     assert_eq!(scratch.tags(), ["Concert"]);
     assert!(chain(&scratch, "01-2000.jpg").ends_with(&["mine: answered".into(), "programme: answered".into()]));
-    assert_mentions(&scratch.run(&["explain", "01-2000.jpg"]), &["\"Brass concert\"", "?row column:hall ?hall"]);
+    assert_mentions(&scratch.run(&["explain", "01-2000.jpg"]), &["\"Brass concert\"", "?feature column:code ?hall"]);
     scratch.write("programme.csv", "hall,what\nH1,Dinner for the choir\n");
     scratch.run(&["narrate"]);
     assert_eq!(scratch.tags(), ["Dinner"]);
@@ -121,8 +120,8 @@ fn a_faulty_declaration_is_refused_with_its_cause() {
         (good.replace(":hall", ":hal"), "is not declared as a lore:DescriptorType"),
         (good.replace("SELECT ?hall", "SELECT ?feature"), "does not select ?hall"),
         (good.replace(" }", ""), "in its query"),
-        (format!("{good} ; lore:reliability 7"), "between 0 and 1"),
-        (format!("{good} ; lore:covers \"Rome\""), "not WKT"),
+        (format!("{good} ; lore:data \"halls.csv\" ; lore:reliability 7"), "between 0 and 1"),
+        (format!("{good} ; lore:data \"halls.csv\" ; lore:covers \"Rome\""), "not WKT"),
         (good.to_owned(), "no lore:data"),
         (format!("{good} ; lore:data \"absent.csv\""), "absent.csv"),
         (format!("{good} ; lore:data \"halls.csv\""), "north"),
