@@ -1,23 +1,43 @@
-//! Turns folders of photos into a knowledge graph of what happened.
-//!
-//! [`library::Library`] is the way in. The other modules are its layers, each of which imports only from those before
-//! it; `docs/architecture.md` describes them.
+#![doc = include_str!("../docs/api.md")]
 
-pub mod cli;
-pub mod clocks;
-pub mod cluster;
-pub mod contextualize;
-pub mod evaluate;
-pub mod export;
-pub mod graph;
-pub mod lang;
 pub mod library;
-pub mod media;
 pub mod model;
-pub mod narrate;
-pub mod ontology;
-pub mod pages;
 pub mod sample;
+
+// The layers below the API are public for the binary, the tests and the benchmarks. They are hidden only from rustdoc,
+// because the compiler does not ask hidden items for documentation.
+#[cfg_attr(doc, doc(hidden))]
+pub mod cli;
+#[cfg_attr(doc, doc(hidden))]
+pub mod clocks;
+#[cfg_attr(doc, doc(hidden))]
+pub mod cluster;
+#[cfg_attr(doc, doc(hidden))]
+pub mod contextualize;
+#[cfg_attr(doc, doc(hidden))]
+pub mod evaluate;
+#[cfg_attr(doc, doc(hidden))]
+pub mod export;
+#[cfg_attr(doc, doc(hidden))]
+pub mod graph;
+#[cfg_attr(doc, doc(hidden))]
+pub mod lang;
+#[cfg_attr(doc, doc(hidden))]
+pub mod media;
+#[cfg_attr(doc, doc(hidden))]
+pub mod narrate;
+#[cfg_attr(doc, doc(hidden))]
+pub mod ontology;
+#[cfg_attr(doc, doc(hidden))]
+pub mod pages;
+#[cfg_attr(doc, doc(hidden))]
 pub mod sources;
+#[cfg_attr(doc, doc(hidden))]
 pub mod vision;
+#[cfg_attr(doc, doc(hidden))]
 pub mod web;
+
+pub use library::{Access, EventFilter, Library, Progress, Request, check_ontology, exports::Syntax};
+#[doc(inline)]
+pub use ontology::owl::Format as OwlFormat;
+pub use oxigraph::{self, sparql::QueryResults};

@@ -13,13 +13,14 @@ use std::{
     time::Duration,
 };
 use ureq::{
-    Agent, Proxy,
-    http::Uri,
+    Agent, Body, Proxy, RequestBuilder,
+    http::{Response, Uri},
     tls::{RootCerts, TlsConfig},
 };
 
-/// How long a server may take to load a graph that it has received.
-const PATIENCE: Duration = Duration::from_secs(3600);
+/// How long a request may take, besides a millisecond for each statement in it.
+const PATIENCE: Duration = Duration::from_secs(60);
+const WRONG_ADDRESS: &str = "give the address of its graph store, not that for queries";
 
 /// How to prove who is publishing.
 #[derive(Clone, Default)]
@@ -57,7 +58,9 @@ impl GraphStore {
             // A redirect would hand the library to a host that the user did not name.
             .max_redirects(0)
             .timeout_connect(Some(Duration::from_secs(15)))
-            .timeout_recv_response(Some(PATIENCE));
+            .timeout_global(Some(PATIENCE))
+            // A server may close a connection after a refusal without saying so.
+            .max_idle_connections(0);
         Ok(Self { agent: config.build().new_agent(), address: address.to_owned(), host: host.to_owned(), login })
     }
 
@@ -74,22 +77,48 @@ impl GraphStore {
 
         let address = self.address_of(graph);
         // N-Triples is Turtle, which is the one syntax that the protocol makes every server read.
-        let mut request = self.agent.put(&address).content_type("text/turtle").header("Expect", "100-continue");
-        if let Some(proof) = self.authorization(&address)? {
-            request = request.header("Authorization", proof);
-        }
-        let mut response = request.send(body).map_err(|error| self.unreachable(&error))?;
-        let status = response.status();
-        let mut said = Vec::new();
+        let request = self.agent.put(&address).content_type("text/turtle");
+        let request = self.signed(request, "PUT", &address, self.check()?.as_deref())?;
+        let patience = PATIENCE + Duration::from_millis(count as u64);
+        let response = request.config().timeout_global(Some(patience)).build().send(body);
+        let mut response = response.map_err(|error| self.unreachable(&error))?;
+        self.refusal(&response)?;
+        let (host, status, mut said) = (&self.host, response.status(), Vec::new());
         response.body_mut().as_reader().take(400).read_to_end(&mut said).ok();
-        let said = String::from_utf8_lossy(&said).split_whitespace().join(" ");
-        let host = &self.host;
         match status.as_u16() {
             200..=299 => Ok(count),
+            404 | 405 | 501 => bail!("{host} answered {status}; {WRONG_ADDRESS}"),
+            _ => bail!("{host} answered {status}: {}", String::from_utf8_lossy(&said).split_whitespace().join(" ")),
+        }
+    }
+
+    /// Tries the address and the login on a graph that is not there, since a server that turns a large request down
+    /// just hangs up. Returns the Digest challenge, if there is one.
+    fn check(&self) -> Result<Option<String>> {
+        let address = self.address_of("urn:photolore:graph:none");
+        let request = || self.agent.get(&address).header("Accept", "text/turtle, text/html;q=0.1");
+        let mut response = request().call().map_err(|error| self.unreachable(&error))?;
+        let mut offers = response.headers().get_all("WWW-Authenticate").iter().filter_map(|offer| offer.to_str().ok());
+        let challenge = offers.find_map(|offer| offer.strip_prefix("Digest ")).map(String::from);
+        if response.status() == 401 {
+            let again = self.signed(request(), "GET", &address, challenge.as_deref())?;
+            response = again.call().map_err(|error| self.unreachable(&error))?;
+        }
+        // Someone who may write need not be allowed to read.
+        if response.status() != 403 {
+            self.refusal(&response)?;
+        }
+        let is_page = response.status().is_success() && response.body().mime_type() == Some("text/html");
+        ensure!(!is_page, "{} answered with a web page; {WRONG_ADDRESS}", self.host);
+        Ok(challenge)
+    }
+
+    fn refusal(&self, response: &Response<Body>) -> Result<()> {
+        let (host, status) = (&self.host, response.status());
+        match status.as_u16() {
             300..=399 => bail!("{host} answered {status}, and redirects are not followed; give the final address"),
             401 | 403 => bail!("{host} answered {status}; it needs a user who may write, with a password or a token"),
-            404 | 405 => bail!("{host} answered {status}; give the address of its graph store, not that for queries"),
-            _ => bail!("{host} answered {status}: {said}"),
+            _ => Ok(()),
         }
     }
 
@@ -103,25 +132,29 @@ impl GraphStore {
         anyhow!("cannot send to {}: {error}", self.host)
     }
 
-    fn authorization(&self, address: &str) -> Result<Option<String>> {
-        let (user, password) = match &self.login {
-            Login::None => return Ok(None),
-            Login::Token(token) => return Ok(Some(format!("Bearer {token}"))),
-            Login::Password(user, password) => (user, password),
+    fn signed<B>(
+        &self,
+        request: RequestBuilder<B>,
+        method: &str,
+        address: &str,
+        challenge: Option<&str>,
+    ) -> Result<RequestBuilder<B>> {
+        let proof = match (&self.login, challenge) {
+            (Login::None, _) => return Ok(request),
+            (Login::Token(token), _) => format!("Bearer {token}"),
+            (Login::Password(user, password), None) => {
+                format!("Basic {}", STANDARD.encode(format!("{user}:{password}")))
+            }
+            (Login::Password(user, password), Some(challenge)) => {
+                digest(challenge, user, password, method, &address.parse()?)?
+            }
         };
-        // A graph that is not there costs the server nothing.
-        let probe = self.agent.get(self.address_of("urn:photolore:graph:none")).header("Connection", "close");
-        let probe = probe.call().map_err(|error| self.unreachable(&error))?;
-        let mut offers = probe.headers().get_all("WWW-Authenticate").iter().filter_map(|offer| offer.to_str().ok());
-        Ok(Some(match offers.find_map(|offer| offer.strip_prefix("Digest ")) {
-            Some(challenge) => digest(challenge, user, password, &address.parse()?)?,
-            None => format!("Basic {}", STANDARD.encode(format!("{user}:{password}"))),
-        }))
+        Ok(request.header("Authorization", proof))
     }
 }
 
-/// The answer to a Digest challenge for a PUT (RFC 2617), which is what Virtuoso asks for.
-fn digest(challenge: &str, user: &str, password: &str, address: &Uri) -> Result<String> {
+/// The answer to a Digest challenge (RFC 2617), which is what Virtuoso asks for.
+fn digest(challenge: &str, user: &str, password: &str, method: &str, address: &Uri) -> Result<String> {
     let fields = Regex::new(r#"(\w+)=("[^"]*"|[^\s,]+)"#)?;
     let field = |name: &str| {
         let found = fields.captures_iter(challenge).find(|found| found[1].eq_ignore_ascii_case(name))?;
@@ -135,12 +168,14 @@ fn digest(challenge: &str, user: &str, password: &str, address: &Uri) -> Result<
     let hash = |text: String| Md5::digest(text).iter().map(|byte| format!("{byte:02x}")).join("");
     let (realm, nonce) = (field("realm").unwrap_or_default(), field("nonce").unwrap_or_default());
     let (uri, own) = (address.path_and_query().map_or("/", |path| path.as_str()), fastrand::u128(..));
-    let (secret, request) = (hash(format!("{user}:{realm}:{password}")), hash(format!("PUT:{uri}")));
-    let response = hash(format!("{secret}:{nonce}:00000001:{own:x}:auth:{request}"));
+    // A challenge is answered twice, and a server may refuse a count that it has seen.
+    let count = 1 + u8::from(method == "PUT");
+    let (secret, request) = (hash(format!("{user}:{realm}:{password}")), hash(format!("{method}:{uri}")));
+    let response = hash(format!("{secret}:{nonce}:{count:08x}:{own:x}:auth:{request}"));
     let user = user.replace('\\', "\\\\").replace('"', "\\\"");
     let opaque = field("opaque").map(|opaque| format!(", opaque=\"{opaque}\"")).unwrap_or_default();
     Ok(format!(
         "Digest username=\"{user}\", realm=\"{realm}\", nonce=\"{nonce}\", uri=\"{uri}\", algorithm=MD5, qop=auth, \
-         nc=00000001, cnonce=\"{own:x}\", response=\"{response}\"{opaque}"
+         nc={count:08x}, cnonce=\"{own:x}\", response=\"{response}\"{opaque}"
     ))
 }

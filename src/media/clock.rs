@@ -137,7 +137,9 @@ pub fn of_file(tags: &Tags, kind: MediaKind, path: &Path) -> Dated {
         _ => Some(completed(stamp, tags)),
     });
     // Some cameras write only the time of the last change. Without an exposure it is a scanner's or an editor's.
-    let changed = || tags.get(Tag::ExposureTime).and(best(tags, &[Tag::ModifyDate])).map(|(_, at)| completed(at, tags));
+    // So it is beside a capture time that the camera left at zero.
+    let is_only_time = tags.get(Tag::ExposureTime).is_some() && tags.get(Tag::DateTimeOriginal).is_none();
+    let changed = || best(tags, &[Tag::ModifyDate]).filter(|_| is_only_time).map(|(_, at)| completed(at, tags));
     let in_metadata = |time| (time, TimeSource::Metadata);
     (tagged.map(in_metadata))
         .or_else(|| names::time(path).map(|time| (time, TimeSource::FileName)))

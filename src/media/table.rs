@@ -2,7 +2,7 @@
 
 use super::{
     clock::CAPTURE_TAGS,
-    names,
+    formats, names,
     read::identified,
     sheet::{Sheet, Stamp},
     sidecars,
@@ -36,7 +36,8 @@ pub fn read_table(path: &Path) -> Result<Table> {
     let mut warnings = Vec::new();
     let rows = if names::extension(path) == "json" { json_rows(path) } else { csv_rows(path, &mut warnings) }?;
     let (mut media, mut xmp, mut others) = (BTreeMap::new(), BTreeMap::new(), 0);
-    for (source, tags) in rows {
+    for (source, mut tags) in rows {
+        formats::drop_additions(&mut tags);
         let source = source.replace('\\', "/");
         let source: PathBuf = Path::new(&source).components().filter(|part| *part != Component::CurDir).collect();
         let files = if names::extension(&source) == "xmp" { &mut xmp } else { &mut media };
@@ -144,7 +145,7 @@ fn csv_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags
                     unread.get_or_insert(row);
                 }
                 // ExifTool joins the items of a list with commas.
-                (Tag::Keywords | Tag::HierarchicalSubject | Tag::TagsList, _)
+                (Tag::Keywords | Tag::HierarchicalSubject | Tag::TagsList | Tag::Added | Tag::Replaced, _)
                 | (Tag::PersonInImage | Tag::RegionName | Tag::RegionType, _) => {
                     text.split(", ").for_each(|item| tags.push(tag, item));
                 }

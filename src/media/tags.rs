@@ -72,6 +72,10 @@ pub enum Tag {
     RegionType,
     #[strum(serialize = "City", serialize = "Country")]
     PlaceName,
+    /// The notes that an export leaves of what it added.
+    Added,
+    /// The same of what it replaced.
+    Replaced,
 }
 
 /// Tags with the most trusted first. A tag may repeat.
@@ -85,6 +89,12 @@ impl Tags {
         if !value.is_empty() {
             self.0.push((tag, value.to_owned()));
         }
+    }
+
+    /// Removes the first value of a tag that passes a test, and tells whether there was one.
+    pub fn remove_first(&mut self, tag: Tag, test: impl Fn(&str) -> bool) -> bool {
+        let found = self.0.iter().position(|(own, value)| *own == tag && test(value));
+        found.map(|at| self.0.remove(at)).is_some()
     }
 
     /// Adds less trusted tags.

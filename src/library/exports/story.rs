@@ -3,7 +3,8 @@
 use super::{DOUBTFUL, EventView, Library, lists::Moment};
 use crate::{
     graph::terms::HYPOTHESES,
-    model::{day_of, lore},
+    library::{Action, Correction},
+    model::{Term, day_of, lore},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -23,7 +24,12 @@ impl Library {
         let root = &events[0];
         let lists = events.iter().filter(|event| event.is_class("Day")).count().max(1);
         let room = if events.len() > LINES { (LINES / lists).max(3) } else { LINES };
-        let mut teller = Teller { library: self, events: &events, room, text: String::new() };
+        let given = |correction: Correction| match correction.action {
+            Action::Rename { label, .. } | Action::Name { label, .. } => Some(label),
+            _ => None,
+        };
+        let given_labels = self.corrections()?.into_iter().filter_map(given).collect();
+        let mut teller = Teller { library: self, events: &events, room, given_labels, text: String::new() };
         writeln!(teller.text, "# {}\n\n{}", plain(&root.label), teller.opening()?)?;
         if root.confidence.is_some() && !root.is_occasion {
             teller.list(&[root], 0)?;
@@ -41,6 +47,8 @@ struct Teller<'a> {
     events: &'a [EventView],
     /// The most lines in one list.
     room: usize,
+    /// The labels that the user has given to events.
+    given_labels: Vec<String>,
     text: String,
 }
 
@@ -57,13 +65,13 @@ impl<'a> Teller<'a> {
             true => format!("taken on {first}"),
             false => format!("taken from {first} to {last}"),
         });
-        let countries = listed(self.events.iter().flat_map(|event| &event.country));
+        let countries = listed(visits(self.events.iter()).flat_map(|event| &event.country));
         let place = match (towns(self.events.iter()), countries) {
             (Some(towns), Some(countries)) => Some(format!("in or near {towns} ({countries})")),
             (towns, countries) => towns.or(countries).map(|name| format!("in or near {name}")),
         };
         let mut text = [Some(photos(root.photos)), when, place].into_iter().flatten().join(", ") + ".";
-        if let Some(hedge) = hedge(root).filter(|_| root.is_occasion) {
+        if let Some(hedge) = self.hedge(root).filter(|_| root.is_occasion) {
             let class = library.label(library.graph.node(&root.id)?.text("class").unwrap_or_default())?;
             write!(text, " The kind of occasion is {hedge} {}.", plain(&class))?;
         }
@@ -88,7 +96,7 @@ impl<'a> Teller<'a> {
                 continue;
             }
             let level = "#".repeat(1 + section.depth - self.events[0].depth);
-            let doubt = hedge(section).map(|hedge| format!(" ({hedge})")).unwrap_or_default();
+            let doubt = self.hedge(section).map(|hedge| format!(" ({hedge})")).unwrap_or_default();
             writeln!(self.text, "\n{level} {}{doubt}", plain(&section.label))?;
             let own = towns(self.children(section).into_iter());
             if let Some(own) = own.filter(|own| Some(own) != towns(self.events.iter()).as_ref()) {
@@ -123,7 +131,7 @@ impl<'a> Teller<'a> {
     fn line(&self, event: &EventView) -> Result<String> {
         let clock = |time| Moment::of(time).map(|time| time.wall.format("%H:%M").to_string());
         let times = [clock(&event.start), clock(&event.end)].into_iter().flatten().dedup().join("–");
-        let mut text = if times.is_empty() { String::from("Undated: ") } else { times + ": " };
+        let mut text = if times.is_empty() { times } else { times + ": " };
         if event.is_class("Miscellaneous") && !event.is_corrected {
             let place = event.place.as_ref().map(|place| format!(", probably at {}", plain(place)));
             return Ok(format!(
@@ -132,7 +140,7 @@ impl<'a> Teller<'a> {
                 place.unwrap_or_default()
             ));
         }
-        let hedge = hedge(event);
+        let hedge = self.hedge(event);
         write!(text, "{}**{}**", hedge.map(|hedge| format!("{hedge} ")).unwrap_or_default(), plain(&event.label))?;
         // A calendar's title or the user's own may not name the venue, and a label may use its translation.
         let graph = &self.library.graph;
@@ -168,7 +176,9 @@ impl<'a> Teller<'a> {
             let is_close =
                 other.get::<f64>("confidence").zip(event.confidence).is_some_and(|(its, own)| its >= own / 2.0);
             let class = other.text("class").unwrap_or_default();
-            if is_close && other.text("reason").is_none() && class != lore!("Miscellaneous").iri() {
+            // That a banquet may be a meal tells nothing.
+            let is_vaguer = event.types.iter().skip(1).any(|name| name == Term::new(class).name());
+            if is_close && !is_vaguer && other.text("reason").is_none() && class != lore!("Miscellaneous").iri() {
                 let venue = other.label().map(|venue| format!(" at {venue}")).unwrap_or_default();
                 return Ok(Some(self.library.label(class)? + &venue));
             }
@@ -176,9 +186,17 @@ impl<'a> Teller<'a> {
         Ok(None)
     }
 
+    /// The word that a tag needs, unless it is sure or the user's own.
+    fn hedge(&self, event: &EventView) -> Option<&'static str> {
+        let is_named = event.is_corrected && self.given_labels.contains(&event.label);
+        let confidence = event.confidence.filter(|confidence| *confidence < SURE && !is_named)?;
+        Some(if confidence < DOUBTFUL { "possibly" } else { "probably" })
+    }
+
     fn caveats(&self) -> Result<Vec<String>> {
         let root = &self.events[0];
-        let mut notes = vec!["Events are inferred, and their times are those of the first and last photo.".to_owned()];
+        let times = if root.start.is_some() { "their times are those of the first and last photo" } else { "undated" };
+        let mut notes = vec![format!("Events are inferred, and {times}.")];
         if Moment::of(&root.start).is_some_and(|start| !start.is_zoned) {
             notes.push("The time zone is not known.".to_owned());
         }
@@ -193,19 +211,17 @@ impl<'a> Teller<'a> {
     }
 }
 
-/// The word that a tag needs, unless it is sure or the user's own.
-fn hedge(event: &EventView) -> Option<&'static str> {
-    let confidence = event.confidence.filter(|confidence| *confidence < SURE)?;
-    Some(if confidence < DOUBTFUL { "possibly" } else { "probably" })
-}
-
 pub(super) fn photos(count: usize) -> String {
     format!("{count} photo{}", if count == 1 { "" } else { "s" })
 }
 
+/// The events that were at one place. A day or an occasion only has the place of most of its photos.
+fn visits<'e>(events: impl Iterator<Item = &'e EventView>) -> impl Iterator<Item = &'e EventView> {
+    events.filter(|event| !event.is_occasion && !event.is_class("Day"))
+}
+
 fn towns<'e>(events: impl Iterator<Item = &'e EventView>) -> Option<String> {
-    // A day or an occasion has the town of most of its photos, which would come before the first one visited.
-    listed(events.filter(|event| !event.is_occasion && !event.is_class("Day")).flat_map(|event| &event.town))
+    listed(visits(events).flat_map(|event| &event.town))
 }
 
 /// "A, B and C", without repeats.

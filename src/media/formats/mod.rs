@@ -9,7 +9,7 @@ mod xmp;
 
 pub use source::Source;
 pub use takeout::takeout;
-pub use xmp::{Additions, has_additions, without_additions, xmp};
+pub use xmp::{Additions, drop_additions, has_additions, without_additions, xmp};
 
 use super::tags::Tags;
 use crate::model::MediaKind;
@@ -104,7 +104,8 @@ struct Found {
 impl Found {
     fn add_xmp(&mut self, packet: &[u8]) {
         // Packets are often padded with rubbish or cut short, after the properties that matter.
-        xmp(packet, &mut self.xmp).ok();
+        // An editor that exports a picture puts its sidecar's properties inside it, ours included.
+        xmp(&without_additions(packet).unwrap_or(packet.into()), &mut self.xmp).ok();
     }
 }
 

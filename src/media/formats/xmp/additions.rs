@@ -30,10 +30,10 @@ const SCHEMAS: [(&str, &str); 8] = [
 ];
 const ADDED: &str = "photolore:Added";
 const REPLACED: &str = "photolore:Replaced";
-const LISTS: [&str; 3] = ["digiKam:TagsList", "lr:hierarchicalSubject", "dc:subject"];
-const TIME: [&str; 2] = ["exif:DateTimeOriginal", "photoshop:DateCreated"];
+pub(super) const LISTS: [&str; 3] = ["digiKam:TagsList", "lr:hierarchicalSubject", "dc:subject"];
+pub(super) const TIME: [&str; 2] = ["exif:DateTimeOriginal", "photoshop:DateCreated"];
 const PLACE: [&str; 4] = ["Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country"];
-const POSITION: [&str; 3] = ["exif:GPSLatitude", "exif:GPSLongitude", "exif:GPSHPositioningError"];
+pub(super) const POSITION: [&str; 3] = ["exif:GPSLatitude", "exif:GPSLongitude", "exif:GPSHPositioningError"];
 
 /// A sidecar that says nothing.
 const BLANK: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
@@ -143,7 +143,8 @@ impl Additions {
 
 /// Whether photolore has written to a sidecar.
 pub fn has_additions(bytes: &[u8]) -> bool {
-    memchr::memmem::find(bytes, OWN_SCHEMA.as_bytes()).is_some()
+    // An editor may have kept the tags and dropped the schema that it does not know.
+    [OWN_SCHEMA, ">photolore|", ">photolore/"].iter().any(|mark| memchr::memmem::find(bytes, mark.as_bytes()).is_some())
 }
 
 /// A sidecar as it would be if photolore had never written to it.
@@ -182,12 +183,28 @@ impl<'a> Packet<'a> {
         names.into_iter().flat_map(|name| self.values(name).into_iter().map(move |value| (name, value))).collect()
     }
 
+    /// The flat keywords that an editor has made of tags which the last export did not write: the root, and the steps of
+    /// earlier tags that it wrote back from its catalogue.
+    fn stale_steps(&self, added: &[String]) -> BTreeSet<String> {
+        let (mut stale, mut current) = (BTreeSet::new(), BTreeSet::new());
+        for (name, separator) in [(LISTS[0], '/'), (LISTS[1], '|')] {
+            for path in self.values(name) {
+                let is_stale = is_own(&path) && noted(added, name).all(|written| written != path);
+                stale.extend(is_own(&path).then(|| OWN_ROOT.to_owned()));
+                let steps = path.split(separator).filter(|step| *step != OWN_ROOT).map(String::from);
+                if is_stale { &mut stale } else { &mut current }.extend(steps);
+            }
+        }
+        &stale - &current
+    }
+
     /// The text without the additions. A value that someone has changed since is theirs, and stays.
     fn undone(&self) -> String {
         let (text, mut splices) = (self.text, Splices::new(self.text));
         let (added, replaced) = (self.values(ADDED), self.values(REPLACED));
         let is_added = |name: &str, value: &str| noted(&added, name).any(|written| is_same(name, written, value));
         let is_moved = POSITION[..2].iter().any(|name| self.values(name).iter().any(|value| !is_added(name, value)));
+        let stale = self.stale_steps(&added);
         for description in self.descriptions() {
             let mut gone = Vec::new();
             for part in description.properties() {
@@ -195,7 +212,8 @@ impl<'a> Packet<'a> {
                 if let Some(name) = among(&LISTS) {
                     let is_ours = |item: &&Part| {
                         let value = item.value(text);
-                        is_added(name, &value) || (name != "dc:subject" && is_own(&value))
+                        is_added(name, &value)
+                            || if name == "dc:subject" { stale.contains(&value) } else { is_own(&value) }
                     };
                     let (ours, theirs): (Vec<_>, Vec<_>) = part.items().into_iter().partition(is_ours);
                     gone.extend((theirs.is_empty() && !ours.is_empty()).then_some(part));
@@ -232,7 +250,7 @@ fn noted<'a>(lines: &'a [String], name: &'a str) -> impl Iterator<Item = &'a str
 }
 
 /// Whether a value is still the one that was written, allowing for an editor that rounds or respells it.
-fn is_same(name: &str, written: &str, found: &str) -> bool {
+pub(super) fn is_same(name: &str, written: &str, found: &str) -> bool {
     let same_time = || {
         let (written, found) = (Stamp::parse(written)?, Stamp::parse(found)?);
         let same_zone = written.offset.zip(found.offset).is_none_or(|(written, found)| written == found);

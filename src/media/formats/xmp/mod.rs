@@ -1,11 +1,13 @@
 //! XMP packets, whose properties may be attributes or elements, under any prefix.
 
 mod additions;
+mod listed;
 mod outline;
 #[cfg(test)]
 mod tests;
 
 pub use additions::{Additions, has_additions, without_additions};
+pub use listed::drop_additions;
 
 use crate::media::tags::{Tag, Tags};
 use anyhow::{Context, Result, ensure};
