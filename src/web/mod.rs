@@ -1,1 +1,97 @@
-//! HTTP: the pages and the SPARQL endpoint, with no logic of their own.
+//! The HTTP server: pages, pictures and the SPARQL protocol. It holds no logic of its own.
+
+mod changes;
+mod endpoint;
+mod guard;
+mod http;
+mod keeper;
+mod media;
+mod routes;
+
+use crate::library::query::Limits;
+use anyhow::{Context, Result, anyhow};
+use guard::Guard;
+use keeper::{Keeper, Permits};
+use std::{
+    net::{SocketAddr, TcpListener, TcpStream},
+    os::fd::OwnedFd,
+    path::Path,
+    sync::Arc,
+    thread,
+    time::Duration,
+};
+
+/// OpenStreetMap's street tiles.
+pub const STREET_TILES: &str = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
+/// Further queries wait for their turn.
+const QUERIES_AT_ONCE: usize = 8;
+/// A client that reads nothing for this long is given up.
+const STALLED: Duration = Duration::from_secs(60);
+
+/// How to serve.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Where to listen. Port 0 takes any that is free.
+    pub address: SocketAddr,
+    /// What every request must show. Beyond loopback one is made up if none is given.
+    pub token: Option<String>,
+    /// Host names, besides `localhost`, by which the server may be addressed.
+    pub names: Vec<String>,
+    /// Whether `SERVICE` may reach other endpoints.
+    pub online: bool,
+    /// The address from which browsers fetch street tiles, with `{z}`, `{x}` and `{y}` in it.
+    pub tiles: Option<String>,
+    /// The limits of one query.
+    pub limits: Limits,
+}
+
+/// What the requests share.
+struct App {
+    options: Options,
+    guard: Guard,
+    keeper: Arc<Keeper>,
+    queries: Permits,
+    decoders: Permits,
+}
+
+/// A server that listens, and has yet to answer.
+pub struct Server {
+    http: tiny_http::Server,
+    app: App,
+    address: SocketAddr,
+}
+
+impl Server {
+    /// Opens the library in a folder and starts to listen.
+    pub fn bind(folder: &Path, options: Options) -> Result<Self> {
+        let guard = Guard::new(&options)?;
+        let listener = TcpListener::bind(options.address)
+            .with_context(|| format!("cannot listen on {}; choose another with --port", options.address))?;
+        // Connections inherit these. With Nagle's algorithm on, a reply in two writes takes 40 ms longer.
+        let socket = TcpStream::from(OwnedFd::from(listener.try_clone()?));
+        socket.set_nodelay(true)?;
+        socket.set_write_timeout(Some(STALLED))?;
+        let (queries, decoders) = (Permits::new(QUERIES_AT_ONCE), Permits::new(rayon::current_num_threads()));
+        Ok(Self {
+            app: App { keeper: Keeper::start(folder)?, guard, options, queries, decoders },
+            address: listener.local_addr()?,
+            http: tiny_http::Server::from_listener(listener, None).map_err(|error| anyhow!(error))?,
+        })
+    }
+
+    /// The address to open in a browser, with the token if there is one.
+    pub fn url(&self) -> String {
+        let token = self.app.guard.token().map(|token| format!("?token={token}"));
+        format!("http://{}/{}", self.address, token.unwrap_or_default())
+    }
+
+    /// Answers requests, each on a thread of its own, until the process ends.
+    pub fn run(self) -> Result<()> {
+        let app = Arc::new(self.app);
+        loop {
+            let (request, app) = (self.http.recv().context("cannot accept connections")?, app.clone());
+            // A request that is dropped, because no thread can be had, is answered with status 500.
+            drop(thread::Builder::new().spawn(move || app.answer(request)));
+        }
+    }
+}

@@ -1,1 +1,123 @@
-//! What the pages show, read from the graph.
+//! What each page shows. [`Site`] is a library that is open for browsing.
+
+mod cameras;
+mod corrections;
+mod home;
+mod index;
+mod map;
+mod ontology;
+mod pictures;
+mod resource;
+mod search;
+mod share;
+mod story;
+
+pub use pictures::Size;
+pub use search::Search;
+
+use super::{Access, ClockView, Library};
+use crate::{graph::Graph, ontology::Ontology};
+use anyhow::{Result, anyhow};
+use index::Index;
+use std::{
+    os::unix::fs::MetadataExt,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+/// The library does not hold what was asked for.
+#[derive(Debug, thiserror::Error)]
+#[error("The library has no {0}.")]
+pub struct NotFound(pub String);
+
+/// A library that is open for reading, with what its pages have read so far. Nothing can change it meanwhile.
+pub struct Site {
+    library: Library,
+    inode: Option<u64>,
+    index: Index,
+    ontology: Lazy<Ontology>,
+    clocks: Lazy<Vec<ClockView>>,
+    atlas: Lazy<map::Atlas>,
+    texts: Lazy<search::Texts>,
+    strays: Lazy<Vec<index::Frame>>,
+}
+
+impl Site {
+    /// Opens a library and lists its events, waiting for any process that is writing to it.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let library = Library::open(folder, Access::Read, Arc::new(()))?;
+        Ok(Self {
+            index: Index::read(&library)?,
+            library,
+            inode: inode(folder),
+            ontology: Lazy::default(),
+            clocks: Lazy::default(),
+            atlas: Lazy::default(),
+            texts: Lazy::default(),
+            strays: Lazy::default(),
+        })
+    }
+
+    /// The library itself.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// Whether it should be closed: another command is waiting for the library, or its folder has been replaced.
+    pub fn must_yield(&self) -> bool {
+        Graph::is_wanted(&self.library.folder) || inode(&self.library.folder) != self.inode
+    }
+
+    /// Reads what pages will need, in small steps for as long as `goes_on` says so. A page reports any failure itself.
+    pub fn read_ahead(&self, goes_on: impl Fn() -> bool) {
+        let wholes: [&dyn Fn(); 5] = [
+            &|| drop(self.ontology()),
+            &|| drop(self.clocks()),
+            &|| drop(self.texts()),
+            &|| drop(self.atlas()),
+            &|| drop(self.strays()),
+        ];
+        wholes.iter().take_while(|_| goes_on()).for_each(|read| read());
+        for at in (0..self.index.events.len()).rev().take_while(|_| goes_on()) {
+            drop(self.index.detail(&self.library, at));
+        }
+    }
+
+    fn ontology(&self) -> Result<&Ontology> {
+        self.ontology.get(|| self.library.settings.ontology())
+    }
+}
+
+fn inode(folder: &Path) -> Option<u64> {
+    Some(folder.metadata().ok()?.ino())
+}
+
+/// A value that is read once, when it is first needed. The reading must not wait for a rayon job that needs it too.
+struct Lazy<T>(OnceLock<Result<T, String>>);
+
+impl<T> Default for Lazy<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> Lazy<T> {
+    fn get(&self, read: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let value = self.0.get_or_init(|| read().map_err(|error| format!("{error:#}")));
+        value.as_ref().map_err(|message| anyhow!("{message}"))
+    }
+}
+
+/// At most `count` items, evenly spread.
+fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
+    let count = count.min(items.len());
+    (0..count).map(move |step| &items[(2 * step + 1) * items.len() / (2 * count)])
+}
+
+/// One page of a list, counted from 1, and the pager that the templates draw. A page past the end is the last.
+fn paged<T>(items: &[T], page: usize, size: usize) -> (&[T], serde_json::Value) {
+    let last = items.len().div_ceil(size).max(1);
+    let page = page.clamp(1, last);
+    let shown = &items[(page - 1) * size..items.len().min(page * size)];
+    (shown, serde_json::json!({ "page": page, "last": last, "total": items.len() }))
+}

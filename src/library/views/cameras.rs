@@ -1,0 +1,167 @@
+//! The cameras of an occasion: their clocks before and after repair, and enrichment.
+
+use super::{Site, index::Frame, paged, spread};
+use crate::{
+    graph::Record,
+    library::{ClockView, Enriched},
+    pages::Page,
+};
+use anyhow::Result;
+use chrono::{DateTime, NaiveDateTime};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use std::{collections::BTreeMap, path::Path};
+
+/// The lanes of an occasion show at most this many photos between them.
+const TICKS: usize = 1200;
+const PAIRS: usize = 4;
+const OCCASIONS_A_PAGE: usize = 30;
+/// The labels on the axis of time.
+const MARKS: i64 = 4;
+
+/// A device's photos in one occasion, each with its time as the camera wrote it and as it is now.
+type Lanes = BTreeMap<String, Vec<(Frame, Option<[NaiveDateTime; 2]>)>>;
+
+impl Site {
+    pub(super) fn clocks(&self) -> Result<&Vec<ClockView>> {
+        self.clocks.get(|| self.library.clocks())
+    }
+
+    /// The occasions that have several cameras or a repaired clock, the latest first.
+    pub fn cameras(&self, page: usize) -> Result<Page> {
+        let by_occasion = self.clocks()?.iter().into_group_map_by(|clock| self.index.at(&clock.occasion_id));
+        let occasions = by_occasion
+            .into_iter()
+            .filter(|(_, clocks)| clocks.len() > 1 || clocks[0].offset_s != 0)
+            .filter_map(|(at, clocks)| Some((&self.index.events[at?], clocks)))
+            .sorted_by(|a, b| (&b.0.start, &b.0.id).cmp(&(&a.0.start, &a.0.id)))
+            .collect_vec();
+        let (shown, pager) = paged(&occasions, page, OCCASIONS_A_PAGE);
+        let shown = shown.iter().map(|(event, clocks)| json!({ "event": event, "clocks": clocks }));
+        Ok(Page::new("cameras.html", json!({ "occasions": shown.collect_vec(), "pager": pager })))
+    }
+
+    /// One lane for each device of an occasion, and the pairs of photos that show each offset.
+    pub fn lanes(&self, id: &str) -> Result<Page> {
+        let at = self.index.find(&self.library, id)?;
+        let (event, lanes) = (&self.index.events[at], self.read_lanes(at)?);
+        let times = lanes.values().flatten().filter_map(|(_, times)| *times).collect_vec();
+        let axis = |side: usize| Axis::over(times.iter().map(|times| times[side]));
+        // One scale makes the repair visible, unless a clock was so far out that everything else would be one line.
+        let whole = Axis::over(times.iter().flatten().copied());
+        let axes = if whole.length <= 3 * axis(1).length { [whole, whole] } else { [axis(0), axis(1)] };
+        let mut clocks = self.clocks()?.iter().filter(|clock| clock.occasion_id == event.id).collect_vec();
+        clocks.sort_by_key(|clock| (clock.offset_s == 0, &clock.device));
+        let lane = |(device, photos): (&String, &Vec<(Frame, Option<[NaiveDateTime; 2]>)>)| {
+            let ticks = |side: usize| {
+                let places = photos.iter().filter_map(|(_, times)| Some(axes[side].place((*times)?[side])));
+                places.sorted().dedup().map(|x| format!("M{x} 4v14")).join("")
+            };
+            let is_moved = clocks.iter().any(|clock| clock.device == *device && clock.offset_s != 0);
+            json!({ "device": device, "ticks": [ticks(0), ticks(1)], "is_moved": is_moved })
+        };
+        let clock = |clock: &&ClockView| {
+            let side = |path: &String| self.moment(path);
+            let pairs: Vec<_> =
+                clock.pairs.iter().take(PAIRS).map(|pair| anyhow::Ok([side(&pair[0])?, side(&pair[1])?])).try_collect()?;
+            let timed = lanes.get(&clock.device).into_iter().flatten().filter(|(_, times)| times.is_some());
+            let middle = spread(&timed.collect_vec(), 1).next().map(|(frame, _)| json!(frame.id.to_string()));
+            let photo = pairs.first().map(|pair| pair[0]["id"].clone()).or(middle);
+            anyhow::Ok(json!({ "clock": clock, "pairs": pairs, "photo": photo }))
+        };
+        let data = json!({
+            "event": event,
+            "trail": self.index.trail(at),
+            "lanes": lanes.iter().map(lane).collect_vec(),
+            "marks": axes.map(Axis::marks),
+            "clocks": clocks.iter().map(clock).collect::<Result<Vec<_>>>()?,
+        });
+        Ok(Page::new("clocks.html", data))
+    }
+
+    /// The folders that can be the seed of an occasion, and what enrichment adds to one of them.
+    pub fn enrichment(&self, id: &str, seed: Option<&str>, a: f64, b: f64) -> Result<Page> {
+        let at = self.index.find(&self.library, id)?;
+        let mut folders = Vec::new();
+        for frame in spread(&self.index.all_frames(&self.library, at)?, TICKS) {
+            let path = self.library.path_of(frame.id)?;
+            folders.extend(Path::new(&path).parent().map(|folder| folder.to_string_lossy().into_owned()));
+        }
+        let folders = folders.into_iter().sorted().dedup().collect_vec();
+        let seed = seed.filter(|seed| folders.iter().any(|folder| folder == seed));
+        let result = seed.map(|seed| self.enriched(self.library.enrich(Path::new(seed), a, b)?)).transpose()?;
+        let data = json!({
+            "event": self.index.events[at], "trail": self.index.trail(at),
+            "folders": folders, "seed": seed, "a": a, "b": b, "result": result,
+        });
+        Ok(Page::new("enrich.html", data))
+    }
+
+    fn enriched(&self, enriched: Enriched) -> Result<Value> {
+        let added: BTreeMap<_, _> = enriched.added.iter().map(|added| (&added.path, added)).collect();
+        let mut collection = Vec::new();
+        for path in &enriched.collection {
+            let photo = self.library.photo_with_path(path)?;
+            collection.extend(photo.map(|id| json!({ "id": id.to_string(), "added": added.get(path) })));
+        }
+        let count = |kind: &str| enriched.added.iter().filter(|added| added.kind == kind).count();
+        Ok(json!({
+            "collection": collection,
+            "own": enriched.collection.len() - enriched.added.len(),
+            "similar": count("similar"),
+            "different": count("different"),
+            "missing": enriched.missing_similar + enriched.missing_different,
+        }))
+    }
+
+    fn read_lanes(&self, at: usize) -> Result<Lanes> {
+        let frames = self.index.all_frames(&self.library, at)?;
+        let read = |frame: &Frame| {
+            let iri = Record::iri(frame.id);
+            let device: Option<String> = self.library.value(iri.as_str(), "device")?;
+            let written = self.library.value::<String>(iri.as_str(), "cameraTime")?;
+            let written = written.and_then(|time| time.get(..19)?.parse::<NaiveDateTime>().ok());
+            let times = frame.time.map(|time| [written.unwrap_or(time.naive_local()), time.naive_local()]);
+            Ok((device.unwrap_or_default(), (*frame, times)))
+        };
+        let photos: Vec<_> = spread(&frames, TICKS).collect_vec().into_par_iter().map(read).collect::<Result<_>>()?;
+        let lanes = photos.into_iter().into_group_map().into_iter();
+        lanes.map(|(device, photos)| Ok((self.library.label(&device)?, photos))).collect()
+    }
+
+    /// One side of a pair.
+    fn moment(&self, path: &str) -> Result<Value> {
+        let Some(id) = self.library.photo_with_path(path)? else { return Ok(json!({})) };
+        let node = self.library.graph.node(Record::iri(id).as_str())?;
+        Ok(json!({
+            "id": id.to_string(),
+            "device": node.text("device").map(|device| self.library.label(device)).transpose()?,
+            "written": node.text("cameraTime").or(node.text("localTime")),
+        }))
+    }
+}
+
+/// A stretch of wall-clock time in seconds, drawn from 0 to 1000.
+#[derive(Clone, Copy)]
+struct Axis {
+    start: i64,
+    length: i64,
+}
+
+impl Axis {
+    fn over(times: impl Iterator<Item = NaiveDateTime>) -> Self {
+        let (start, end) = times.map(|time| time.and_utc().timestamp()).minmax().into_option().unwrap_or_default();
+        Self { start, length: (end - start).max(60) }
+    }
+
+    fn place(self, time: NaiveDateTime) -> i64 {
+        (time.and_utc().timestamp() - self.start) * 1000 / self.length
+    }
+
+    fn marks(self) -> Vec<String> {
+        let format = if self.length < 30 * 86_400 { "%-d %b %H:%M" } else { "%-d %b %Y" };
+        let mark = |step: i64| DateTime::from_timestamp(self.start + self.length * step / (MARKS - 1), 0);
+        (0..MARKS).filter_map(mark).map(|time| time.format(format).to_string()).collect()
+    }
+}

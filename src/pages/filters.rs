@@ -1,0 +1,70 @@
+//! Dates, counts and names as a page words them.
+
+use crate::model::Term;
+use chrono::{Datelike, NaiveDate};
+use heck::ToSnakeCase;
+use itertools::Itertools;
+use minijinja::Environment;
+
+pub fn add_to(environment: &mut Environment) {
+    environment.add_filter("short", |iri: &str| Term::new(iri).name().to_owned());
+    environment.add_filter("words", |name: &str| words(name));
+    environment.add_filter("counted", |count: usize, noun: &str| counted(count, noun));
+    environment.add_filter("percent", |share: f64| format!("{:.0}%", share * 100.0));
+    environment.add_filter("date", |time: Option<&str>, format: &str| {
+        time.and_then(day).map(|day| day.format(format).to_string()).unwrap_or_default()
+    });
+    environment.add_function("dates", |start: Option<&str>, end: Option<&str>| dates(start, end).unwrap_or_default());
+    environment.add_function("hours", |start: Option<&str>, end: Option<&str>| {
+        [start, end].into_iter().filter_map(|time| time?.get(11..16)).dedup().join("–")
+    });
+}
+
+/// `MuseumVisit` as "Museum visit".
+pub fn words(name: &str) -> String {
+    let spaced = name.to_snake_case().replace('_', " ");
+    let mut letters = spaced.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// "1,204 photos".
+fn counted(count: usize, noun: &str) -> String {
+    let digits = count.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",");
+    format!("{groups} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn day(time: &str) -> Option<NaiveDate> {
+    time.get(..10)?.parse().ok()
+}
+
+/// "17–19 May 2024", which repeats neither month nor year.
+fn dates(start: Option<&str>, end: Option<&str>) -> Option<String> {
+    let (first, last) = (day(start?)?, day(end?)?);
+    let opening = match (first.year() == last.year(), first.month() == last.month()) {
+        _ if first == last => "",
+        (true, true) => "%-d–",
+        (true, false) => "%-d %B – ",
+        (false, _) => "%-d %B %Y – ",
+    };
+    Some(format!("{}{}", first.format(opening), last.format("%-d %B %Y")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_of_days_repeats_nothing() {
+        let until = |end| dates(Some("2023-11-28T23:00:00+01:00"), Some(end)).unwrap();
+        assert_eq!(until("2023-11-28"), "28 November 2023");
+        assert_eq!(until("2023-11-30"), "28–30 November 2023");
+        assert_eq!(until("2023-12-02"), "28 November – 2 December 2023");
+        assert_eq!(until("2024-11-02"), "28 November 2023 – 2 November 2024");
+    }
+
+    #[test]
+    fn counts_are_grouped() {
+        assert_eq!([1, 1_204_000].map(|count| counted(count, "day")), ["1 day", "1,204,000 days"]);
+    }
+}

@@ -1,0 +1,185 @@
+//! Which address gives which page.
+
+use super::{
+    App,
+    endpoint::{self, RDF_TYPES},
+    http::{self, Fields, HTML, Reply, Request, refusal},
+};
+use crate::{
+    graph::Record,
+    library::{
+        EventFilter,
+        views::{NotFound, Search, Site},
+    },
+    model::PhotoId,
+    pages::{self, Page},
+};
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use serde_json::{Map, json};
+
+/// The script of the pages that can change the library. A shared site has none such.
+const APP_SCRIPT: (&str, &str) = ("app.js", include_str!("assets/app.js"));
+
+impl App {
+    pub(super) fn answer(&self, request: tiny_http::Request) {
+        let mut request = Request::new(request);
+        let reply = self.guard.admit(&request).and_then(|()| match self.guard.sign_in(&request) {
+            Some(reply) => Ok(reply),
+            None => self.route(&mut request),
+        });
+        let reply = reply.unwrap_or_else(|error| failure(&request, &error));
+        request.respond(self.guard.seal(reply));
+    }
+
+    fn route(&self, request: &mut Request) -> Result<Reply> {
+        let path = request.path.clone();
+        match *path.split('/').filter(|part| !part.is_empty()).collect_vec() {
+            ["sparql"] if request.is_get() || request.is_post() => self.sparql(request),
+            ["correct"] if request.is_post() => self.correct(request),
+            ["undo"] if request.is_post() => self.undo(request),
+            ["correct" | "undo"] => Ok(not_allowed("POST")),
+            ["sparql"] => Ok(not_allowed("GET, HEAD, POST")),
+            _ if !request.is_get() => Ok(not_allowed("GET, HEAD")),
+            ["assets", name] => asset(name),
+            ["photo", id, "video"] => self.video(request, photo(id)?),
+            ["photo", id, file] => self.picture(file, |site, size| site.picture(photo(id)?, size)),
+            ["event", id, "cover", file] => self.picture(file, |site, size| site.cover(id, size)),
+            ["event", id, "map"] => Ok(Reply::new("application/json", self.keeper.lease()?.site.map(id)?.to_string())),
+            ["event", id, "enrich"] => {
+                let (fields, _permit, lease) = (&request.query, self.queries.take(), self.keeper.lease()?);
+                let (a, b) = (fields.get("a")?.unwrap_or(0.5), fields.get("b")?.unwrap_or(0.5));
+                let page = lease.site.enrichment(id, fields.text("seed"), a, b).map_err(as_refusal)?;
+                self.show(request, &lease.site, page)
+            }
+            ["query"] => {
+                let (_permit, lease) = (self.queries.take(), self.keeper.lease()?);
+                let page = lease.site.query(request.query.text("query"), &self.query_options(&lease));
+                self.show(request, &lease.site, page)
+            }
+            ref parts => self.read(request, &self.keeper.lease()?.site, parts),
+        }
+    }
+
+    /// A page or, for a resource, its RDF if the client prefers that.
+    fn read(&self, request: &Request, site: &Site, parts: &[&str]) -> Result<Reply> {
+        let fields = &request.query;
+        let iri = match *parts {
+            ["event", id] => Some(site.event_iri(id)?.to_owned()),
+            ["photo", id] => Some(Record::iri(photo(id)?).into_string()),
+            ["resource"] => Some(fields.text("iri").ok_or_else(|| refusal(400, "Name the resource with ?iri=."))?.into()),
+            _ => None,
+        };
+        if let Some(iri) = &iri
+            && let kind = request.choose(&[&[HTML][..], &RDF_TYPES].concat())?
+            && kind != HTML
+        {
+            return endpoint::rdf(site.describe(iri)?, kind);
+        }
+        let number = fields.get("page")?.unwrap_or(1);
+        let page = match *parts {
+            [] => site.years(None),
+            ["year", year] => site.years(Some(year)),
+            ["month", month] => site.month(month),
+            ["unsorted"] => site.unsorted(number),
+            ["event", id] => site.story(id, number),
+            ["event", id, "why"] => site.why(id),
+            ["event", id, "cameras"] => site.lanes(id),
+            
+            ["photo", id] => site.photo(photo(id)?),
+            ["review"] => site.review(number),
+            ["corrections"] => site.corrections(number),
+            ["cameras"] => site.cameras(number),
+            ["search"] => site.search(&search(fields)?, number),
+            ["ontology"] => site.ontologies(fields.text("name")),
+            ["resource"] => site.resource(iri.as_deref().unwrap_or_default()),
+            _ => Err(NotFound(format!("page at {}", request.path)).into()),
+        };
+        self.show(request, site, page?)
+    }
+
+    /// Renders a page with what it needs to know of its address.
+    fn show(&self, request: &Request, site: &Site, mut page: Page) -> Result<Reply> {
+        let fields = &request.query;
+        if let Some(number) = fields.get::<usize>("noted")?
+            && let Some(correction) = site.library().corrections()?.get(number.wrapping_sub(1))
+        {
+            page = page.with("noted", json!({ "number": number, "summary": correction.summary }));
+        }
+        let asked: Map<_, _> = fields.0.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
+        let address = |dropped: &[&str]| format!("{}?{}", request.path, fields.without(dropped));
+        let page = page
+            .with("path", request.path.as_str())
+            .with("asked", asked)
+            .with("here", address(&["noted", "undone", "token"]).trim_end_matches('?'))
+            .with("unpaged", address(&["noted", "undone", "token", "page"]))
+            .with("tiles", self.options.tiles.clone());
+        Ok(Reply::new(HTML, page.render()?))
+    }
+}
+
+/// What the library will not do is the request's fault, unless the thing is missing altogether.
+pub fn as_refusal(error: anyhow::Error) -> anyhow::Error {
+    if error.is::<NotFound>() || error.chain().any(|cause| cause.is::<std::io::Error>()) {
+        error
+    } else {
+        refusal(400, error)
+    }
+}
+
+fn search(fields: &Fields) -> Result<Search> {
+    const LONGEST: usize = 300;
+    ensure!(
+        fields.0.iter().all(|(_, text)| text.len() <= LONGEST),
+        refusal(400, format!("A search is at most {LONGEST} bytes long."))
+    );
+    let filter = EventFilter {
+        from: fields.get("from")?,
+        to: fields.get("to")?,
+        class: fields.get("class")?,
+        place: fields.get("place")?,
+        person: fields.get("person")?,
+        ..EventFilter::default()
+    };
+    Ok(Search { words: fields.get("q")?.unwrap_or_default(), by_look: fields.text("look").is_some(), filter })
+}
+
+fn photo(id: &str) -> Result<PhotoId> {
+    Ok(id.parse().map_err(|_| NotFound(format!("photo {id}")))?)
+}
+
+fn asset(name: &str) -> Result<Reply> {
+    let found = pages::ASSETS.iter().chain([&APP_SCRIPT]).find(|asset| asset.0 == name);
+    let (_, text) = found.ok_or_else(|| NotFound(format!("file {name}")))?;
+    let kind = match name.rsplit('.').next() {
+        Some("css") => "text/css",
+        Some("js") => "text/javascript",
+        _ => "image/svg+xml",
+    };
+    Ok(Reply::new(kind, *text))
+}
+
+fn not_allowed(methods: &str) -> Reply {
+    Reply::new("text/plain", format!("This address takes {methods}.\n")).status(405).header("Allow", methods)
+}
+
+/// An error as a page for a person, or as a line for a program.
+fn failure(request: &Request, error: &anyhow::Error) -> Reply {
+    let (status, text) = (http::status(error), format!("{error:#}"));
+    let title = match status {
+        404 => "Not found",
+        503 => "One moment",
+        500 => "Something went wrong",
+        _ => "That cannot be done",
+    };
+    // Those who are not admitted could not load a page's style.
+    let is_page = request.is_from_browser() && !matches!(status, 401 | 403);
+    let is_waiting = status == 503 && request.is_get() && error.is::<http::Refusal>();
+    let page = is_page.then(|| Page::message(title, &text).with("is_waiting", is_waiting).render().ok()).flatten();
+    let reply = page.map_or_else(|| Reply::new("text/plain", text + "\n"), |page| Reply::new(HTML, page)).status(status);
+    match status {
+        401 => reply.header("WWW-Authenticate", "Basic realm=\"photolore\""),
+        503 => reply.header("Retry-After", "2"),
+        _ => reply,
+    }
+}
