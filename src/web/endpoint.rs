@@ -79,7 +79,8 @@ impl App {
 /// Triples in one of [`RDF_TYPES`].
 pub fn rdf(triples: Vec<Triple>, media_type: &str) -> Result<Reply> {
     let serializer = RdfSerializer::from_format(RdfFormat::from_media_type(media_type).context("no such syntax")?);
-    let prefixed = PREFIXES.iter().try_fold(serializer, |serializer, (name, iri)| serializer.with_prefix(*name, *iri))?;
+    let prefixed =
+        PREFIXES.iter().try_fold(serializer, |serializer, (name, iri)| serializer.with_prefix(*name, *iri))?;
     let mut writer = prefixed.for_writer(Vec::new());
     triples.iter().try_for_each(|triple| writer.serialize_triple(triple))?;
     Ok(Reply::new(media_type, writer.finish()?))

@@ -54,7 +54,8 @@ impl Fields {
     }
 
     pub fn get<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
-        let parse = |text: &str| text.trim().parse().map_err(|_| refusal(400, format!("`{text}` is no value for `{name}`.")));
+        let parse =
+            |text: &str| text.trim().parse().map_err(|_| refusal(400, format!("`{text}` is no value for `{name}`.")));
         self.text(name).map(parse).transpose()
     }
 
@@ -138,7 +139,12 @@ fn preferred<'a>(accept: &str, offered: &[&'a str]) -> Option<&'a str> {
         let weight: f32 = range.get_param(Q).map_or(Some(1.0), |weight| weight.as_str().parse().ok())?;
         (weight > 0.0).then_some(((weight * 1000.0) as u32, closeness))
     };
-    offered.iter().rev().filter_map(|offer| Some((quality(offer)?, *offer))).max_by_key(|found| found.0).map(|found| found.1)
+    offered
+        .iter()
+        .rev()
+        .filter_map(|offer| Some((quality(offer)?, *offer)))
+        .max_by_key(|found| found.0)
+        .map(|found| found.1)
 }
 
 pub struct Reply(ResponseBox);

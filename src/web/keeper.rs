@@ -46,7 +46,8 @@ pub struct Keeper {
 impl Keeper {
     pub fn start(folder: &Path) -> Result<Arc<Self>> {
         let first = Site::open(folder)?;
-        let keeper = Arc::new(Self { folder: folder.to_owned(), state: Mutex::new(State::Busy), changed: Condvar::new() });
+        let keeper =
+            Arc::new(Self { folder: folder.to_owned(), state: Mutex::new(State::Busy), changed: Condvar::new() });
         let own = keeper.clone();
         thread::spawn(move || {
             own.hold(first);

@@ -67,7 +67,9 @@ impl App {
         let iri = match *parts {
             ["event", id] => Some(site.event_iri(id)?.to_owned()),
             ["photo", id] => Some(Record::iri(photo(id)?).into_string()),
-            ["resource"] => Some(fields.text("iri").ok_or_else(|| refusal(400, "Name the resource with ?iri=."))?.into()),
+            ["resource"] => {
+                Some(fields.text("iri").ok_or_else(|| refusal(400, "Name the resource with ?iri=."))?.into())
+            }
             _ => None,
         };
         if let Some(iri) = &iri
@@ -85,7 +87,7 @@ impl App {
             ["event", id] => site.story(id, number),
             ["event", id, "why"] => site.why(id),
             ["event", id, "cameras"] => site.lanes(id),
-            
+
             ["photo", id] => site.photo(photo(id)?),
             ["review"] => site.review(number),
             ["corrections"] => site.corrections(number),
@@ -176,7 +178,8 @@ fn failure(request: &Request, error: &anyhow::Error) -> Reply {
     let is_page = request.is_from_browser() && !matches!(status, 401 | 403);
     let is_waiting = status == 503 && request.is_get() && error.is::<http::Refusal>();
     let page = is_page.then(|| Page::message(title, &text).with("is_waiting", is_waiting).render().ok()).flatten();
-    let reply = page.map_or_else(|| Reply::new("text/plain", text + "\n"), |page| Reply::new(HTML, page)).status(status);
+    let reply =
+        page.map_or_else(|| Reply::new("text/plain", text + "\n"), |page| Reply::new(HTML, page)).status(status);
     match status {
         401 => reply.header("WWW-Authenticate", "Basic realm=\"photolore\""),
         503 => reply.header("Retry-After", "2"),

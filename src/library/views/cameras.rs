@@ -63,8 +63,12 @@ impl Site {
         };
         let clock = |clock: &&ClockView| {
             let side = |path: &String| self.moment(path);
-            let pairs: Vec<_> =
-                clock.pairs.iter().take(PAIRS).map(|pair| anyhow::Ok([side(&pair[0])?, side(&pair[1])?])).try_collect()?;
+            let pairs: Vec<_> = clock
+                .pairs
+                .iter()
+                .take(PAIRS)
+                .map(|pair| anyhow::Ok([side(&pair[0])?, side(&pair[1])?]))
+                .try_collect()?;
             let timed = lanes.get(&clock.device).into_iter().flatten().filter(|(_, times)| times.is_some());
             let middle = spread(&timed.collect_vec(), 1).next().map(|(frame, _)| json!(frame.id.to_string()));
             let photo = pairs.first().map(|pair| pair[0]["id"].clone()).or(middle);

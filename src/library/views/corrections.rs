@@ -95,7 +95,9 @@ impl Site {
                 "time" if text.len() == 16 => drop(form.insert(name.clone(), format!("{text}:00").into())),
                 "from" | "to" | "days" | "hours" | "minutes" | "seconds" if text.is_empty() => {}
                 _ => match unit.iter().find(|(unit, _)| unit == name) {
-                    Some((_, length)) => seconds += i64::from(text.trim().parse::<u16>().with_context(number)?) * length,
+                    Some((_, length)) => {
+                        seconds += i64::from(text.trim().parse::<u16>().with_context(number)?) * length
+                    }
                     None => drop(form.insert(name.clone(), text.as_str().into())),
                 },
             }

@@ -63,7 +63,8 @@ impl Site {
 
     /// The ordinary days of a month such as `2021-09`.
     pub fn month(&self, month: &str) -> Result<Page> {
-        let is_in = |event: &EventView| event.parent.is_none() && !event.is_occasion && start_of(event, 7) == Some(month);
+        let is_in =
+            |event: &EventView| event.parent.is_none() && !event.is_occasion && start_of(event, 7) == Some(month);
         let days = self.index.events.iter().positions(is_in).collect_vec();
         if days.is_empty() {
             return Err(NotFound(format!("ordinary days in {month}")).into());

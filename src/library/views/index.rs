@@ -168,7 +168,8 @@ impl Library {
     pub(super) fn value<T: FromStr>(&self, subject: &str, predicate: impl Predicate) -> Result<Option<T>> {
         let (subject, predicate) = (NamedNodeRef::new_unchecked(subject), predicate.node());
         let graph = Some(GraphNameRef::DefaultGraph);
-        let mut quads = self.graph.store().quads_for_pattern(Some(subject.into()), Some(predicate.as_ref()), None, graph);
+        let mut quads =
+            self.graph.store().quads_for_pattern(Some(subject.into()), Some(predicate.as_ref()), None, graph);
         Ok(quads.next().transpose()?.and_then(|quad| terms::text(&quad.object).parse().ok()))
     }
 

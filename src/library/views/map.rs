@@ -113,9 +113,7 @@ impl Index {
         let route = spread(&frames, ROUTE_POINTS).map(|frame| library.position(Record::iri(frame.id).as_str()));
         let route: Vec<Position> = route.flatten_ok().filter_ok(|&at| is_shown(at)).try_collect()?;
         let points = stops.iter().map(|stop| stop.1).chain(route.iter().copied()).collect_vec();
-        let stop = |&(at, position): &(usize, Position)| {
-            json!({ "id": self.events[at].short_id(), "name": name(at), "at": pair(position) })
-        };
+        let stop = |&(at, position): &(usize, Position)| json!({ "id": self.events[at].short_id(), "name": name(at), "at": pair(position) });
         Ok(json!({
             "stops": stops.iter().map(stop).collect_vec(),
             "route": route.into_iter().map(pair).dedup().collect_vec(),

@@ -21,11 +21,13 @@ impl Site {
             None => ontology.root_of(document).is_ok_and(|root| document.classes.contains(&root) && !is_core(&root)),
         });
         let document = document.ok_or_else(|| NotFound(format!("ontology {}", name.unwrap_or_default())))?;
-        let is_top = |class: &&Term| !ontology.ancestors(class)[1..].iter().any(|above| document.classes.contains(above));
+        let is_top =
+            |class: &&Term| !ontology.ancestors(class)[1..].iter().any(|above| document.classes.contains(above));
         let (tops, inner): (Vec<_>, Vec<_>) = document.classes.iter().partition(is_top);
         // Classes in a cycle have no top, so each is tried as one.
         let mut seen = BTreeSet::new();
-        let tree = tops.into_iter().chain(inner).filter_map(|class| tree(ontology, &document.classes, class, &mut seen));
+        let tree =
+            tops.into_iter().chain(inner).filter_map(|class| tree(ontology, &document.classes, class, &mut seen));
         let data = json!({
             "names": documents.iter().map(|document| document.short_name()).collect_vec(),
             "name": document.short_name(),
@@ -45,9 +47,11 @@ fn tree(ontology: &Ontology, own: &BTreeSet<Term>, class: &Term, seen: &mut BTre
     if !seen.insert(class.clone()) {
         return None;
     }
-    let is_child = |other: &&Term| ontology.ancestors(other)[1..].iter().find(|above| own.contains(above)) == Some(class);
+    let is_child =
+        |other: &&Term| ontology.ancestors(other)[1..].iter().find(|above| own.contains(above)) == Some(class);
     let children = own.iter().filter(is_child).filter_map(|child| tree(ontology, own, child, seen)).collect_vec();
-    let wholes = ontology.restrictions(class).filter(|rule| rule.class == *class && rule.property == *lore!("subeventOf"));
+    let wholes =
+        ontology.restrictions(class).filter(|rule| rule.class == *class && rule.property == *lore!("subeventOf"));
     Some(json!({
         "iri": class.iri(),
         "label": ontology.label(class),

@@ -50,7 +50,8 @@ impl Site {
             }))
         };
         let objects: Vec<_> = stated.iter().map(|quad| row(quad, quad.object.clone())).try_collect()?;
-        let subjects: Vec<_> = pointing.iter().take(ROWS).map(|quad| row(quad, quad.subject.clone().into())).try_collect()?;
+        let subjects: Vec<_> =
+            pointing.iter().take(ROWS).map(|quad| row(quad, quad.subject.clone().into())).try_collect()?;
         let label = stated.iter().find(|quad| quad.predicate == rdfs::LABEL).map(|quad| terms::text(&quad.object));
         let data = json!({
             "it": self.cell(&node.into())?, "label": label,
@@ -109,7 +110,8 @@ impl Site {
             Term::BlankNode(node) => json!({ "text": node.to_string() }),
             Term::Literal(_) => {
                 let photo = if text.starts_with('/') { library.photo_with_path(text)? } else { None };
-                let shown = text.char_indices().nth(WIDEST).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]));
+                let shown =
+                    text.char_indices().nth(WIDEST).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]));
                 json!({ "text": shown, "photo": photo.map(|id| id.to_string()) })
             }
         })
@@ -122,7 +124,8 @@ impl Site {
             let quads = self.library.graph.store().quads_for_pattern(Some(subject.as_ref()), None, None, None);
             let mut quads: Vec<Quad> = quads.filter_ok(is_public).try_collect()?;
             quads.sort_by_cached_key(|quad| (quad.predicate.clone(), quad.object.to_string()));
-            let blank = |quad: &Quad| if let Term::BlankNode(node) = &quad.object { Some(node.clone().into()) } else { None };
+            let blank =
+                |quad: &Quad| if let Term::BlankNode(node) = &quad.object { Some(node.clone().into()) } else { None };
             crate::library::settings::remember(&mut subjects, quads.iter().filter_map(blank));
             all.extend(quads);
             at += 1;
@@ -140,6 +143,7 @@ fn is_public(quad: &Quad) -> bool {
 }
 
 fn prefixed(iri: &str) -> String {
-    let short = PREFIXES.iter().find_map(|(prefix, namespace)| Some(format!("{prefix}:{}", iri.strip_prefix(namespace)?)));
+    let short =
+        PREFIXES.iter().find_map(|(prefix, namespace)| Some(format!("{prefix}:{}", iri.strip_prefix(namespace)?)));
     short.unwrap_or_else(|| iri.to_owned())
 }

@@ -2,7 +2,10 @@
 
 use super::{Site, index::photo_id, paged, story::strip};
 use crate::{
-    graph::{Record, terms::{self, core}},
+    graph::{
+        Record,
+        terms::{self, core},
+    },
     library::{EventFilter, EventView},
     model::PhotoId,
     pages::Page,
