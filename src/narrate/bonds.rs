@@ -40,7 +40,28 @@ pub struct Bonds {
     pub keeps: Vec<Vec<f64>>,
     pub voices: Vec<Voice>,
     /// For each cluster, the clusters outside its chain that it hears from, each with the log odds that it lends.
-    pub lenders: Vec<Vec<(usize, f64)>>,
+    lenders: Vec<Vec<(usize, Gap, f64)>>,
+    tuning: Tuning,
+}
+
+/// What lies between two clusters. What is not known counts as nothing.
+#[derive(Clone, Copy, Default)]
+struct Gap {
+    seconds: f64,
+    metres: f64,
+}
+
+impl Gap {
+    fn between(a: &Cluster, b: &Cluster) -> Self {
+        let metres = a.fix.zip(b.fix).map_or(0.0, |(a, b)| a.gap(b).0);
+        Self { seconds: seconds_between(a, b).unwrap_or_default(), metres }
+    }
+
+    /// From 0 to 1: how easily one event of a class spans it.
+    fn closeness(self, class: &EventClass, tuning: Tuning) -> f64 {
+        let pauses = self.seconds / class.pause.as_seconds_f64().max(1.0);
+        (-self.metres / class.reach.0.max(1.0) - tuning.fading * pauses).exp()
+    }
 }
 
 impl Bonds {
@@ -59,26 +80,94 @@ impl Bonds {
         let interval = |at: usize| clusters[at].span.map(Span::interval);
         let timeline = (0..clusters.len()).filter(|&at| interval(at).is_some()).sorted_by_key(|&at| interval(at));
         let timeline = timeline.collect_vec();
+        let undated = (0..clusters.len()).filter(|&at| interval(at).is_none()).collect_vec();
         let lenders = |(at, cluster): (usize, &Cluster)| {
             if cluster.span.is_none() {
-                let all = (0..clusters.len()).step_by(clusters.len().div_ceil(SEARCHED)).filter(|&other| other != at);
-                let lends =
-                    |(other, alike): (usize, f64)| (other, tuning.lookalikes * alike * alike / LOOKALIKES as f64);
-                return lookalikes(clusters, at, all).take(LOOKALIKES).map(lends).collect();
+                // Those with a time know the calendar and their neighbours, so they are heard even if less alike.
+                let among = |all: &[usize]| {
+                    let some = all.iter().copied().step_by(all.len().div_ceil(SEARCHED).max(1));
+                    lookalikes(clusters, at, some.filter(|&other| other != at)).collect_vec()
+                };
+                let lends = |(other, alike): (usize, f64)| {
+                    (other, Gap::default(), tuning.lookalikes * alike * alike / LOOKALIKES as f64)
+                };
+                return among(&timeline).into_iter().chain(among(&undated)).map(lends).collect();
             }
             let rank = timeline.partition_point(|&other| interval(other) < interval(at));
             let others = timeline[around(rank, timeline.len())].iter().copied();
-            let company = others.filter(|&other| device(&clusters[other]) != device(cluster)).map(|other| {
-                let (a, b) = (cluster, &clusters[other]);
-                let together =
-                    a.fix.zip(b.fix).map_or(1.0, |(a, b)| (-a.gap(b).0 / occasion.domain.scale.space.0).exp());
-                (other, together * (-seconds_between(a, b).unwrap_or_default() / MOMENT).exp() * resemblance(a, b))
-            });
-            let company = company.collect_vec();
-            let total = company.iter().map(|(_, strength)| strength).sum::<f64>().max(1.0);
-            company.into_iter().map(|(other, strength)| (other, tuning.company * strength / total)).collect()
+            let company = others.filter(|&other| device(&clusters[other]) != device(cluster));
+            let company = company.map(|other| (other, Gap::between(cluster, &clusters[other]))).collect_vec();
+            // However many cameras there are, together they lend no more than one beside it would.
+            let crowd = company.iter().map(|(_, gap)| (-gap.seconds / MOMENT).exp()).sum::<f64>().max(1.0);
+            let lends = |(other, gap)| (other, gap, tuning.company * resemblance(cluster, &clusters[other]) / crowd);
+            company.into_iter().map(lends).collect_vec()
         };
-        Self { chains, keeps, voices, lenders: clusters.par_iter().enumerate().map(lenders).collect() }
+        Self { chains, keeps, voices, lenders: clusters.par_iter().enumerate().map(lenders).collect(), tuning }
+    }
+
+    /// Whether any cluster hears from outside its chain.
+    pub fn has_lenders(&self) -> bool {
+        self.lenders.iter().any(|lenders| !lenders.is_empty())
+    }
+
+    /// Adds to a cluster's log odds what others believe.
+    pub fn lend(&self, domain: &Domain, beliefs: &[Vec<f64>], at: usize, scores: &mut [f64]) {
+        for &(other, gap, odds) in &self.lenders[at] {
+            // Having no class is nothing to pass on.
+            for (kind, belief) in beliefs[other].iter().enumerate().skip(1).filter(|(_, belief)| **belief > 0.01) {
+                scores[kind] += odds * belief * gap.closeness(domain.head(kind), self.tuning);
+            }
+        }
+    }
+}
+
+/// Some clusters with their likeness to this one, the most alike first.
+pub fn lookalikes(
+    clusters: &[Cluster],
+    at: usize,
+    among: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = (usize, f64)> {
+    let look = clusters[at].look.as_ref();
+    among
+        .filter_map(|other| Some((other, look?.cosine(clusters[other].look.as_ref()?))))
+        .k_largest_by(LOOKALIKES, |a, b| a.1.total_cmp(&b.1))
+        .filter_map(move |(other, _)| Some((other, likeness(look, clusters[other].look.as_ref())?)))
+}
+
+fn around(at: usize, count: usize) -> Range<usize> {
+    at.saturating_sub(WINDOW)..(at + WINDOW + 1).min(count)
+}
+
+fn seconds_between(a: &Cluster, b: &Cluster) -> Option<f64> {
+    Some(a.span?.interval().gap(b.span?.interval()).as_seconds_f64())
+}
+
+fn resemblance(a: &Cluster, b: &Cluster) -> f64 {
+    UNALIKE + (1.0 - UNALIKE) * likeness(a.look.as_ref(), b.look.as_ref()).unwrap_or(0.5)
+}
+
+/// From 0 to 1: how far the file names of a roll with no times follow the order of shooting.
+fn orderliness(chain: &[Cluster]) -> f64 {
+    let looks: Vec<&Embedding> = chain.iter().filter_map(|cluster| cluster.look.as_ref()).collect();
+    let alike = |step: usize| {
+        let pairs = looks.iter().zip(looks.iter().cycle().skip(step));
+        pairs.filter_map(|(a, b)| likeness(Some(a), Some(b))).sum::<f64>() / looks.len().max(1) as f64
+    };
+    let far = (1..=3).map(|part| alike(looks.len() * part / 6 + 1)).sum::<f64>() / 3.0;
+    ((alike(1) - far) / IN_ORDER).clamp(0.0, 1.0)
+}
+
+fn keeps(domain: &Domain, chain: &[Cluster], at: usize, order: f64, tuning: Tuning) -> Vec<f64> {
+    let Some((a, b)) = at.checked_sub(1).map(|last| (&chain[last], &chain[at])) else {
+        return vec![1.0; domain.kinds.len()];
+    };
+    let (cohesion, gap) = (tuning.cohesion * order * resemblance(a, b), Gap::between(a, b));
+    let closeness = |class| gap.closeness(class, tuning);
+    // Having no class is nothing to pass on.
+            for (kind, belief) in beliefs[other].iter().enumerate().skip(1).filter(|(_, belief)| **belief > 0.01) {
+                scores[kind] += odds * belief * gap.closeness(domain.head(kind), self.tuning);
+            }
+        }
     }
 }
 

@@ -33,10 +33,11 @@ pub use tuning::Tuning;
 
 use crate::{
     cluster::{self, Method},
-    model::{Shot, Span, by_device},
+    model::{Instant, Shot, Span, by_device},
     ontology::{Domain, Ontology},
     sources::{Bucket, Stop},
 };
+use itertools::Itertools;
 use rank::Cancellation;
 use tags::Tag;
 
@@ -69,12 +70,10 @@ pub fn narrate(occasion: Occasion, bucket: Option<&mut Bucket>) -> Story {
 pub fn narrate_with(occasion: Occasion, mut bucket: Option<&mut Bucket>, tuning: Tuning) -> Story {
     let Occasion { shots, domain, .. } = occasion;
     let span = Span::of(shots.iter().filter_map(|shot| shot.time));
-    let schedule = bucket.as_ref().zip(span).map(|(bucket, span)| bucket.schedule(span)).unwrap_or_default();
-    let mut breaks: Vec<_> = schedule.iter().flat_map(|entry| [entry.start, entry.end]).collect();
-    breaks.sort();
-    let groups = by_device(shots)
-        .into_iter()
-        .flat_map(|roll| cluster::stops(shots, &roll, &breaks, domain.scale, occasion.method));
+    let groups = by_device(shots).into_iter().flat_map(|roll| {
+        let breaks = bucket.as_ref().map(|bucket| breaks(shots, &roll, bucket)).unwrap_or_default();
+        cluster::stops(shots, &roll, &breaks, domain.scale, occasion.method)
+    });
     let pinned_alike = |members: Vec<usize>| {
         members.chunk_by(|&a, &b| occasion.pins.of(a) == occasion.pins.of(b)).map(<[usize]>::to_vec).collect::<Vec<_>>()
     };
@@ -90,6 +89,14 @@ pub fn narrate_with(occasion: Occasion, mut bucket: Option<&mut Bucket>, tuning:
     let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
     let inference = infer(occasion, &clusters, span, tuning);
     story::tell(occasion, &stops, clusters, inference)
+}
+
+/// When calendar entries begin and end during a roll, sorted. An entry is read on the clock of the photos around it.
+fn breaks(shots: &[Shot], roll: &[usize], bucket: &Bucket) -> Vec<Instant> {
+    let times = roll.iter().filter_map(|&shot| shots[shot].time).collect_vec();
+    let days = times.chunk_by(|a, b| a.time.date_naive() == b.time.date_naive() && a.time.offset() == b.time.offset());
+    let entries = days.filter_map(|day| Span::of(day.iter().copied())).flat_map(|span| bucket.schedule(span));
+    entries.flat_map(|entry| [entry.start, entry.end]).sorted().collect()
 }
 
 /// The outcome of ranking.

@@ -170,7 +170,7 @@ impl<'a> Scene<'a> {
             let (support, constraint) = (self.verdict(criterion).support(), &criterion.constraint);
             let term = support * if support > 0.0 { constraint.weight } else { constraint.against };
             evidence += term;
-            seen += if self.this.evidence.concepts.is_some() && !constraint.formula.prompts().is_empty() {
+            seen += if criterion.is_visual && self.this.evidence.concepts.is_some() {
                 term
             } else {
                 0.0

@@ -30,14 +30,9 @@ pub fn decode(
         bonds.chains.par_iter().flat_map_iter(of_chain).collect()
     };
     let mut beliefs = smooth(evidence);
-    for _ in (0..PASSES).filter(|_| bonds.lenders.iter().any(|lenders| !lenders.is_empty())) {
+    for _ in (0..PASSES).filter(|_| bonds.has_lenders()) {
         let mut scores = evidence.to_vec();
-        for (scores, lenders) in scores.iter_mut().zip(&bonds.lenders) {
-            for &(other, odds) in lenders {
-                // Having no class is nothing to pass on.
-                scores.iter_mut().zip(&beliefs[other]).skip(1).for_each(|(score, belief)| *score += odds * belief);
-            }
-        }
+        scores.par_iter_mut().enumerate().for_each(|(at, scores)| bonds.lend(occasion.domain, &beliefs, at, scores));
         beliefs = smooth(&scores);
     }
     // Among equals the first wins, which is Miscellaneous and then the lowest IRI.

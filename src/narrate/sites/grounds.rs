@@ -43,7 +43,7 @@ pub fn nest_in_outlines(sites: &mut [Site], around: &Around) {
 }
 
 /// Where the map has only points: sights that stand close together with few businesses between them form a precinct,
-/// and each belongs to the nearest notable one of its kind there.
+/// and each belongs to the nearest notable one there, if that is of its kind.
 pub fn nest_in_precincts(ontology: &Ontology, sites: &mut [Site], around: &Around) {
     let is_secluded = |site: &Site| {
         let (sights, others): (Vec<_>, Vec<_>) = around.within(site, STEP).partition(|&other| sites[other].is_landmark);
@@ -71,11 +71,9 @@ pub fn nest_in_precincts(ontology: &Ontology, sites: &mut [Site], around: &Aroun
         for at in lesser {
             let distance = |other: usize| sites[other].place.position.distance(sites[at].place.position).0;
             let pull = |other: usize| sites[other].draw / (distance(other) + STEP).powi(4);
-            let kin = notable
-                .iter()
-                .copied()
-                .filter(|&other| family(&sites[other]) == family(&sites[at]) && distance(other) <= WIDEST);
-            if let Some(owner) = kin.max_by(|&a, &b| pull(a).total_cmp(&pull(b))) {
+            let nearest = notable.iter().copied().max_by(|&a, &b| pull(a).total_cmp(&pull(b)));
+            let is_kin = |&other: &usize| family(&sites[other]) == family(&sites[at]) && distance(other) <= WIDEST;
+            if let Some(owner) = nearest.filter(is_kin) {
                 sites[at].within = Some(owner);
                 let position = sites[at].place.position;
                 sites[owner].points.push(position);
