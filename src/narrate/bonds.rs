@@ -162,63 +162,7 @@ fn keeps(domain: &Domain, chain: &[Cluster], at: usize, order: f64, tuning: Tuni
         return vec![1.0; domain.kinds.len()];
     };
     let (cohesion, gap) = (tuning.cohesion * order * resemblance(a, b), Gap::between(a, b));
-    let closeness = |class| gap.closeness(class, tuning);
-    // Having no class is nothing to pass on.
-            for (kind, belief) in beliefs[other].iter().enumerate().skip(1).filter(|(_, belief)| **belief > 0.01) {
-                scores[kind] += odds * belief * gap.closeness(domain.head(kind), self.tuning);
-            }
-        }
-    }
-}
-
-/// Some clusters with their likeness to this one, the most alike first.
-pub fn lookalikes(
-    clusters: &[Cluster],
-    at: usize,
-    among: impl Iterator<Item = usize>,
-) -> impl Iterator<Item = (usize, f64)> {
-    let look = clusters[at].look.as_ref();
-    among
-        .filter_map(|other| Some((other, look?.cosine(clusters[other].look.as_ref()?))))
-        .k_largest_by(LOOKALIKES, |a, b| a.1.total_cmp(&b.1))
-        .filter_map(move |(other, _)| Some((other, likeness(look, clusters[other].look.as_ref())?)))
-}
-
-fn around(at: usize, count: usize) -> Range<usize> {
-    at.saturating_sub(WINDOW)..(at + WINDOW + 1).min(count)
-}
-
-fn seconds_between(a: &Cluster, b: &Cluster) -> Option<f64> {
-    Some(a.span?.interval().gap(b.span?.interval()).as_seconds_f64())
-}
-
-fn resemblance(a: &Cluster, b: &Cluster) -> f64 {
-    UNALIKE + (1.0 - UNALIKE) * likeness(a.look.as_ref(), b.look.as_ref()).unwrap_or(0.5)
-}
-
-/// From 0 to 1: how far the file names of a roll with no times follow the order of shooting.
-fn orderliness(chain: &[Cluster]) -> f64 {
-    let looks: Vec<&Embedding> = chain.iter().filter_map(|cluster| cluster.look.as_ref()).collect();
-    let alike = |step: usize| {
-        let pairs = looks.iter().zip(looks.iter().cycle().skip(step));
-        pairs.filter_map(|(a, b)| likeness(Some(a), Some(b))).sum::<f64>() / looks.len().max(1) as f64
-    };
-    let far = (1..=3).map(|part| alike(looks.len() * part / 6 + 1)).sum::<f64>() / 3.0;
-    ((alike(1) - far) / IN_ORDER).clamp(0.0, 1.0)
-}
-
-fn keeps(domain: &Domain, chain: &[Cluster], at: usize, order: f64, tuning: Tuning) -> Vec<f64> {
-    let Some((a, b)) = at.checked_sub(1).map(|last| (&chain[last], &chain[at])) else {
-        return vec![1.0; domain.kinds.len()];
-    };
-    let (cohesion, seconds) = (tuning.cohesion * order * resemblance(a, b), seconds_between(a, b).unwrap_or_default());
-    let metres = a.fix.zip(b.fix).map_or(0.0, |(a, b)| a.gap(b).0);
-    let closeness = |class: &EventClass| {
-        (-metres / class.reach.0.max(1.0) - tuning.fading * seconds / class.pause.as_seconds_f64().max(1.0)).exp()
-    };
-    // Having no class is not an event that carries on.
-    let carries = |kind| if kind == Domain::MISCELLANEOUS { 0.5 } else { 1.0 };
-    (0..domain.kinds.len()).map(|kind| (carries(kind) * cohesion * closeness(domain.head(kind))).exp()).collect()
+    (0..domain.kinds.len()).map(|kind| (cohesion * gap.closeness(domain.head(kind), tuning)).exp()).collect()
 }
 
 /// A cluster's share of what its moment says. Twenty frames of one toast are not twenty witnesses.

@@ -170,11 +170,7 @@ impl<'a> Scene<'a> {
             let (support, constraint) = (self.verdict(criterion).support(), &criterion.constraint);
             let term = support * if support > 0.0 { constraint.weight } else { constraint.against };
             evidence += term;
-            seen += if criterion.is_visual && self.this.evidence.concepts.is_some() {
-                term
-            } else {
-                0.0
-            };
+            seen += if criterion.is_visual && self.this.evidence.concepts.is_some() { term } else { 0.0 };
             total += if support < 0.0 { constraint.weight.max(constraint.against) } else { constraint.weight };
             if criterion.owner == class.term {
                 own += term.max(-constraint.weight);

@@ -74,7 +74,10 @@ fn marginals(domain: &Domain, chain: &[Cluster], keeps: &[Vec<f64>], scores: &[V
     let restarts = std::iter::once(true).chain(is_new).collect_vec();
     let transition = |at: usize, from: usize, kind: usize| {
         let (to, lapse, lasting_lapse) = steps[if restarts[at] { kind } else { from / count * count + kind }];
-        (to, odds[at][kind] * if from % count == kind { keeps[at][kind] * lasting_lapse } else { lapse })
+        let keep = keeps[at][from % count];
+        // As probabilities, so that a class does not win merely because it allows long pauses.
+        let chance = if from % count == kind { keep * lasting_lapse } else { lapse } / (keep + (count - 1) as f64);
+        (to, odds[at][kind] * chance)
     };
     let mut forward: Vec<Vec<f64>> = Vec::new();
     for at in 0..chain.len() {

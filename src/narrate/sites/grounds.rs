@@ -66,9 +66,10 @@ pub fn nest_in_precincts(ontology: &Ontology, sites: &mut [Site], around: &Aroun
         if precinct.len() < FEWEST {
             continue;
         }
-        let (notable, lesser): (Vec<usize>, Vec<usize>) =
-            precinct.into_iter().sorted().partition(|&at| sites[at].notability >= NOTABLE);
-        for at in lesser {
+        // A great sight may be mapped at its gate, among the cafés, and so lie just outside its own precinct.
+        let nearby = precinct.iter().flat_map(|&at| around.within(&sites[at], STEP)).sorted().dedup();
+        let notable = nearby.filter(|&at| is_point(&sites[at]) && sites[at].notability >= NOTABLE).collect_vec();
+        for at in precinct.into_iter().sorted().filter(|at| !notable.contains(at)) {
             let distance = |other: usize| sites[other].place.position.distance(sites[at].place.position).0;
             let pull = |other: usize| sites[other].draw / (distance(other) + STEP).powi(4);
             let nearest = notable.iter().copied().max_by(|&a, &b| pull(a).total_cmp(&pull(b)));
