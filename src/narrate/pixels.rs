@@ -8,6 +8,9 @@ use rayon::prelude::*;
 const SHARPNESS: f32 = 70.0;
 /// A face or a selfie is what a picture is of more often than any one scene.
 const NEUTRAL_ODDS: f32 = 3.0;
+/// Each of a list of n prompts has its odds divided by n to this power, or classes that can look like many things
+/// would swamp the rare ones.
+const CROWDING: f32 = 0.3;
 /// Unrelated photos are about this similar, and two of one scene about this.
 const UNRELATED: f32 = 0.5;
 const ALIKE: f32 = 0.85;
@@ -31,11 +34,12 @@ impl Pixels {
             .flat_map(|constraint| constraint.formula.prompts())
             .filter_map(|prompt| domain.prompts.iter().position(|other| other == prompt))
             .collect();
+        let priors = priors(domain, &neutral);
         let score = |embedding: &Embedding| {
             let cosines: Vec<f32> = prompts.iter().map(|prompt| prompt.cosine(embedding)).collect();
             let best = cosines.iter().copied().fold(f32::MIN, f32::max);
-            let mut odds: Vec<f32> = cosines.iter().map(|cosine| ((cosine - best) * SHARPNESS).exp()).collect();
-            neutral.iter().for_each(|&prompt| odds[prompt] *= NEUTRAL_ODDS);
+            let odds = cosines.iter().zip(&priors).map(|(cosine, prior)| prior * ((cosine - best) * SHARPNESS).exp());
+            let odds: Vec<f32> = odds.collect();
             let total: f32 = odds.iter().sum();
             odds.iter().map(|odds| odds / total).collect()
         };
@@ -50,6 +54,21 @@ impl Pixels {
     pub fn concepts(&self) -> &[Option<Vec<f32>>] {
         &self.concepts
     }
+}
+
+/// The odds of each prompt before any picture is seen, relative to those of a list of ten.
+fn priors(domain: &Domain, neutral: &[usize]) -> Vec<f32> {
+    let mut longest = vec![1; domain.prompts.len()];
+    for criterion in domain.classes.iter().flat_map(|class| &class.criteria) {
+        let list = criterion.constraint.formula.prompts();
+        for at in list.iter().filter_map(|prompt| domain.prompts.iter().position(|other| other == prompt)) {
+            longest[at] = list.len().max(longest[at]);
+        }
+    }
+    let prior = |(at, length): (usize, usize)| {
+        if neutral.contains(&at) { NEUTRAL_ODDS } else { (length as f32 / 10.0).powf(-CROWDING) }
+    };
+    longest.into_iter().enumerate().map(prior).collect()
 }
 
 /// How alike two pictures are, from 0 for unrelated to 1 for the same scene.

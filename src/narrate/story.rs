@@ -13,13 +13,15 @@ use crate::{
     ontology::Domain,
     sources::{Inquiry, Stop},
 };
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// The other classes and the other venues that an event keeps.
 const ALTERNATIVES: usize = 3;
+/// No occasion goes this long without a photo.
+const APART: TimeDelta = TimeDelta::days(60);
 
 /// A node of the story.
 #[derive(Clone, Debug)]
@@ -131,7 +133,7 @@ pub fn tell(occasion: Occasion, stops: &[Stop], clusters: Vec<Cluster>, inferenc
         days.entry(day).or_default().push(Event::around(lore!("Miscellaneous"), label, shots, Vec::new()));
     }
     let undated = days.remove(&None).unwrap_or_default();
-    let dates = days.keys().flatten().copied().minmax().into_option();
+    let dates = main_dates(&days);
     let mut roots = if days.len() == 1 && occasion.domain.root.is_some() {
         days.into_values().concat()
     } else {
@@ -153,6 +155,15 @@ pub fn tell(occasion: Occasion, stops: &[Stop], clusters: Vec<Cluster>, inferenc
     }
     super::pins::rename(occasion, &mut roots);
     Story { roots, clusters }
+}
+
+/// The first and last day, leaving out those that a camera with a wrong date puts far from most of the photos.
+fn main_dates(days: &BTreeMap<Option<NaiveDate>, Vec<Event>>) -> Option<(NaiveDate, NaiveDate)> {
+    let size = |events: &[Event]| events.iter().flat_map(Event::all_shots).count();
+    let days = days.iter().filter_map(|(day, events)| Some(((*day)?, size(events)))).collect_vec();
+    let photos = |days: &[(NaiveDate, usize)]| days.iter().map(|(_, photos)| photos).sum::<usize>();
+    let main = days.chunk_by(|a, b| b.0 - a.0 <= APART).find(|run| 2 * photos(run) > photos(&days)).unwrap_or(&days);
+    Some((main.first()?.0, main.last()?.0))
 }
 
 struct Teller<'a> {

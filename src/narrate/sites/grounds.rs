@@ -45,10 +45,13 @@ pub fn nest_in_outlines(sites: &mut [Site], around: &Around) {
 /// Where the map has only points: sights that stand close together with few businesses between them form a precinct,
 /// and each belongs to the nearest notable one there, if that is of its kind.
 pub fn nest_in_precincts(ontology: &Ontology, sites: &mut [Site], around: &Around) {
-    let is_secluded = |site: &Site| {
-        let (sights, others): (Vec<_>, Vec<_>) = around.within(site, STEP).partition(|&other| sites[other].is_landmark);
-        others.iter().filter(|&&other| sites[other].place.name.is_some()).count() <= sights.len()
+    let is_among_sights = |site: &Site, metres: f64, fewest: usize| {
+        let (sights, others): (Vec<_>, Vec<_>) =
+            around.within(site, metres).partition(|&other| sites[other].is_landmark);
+        others.iter().filter(|&&other| sites[other].place.name.is_some()).count().max(fewest) <= sights.len()
     };
+    // At the edge of a precinct the town begins just behind the wall, so there only the nearest neighbours count.
+    let is_secluded = |site: &Site| is_among_sights(site, STEP, 0) || is_among_sights(site, STEP / 2.0, FEWEST);
     let is_point = |site: &Site| site.is_landmark && site.place.outline.is_none() && site.within.is_none();
     let mut unvisited: BTreeSet<usize> = sites.iter().positions(|site| is_point(site) && is_secluded(site)).collect();
     // The category just below Place.
