@@ -34,7 +34,8 @@ pub struct Found {
 pub(super) struct Sight {
     pub looks: Vec<Option<Look>>,
     model: Model,
-    cache: Cache,
+    /// The prompts' embeddings. They say nothing of the user, so all libraries share them.
+    prompts: Cache,
 }
 
 impl Sight {
@@ -47,7 +48,7 @@ impl Sight {
             .filter(|_| domain.classes.len() > 1 && !looks.is_empty())
             .map(|prompt| caption(prompt));
         let embeddings = looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect();
-        Ok(Pixels::new(embeddings, domain, &vision::prompts(&prompts.collect_vec(), &self.model, &self.cache)?))
+        Ok(Pixels::new(embeddings, domain, &vision::prompts(&prompts.collect_vec(), &self.model, &self.prompts)?))
     }
 }
 
@@ -91,8 +92,9 @@ impl Library {
 
     /// Looks at every photo with the image model.
     pub(super) fn see(&self, photos: &[Photo]) -> Result<Sight> {
-        let model = self.model()?;
-        Ok(Sight { looks: self.look(&photos.iter().collect_vec(), Some(&model))?, cache: self.looks_cache()?, model })
+        let shared = dirs::cache_dir().and_then(|cache| Cache::open(&cache.join("photolore/prompts")).ok());
+        let (model, prompts) = (self.model()?, shared.map_or_else(|| self.looks_cache(), Ok)?);
+        Ok(Sight { looks: self.look(&photos.iter().collect_vec(), Some(&model))?, prompts, model })
     }
 
     /// The events and then the photos that look most like a description, at most `limit` of each.

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 /// Namesakes are looked for this many metres around.
 const NEIGHBOURHOOD: f64 = 800.0;
+/// A café this many metres away is the site's own, and says nothing of its fame.
+const ON_SITE: f64 = 50.0;
 /// This many namesakes make a site half as notable as namesakes can.
 const HALF_FAMOUS: f64 = 2.0;
 const MOST: f64 = 0.8;
@@ -27,7 +29,7 @@ pub fn from_namesakes(sites: &[Site], around: &Around) -> Vec<f64> {
         let Some(key) = names[at].last().filter(|word| site.is_landmark && word.chars().count() >= SHORTEST) else {
             return 0.0;
         };
-        let (mut whole, mut partial, mut rivals) = (2.0 * (site.points.len() - 1) as f64, 0.0, site.draw);
+        let (mut whole, mut partial, mut rivals) = (2.0 * (site.points.len() - 1) as f64, Vec::new(), site.draw);
         for other in around.within(site, NEIGHBOURHOOD).filter(|&other| other != at) {
             if sites[other].is_landmark
                 && names[at].len() > 1
@@ -36,12 +38,14 @@ pub fn from_namesakes(sites: &[Site], around: &Around) -> Vec<f64> {
                 whole += 1.0;
             } else if sites[other].is_landmark {
                 rivals += if names[other].contains(key) { sites[other].draw } else { 0.0 };
-            } else if names[other].iter().any(|word| word.starts_with(key.as_str())) {
-                partial += 1.0;
+            } else if names[other].iter().any(|word| word.starts_with(key.as_str()))
+                && sites[other].place.position.distance(site.place.position).0 > ON_SITE
+            {
+                partial.push(&names[other]);
             }
         }
         // A word that is in many sights' names, such as "Museum", is shared out among them.
-        let echoes = whole + partial * site.draw / rivals;
+        let echoes = whole + partial.into_iter().unique().count() as f64 * site.draw / rivals;
         MOST * echoes / (echoes + HALF_FAMOUS)
     };
     sites.par_iter().enumerate().map(fame).collect()
