@@ -109,7 +109,12 @@ impl GraphStore {
             self.refusal(&response)?;
         }
         let is_page = response.status().is_success() && response.body().mime_type() == Some("text/html");
-        ensure!(!is_page, "{} answered with a web page; {WRONG_ADDRESS}", self.host);
+        // A query endpoint misses the query.
+        ensure!(
+            !is_page && response.status() != 400,
+            "{} does not answer as a graph store does; {WRONG_ADDRESS}",
+            self.host
+        );
         Ok(challenge)
     }
 

@@ -1,9 +1,12 @@
 //! The store's statements in a fixed order, and the syntaxes that hold them.
 
 use super::turtle;
-use crate::graph::{
-    Graph,
-    terms::{DATA, HYPOTHESES, PREFIXES, core},
+use crate::{
+    graph::{
+        Graph, Predicate,
+        terms::{DATA, DERIVED_FROM, HYPOTHESES, PREFIXES, text},
+    },
+    model::lore,
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -96,6 +99,15 @@ fn for_xml(mut quad: Quad) -> Quad {
     quad
 }
 
+/// Who the statements are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// The library's owner, who gets them all.
+    Owner,
+    /// Other people.
+    Others,
+}
+
 /// Which subjects to write.
 #[derive(Clone)]
 pub enum Scope {
@@ -135,7 +147,12 @@ impl Scope {
     }
 
     /// One graph's statements, sorted. Only the subjects' names are held in memory.
-    pub fn quads<'a>(&self, graph: &'a Graph, name: GraphName) -> Result<impl Iterator<Item = Result<Quad>> + use<'a>> {
+    pub fn quads<'a>(
+        &self,
+        graph: &'a Graph,
+        name: GraphName,
+        audience: Audience,
+    ) -> Result<impl Iterator<Item = Result<Quad>> + use<'a>> {
         let mut subjects = match self {
             Self::Everything => subjects(graph, &name)?,
             Self::Only(subjects) => subjects.clone(),
@@ -144,16 +161,20 @@ impl Scope {
         let chunks = (0..subjects.len()).step_by(CHUNK).map(move |start| {
             let chunk = &subjects[start..subjects.len().min(start + CHUNK)];
             let read = chunk.par_iter().map(|subject| about(graph, &name, subject));
-            read.collect::<Result<Vec<_>>>().map(|all| all.into_iter().flatten())
+            let shown = move |quads| if audience == Audience::Others { redact(quads) } else { quads };
+            read.collect::<Result<Vec<_>>>().map(|all| all.into_iter().flat_map(shown))
         });
         Ok(chunks.flatten_ok())
     }
 }
 
-/// Whether a statement may go to other people. The address of a user's own source can hold a key.
-pub fn is_shareable(quad: &Quad) -> bool {
-    static ENDPOINT: std::sync::LazyLock<NamedNode> = std::sync::LazyLock::new(|| core("endpoint"));
-    quad.predicate != *ENDPOINT
+/// Takes out of one subject's statements the address of a user's source, which can hold a key, and the words of calendar
+/// entries, which may have nothing to do with the photos that they overlap.
+fn redact(mut quads: Vec<Quad>) -> Vec<Quad> {
+    let is_calendar = |quad: &Quad| quad.predicate == DERIVED_FROM && text(&quad.object) == lore!("Calendar").iri();
+    let private: &[&str] = if quads.iter().any(is_calendar) { &["value", "evidence", "reason"] } else { &["endpoint"] };
+    quads.retain(|quad| !private.iter().any(|name| name.is(quad.predicate.as_str())));
+    quads
 }
 
 /// The library's own things come first, then the vocabulary.

@@ -4,7 +4,7 @@ use super::{Library, Syntax};
 use crate::{
     export::{
         self,
-        rdf::{self, Scope},
+        rdf::{self, Audience, Scope},
     },
     graph::{FORMAT_VERSION, Node, Quads, terms},
     library::{Correction, Settings},
@@ -47,7 +47,10 @@ impl Library {
         names.sort_by_cached_key(ToString::to_string);
         let count = Cell::new(0_i64);
         let graphs = iter::once(GraphName::DefaultGraph).chain(names);
-        let quads = graphs.map(|name| Scope::Everything.quads(&self.graph, name)).flatten_ok().map(Result::flatten);
+        let quads = graphs
+            .map(|name| Scope::Everything.quads(&self.graph, name, Audience::Owner))
+            .flatten_ok()
+            .map(Result::flatten);
         let last = iter::once_with(|| {
             manifest.within(BACKUP, &BACKUP.into_owned()).values(STATEMENTS, [count.get()]);
             manifest.0

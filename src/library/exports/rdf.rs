@@ -2,7 +2,7 @@
 
 use super::{GraphStore, Library, Syntax};
 use crate::{
-    export::rdf::{self, Scope},
+    export::rdf::{self, Audience, Scope},
     graph::terms::{ALIASES, DATA, HYPOTHESES},
 };
 use anyhow::{Context, Result};
@@ -21,8 +21,9 @@ impl Library {
         }
         let scope = self.scope(event)?;
         let names = [GraphName::DefaultGraph].into_iter().chain(syntax.has_graphs().then(|| HYPOTHESES.into()));
-        let quads = names.map(|name| scope.quads(&self.graph, name)).flatten_ok().map(Result::flatten);
-        rdf::write(out, syntax, quads.filter_ok(rdf::is_shareable))
+        let audience = if event.is_some() { Audience::Others } else { Audience::Owner };
+        let quads = names.map(|name| scope.quads(&self.graph, name, audience)).flatten_ok().map(Result::flatten);
+        rdf::write(out, syntax, quads)
     }
 
     /// Replaces the story, the hypotheses and the aliases on a server, and returns each graph's name and size there.
@@ -46,7 +47,7 @@ impl Library {
                 Some(graph) => format!("{}/{part}", graph.trim_end_matches('/')),
             };
             self.progress.begin(&format!("Sending the {part}"), None);
-            let count = store.put(&target, scope.quads(&self.graph, name)?.filter_ok(rdf::is_shareable));
+            let count = store.put(&target, scope.quads(&self.graph, name, Audience::Others)?);
             let count = count.with_context(|| format!("cannot publish <{target}>"))?;
             sent.push((target, count));
         }

@@ -10,6 +10,7 @@ pub fn corrected_sample() -> Scratch {
     let scratch = Scratch::with_sample();
     scratch
         .photo("trip/photos/odd.jpg", Jpeg { caption: Some("a\u{1}b\r\nc \"\"\" ]]>"), ..at("2024-05-18T10:20:00") });
+    scratch.run(&["narrate"]);
     scratch.run(&["correct", "rename", "IMG_0005.jpg", AWKWARD]);
     scratch.run(&["correct", "class", "IMG_0016.jpg", "Shopping"]);
     scratch
@@ -43,6 +44,7 @@ fn a_full_export_restores_everything_in_each_dataset_syntax() {
     scratch.photo("trip/photos/new.jpg", at("2024-05-19T12:00:00"));
     for library in ["library", "backup.trig-library"] {
         scratch.run(&["--library", library, "correct", "undo"]);
+        scratch.run(&["--library", library, "narrate"]);
     }
     let story = |library| scratch.run(&["--library", library, "export", "rdf"]);
     assert!(story("library") == story("backup.trig-library") && story("library").contains("new.jpg"));
@@ -104,6 +106,9 @@ fn one_event_comes_with_its_photos_and_nothing_of_the_others() {
     for other in ["IMG_0008.jpg", "Lighthouse", "Pay rent", "Saturday 18", "ledger", "settings.json"] {
         assert!(!text.contains(other), "{other}");
     }
+    // An entry that merely overlaps the photos is evidence for the owner alone.
+    assert!(scratch.run(&["export", "rdf"]).contains("Pay rent"));
+    assert!(!scratch.run(&["export", "rdf", "--format", "nq", "--event", "Saturday 18 May 2024"]).contains("Pay rent"));
 }
 
 #[test]

@@ -11,6 +11,7 @@ fn folders_follow_the_events_in_true_order_under_safe_names() {
     let scratch = dinner();
     scratch.photo("photos/a:b?.jpg", Jpeg::default());
     scratch.photo(&format!("photos/{}.jpg", "é".repeat(125)), at("2024-05-17T20:15:00"));
+    scratch.run(&["narrate"]);
     scratch.run(&["correct", "rename", "p0.jpg", &format!("{AWKWARD} ../.. ")]);
     scratch.run(&["export", "xmp", "--event", "p0.jpg"]);
     scratch.run(&["export", "folders", "--output", "links"]);
@@ -105,6 +106,7 @@ fn a_time_of_unknown_zone_floats_in_the_calendar() {
 fn no_cell_of_the_table_is_a_formula() {
     let scratch = dinner();
     scratch.photo("photos/x.jpg", Jpeg { caption: Some("@sum;=1+1"), ..at("2024-05-17T20:15:00") });
+    scratch.run(&["narrate"]);
     scratch.run(&["correct", "rename", "p0.jpg", AWKWARD]);
     let text = scratch.run(&["export", "csv"]);
     let rows: Vec<HashMap<String, String>> =

@@ -129,10 +129,14 @@ fn virtuoso_holds_what_was_published_last() {
         own.sort();
         found.sort();
         assert_eq!(found, own);
-        let count = |graph: &str| format!("SELECT (COUNT(*) AS ?n) {{ {graph} {{ ?s ?p ?o }} }}");
-        assert_eq!(server.column(&count("GRAPH <urn:photolore:graph:story>")), scratch.rows(&count("")));
-        let hypotheses = count("GRAPH <urn:photolore:graph:hypotheses>");
-        assert_eq!(server.column(&hypotheses), scratch.rows(&hypotheses));
+        for (graph, local) in [("story", ""), ("hypotheses", "GRAPH <urn:photolore:graph:hypotheses>")] {
+            let count = |graph: &str, what: &str| format!("SELECT (COUNT({what}) AS ?n) {{ {graph} {{ ?s ?p ?o }} }}");
+            let name = format!("<urn:photolore:graph:{graph}>");
+            let size = &server.column(&count(&format!("GRAPH {name}"), "*"))[0];
+            assert_mentions(&messages, &[&format!("Sent {size} statements to {name}")]);
+            let subjects = server.column(&count(&format!("GRAPH {name}"), "DISTINCT ?s"));
+            assert_eq!(subjects, scratch.rows(&count(local, "DISTINCT ?s")));
+        }
         scratch.run(&["correct", "rename", "IMG_0005.jpg", label]);
     }
 }

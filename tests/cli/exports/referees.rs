@@ -1,7 +1,7 @@
 //! rdflib and icalendar as outside readers.
 
 use super::{AWKWARD, backup::corrected_sample, tool};
-use crate::support::{Scratch, at, files, north};
+use crate::support::{Scratch, files, north};
 use photolore::{graph, sample::Jpeg};
 
 fn referee(scratch: &Scratch, arguments: &[&str]) -> String {
@@ -29,7 +29,7 @@ fn the_named_queries_give_the_same_answers_in_rdflib() {
     // A conference in wind and rain, so that the queries about people and weather have answers.
     scratch.visit("2024-06-10T10:00:00", 4, north(0.0), Some(6.0));
     scratch.visit("2024-06-10T12:00:00", 4, north(300.0), Some(6.0));
-    scratch.photo("photos/undated.jpg", Jpeg { wall: None, ..at("2024-06-10T12:00:00") });
+    scratch.photo("photos/undated.jpg", Jpeg::default());
     let entries = [
         "DTSTART:20240610T080000Z|DTEND:20240610T084500Z|SUMMARY:Keynote talk",
         "DTSTART:20240610T100000Z|DTEND:20240610T104500Z|SUMMARY:Meeting|ATTENDEE;CN=Ana:mailto:a@example.org",

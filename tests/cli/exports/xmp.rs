@@ -38,6 +38,7 @@ fn edited_dinner() -> Scratch {
     let attributes = r#"crs:Exposure2012="+0.35" exif:DateTimeOriginal="2024-05-17T19:10:30""#;
     scratch.write("photos/c0.xmp", packet(attributes, &bag("lr:hierarchicalSubject", "Food|pasta")));
     embed(&scratch, "photos/p1.jpg", &packet(r#"photoshop:City="Roma""#, &bag("dc:subject", "wine")));
+    scratch.run(&["narrate"]);
     scratch.run(&["correct", "rename", "p0.jpg", AWKWARD]);
     scratch
 }
@@ -49,7 +50,7 @@ fn a_dry_run_writes_nothing_a_second_run_changes_nothing_and_undo_restores_every
     let before = contents(&photos);
     let plan = scratch.run(&["export", "xmp", "--dry-run"]);
     assert_mentions(&plan, &["update", "c0.xmp", "create", "p2.jpg.xmp", "2024-05-17T20:10:30+02:00"]);
-    assert_eq!((plan.lines().count(), contents(&photos)), (8, before.clone()));
+    assert!(plan.lines().count() == 8 && contents(&photos) == before);
 
     assert_mentions(&scratch.messages(0, &["export", "xmp", "--positions"]), &["7 created, 1 updated"]);
     let (after, modified) = (contents(&photos), || photos.join("c0.xmp").metadata().unwrap().modified().unwrap());
@@ -60,12 +61,12 @@ fn a_dry_run_writes_nothing_a_second_run_changes_nothing_and_undo_restores_every
     let first = modified();
     scratch.run(&["narrate"]);
     assert_mentions(&scratch.messages(0, &["export", "xmp", "--positions"]), &["Sidecars: 8 unchanged."]);
-    assert_eq!((contents(&photos), modified()), (after, first));
+    assert!(contents(&photos) == after && modified() == first);
 
     // A sidecar that has lost its photo is cleaned too.
     fs::copy(photos.join("p0.jpg.xmp"), photos.join("gone.jpg.xmp")).unwrap();
     scratch.run(&["export", "xmp", "--undo"]);
-    assert_eq!(contents(&photos), before);
+    assert!(contents(&photos) == before);
 }
 
 #[test]
@@ -111,6 +112,7 @@ fn new_tags_replace_ours_and_leave_the_owners() {
             "<dc:subject><rdf:Bag><rdf:li>Old trip</rdf:li><rdf:li>olives</rdf:li>",
         );
     scratch.write("photos/p1.jpg.xmp", stale);
+    scratch.run(&["narrate"]);
     scratch.run(&["correct", "rename", "p0.jpg", "Supper"]);
     assert_eq!(scratch.listed("p1.jpg")["keywords"], json!(["olives", "wine"]));
     scratch.run(&["export", "xmp"]);
@@ -257,7 +259,7 @@ fn real_editors_sidecars_keep_every_property() {
     for (name, old) in names.iter().zip(old) {
         let new = values(name);
         assert_eq!(old.iter().find(|value| !new.contains(value)), None, "in {name}");
-        assert_mentions(&tool(&scratch, "exiv2", &["-K", "Xmp.digiKam.TagsList", "-PXv", name]), &["photolore/"]);
+        assert_mentions(&tool(&scratch, "exiv2", &["-q", "-K", "Xmp.digiKam.TagsList", "-PXv", name]), &["photolore/"]);
     }
     scratch.run(&["export", "xmp", "--undo"]);
     assert!(contents(&scratch.path("photos")) == before);
