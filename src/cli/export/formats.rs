@@ -47,6 +47,17 @@ pub enum Command {
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// One occasion as a static site to send, without exact positions, home, paths or EXIF
+    Html {
+        /// The occasion's identifier or label
+        occasion: String,
+        /// A new or empty folder
+        #[arg(long, short, value_name = "DIR")]
+        output: PathBuf,
+        /// Add the route, with exact positions
+        #[arg(long)]
+        map: bool,
+    },
     /// A folder for each event, with links to its photos in true order
     Folders {
         /// A new or empty folder
@@ -120,6 +131,14 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             let format = output.as_deref().map_or(Ok(owl::Format::Turtle), syntax)?;
             To { output, only: Only { event: None } }
                 .send(session, out, |library, _, out| library.export_owl(format, out))?;
+        }
+        Command::Html { occasion, output, map } => {
+            let count = session.done(session.open(Access::Read)?.export_html(&occasion, &output, map))?;
+            session.terminal.note(&format!(
+                "{} shows {}.",
+                output.join("index.html").display(),
+                counted(count, "picture")
+            ));
         }
         Command::Folders { output, copy, only } => {
             let count =

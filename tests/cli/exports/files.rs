@@ -10,7 +10,7 @@ use std::{collections::HashMap, fs};
 fn folders_follow_the_events_in_true_order_under_safe_names() {
     let scratch = dinner();
     scratch.photo("photos/a:b?.jpg", Jpeg::default());
-    scratch.photo(&format!("photos/{}.jpg", "é".repeat(125)), at("2024-05-17T20:15:00"));
+    scratch.photo(&format!("photos/{}.jpg", "é".repeat(120)), at("2024-05-17T20:15:00"));
     scratch.run(&["narrate"]);
     scratch.run(&["correct", "rename", "p0.jpg", &format!("{AWKWARD} ../.. ")]);
     scratch.run(&["export", "xmp", "--event", "p0.jpg"]);

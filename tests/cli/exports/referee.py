@@ -23,9 +23,11 @@ def load(path: str) -> Dataset:
 def value(term: Node | None) -> object:
     """A term by its value, so that two spellings of a number or a time are equal. Blank nodes are all alike."""
     if isinstance(term, Literal):
-        # RDF/XML cannot hold control characters.
+        # RDF/XML cannot hold control characters, and its readers drop the first half of CR LF.
         plain = term.toPython()
-        return (re.sub("[\x00-\x08]", "\ufffd", plain), term.language) if isinstance(plain, str) else plain
+        if isinstance(plain, str):
+            return re.sub("[\x00-\x08]", "\ufffd", plain).replace("\r\n", "\n"), term.language
+        return plain
     return "blank" if isinstance(term, BNode) else term
 
 
