@@ -35,7 +35,7 @@ impl Writer {
     }
 
     fn store(&mut self) -> Store {
-        let size = self.0.usize(10..70);
+        let size = self.0.usize(30..110);
         let quad = |_| {
             let graph = self.pick(&["", "", "", "<e:g>", "<e:h>"]);
             format!("{graph} {{ {} {} {} }}", self.node(), self.predicate(), self.object())
