@@ -142,6 +142,12 @@ pub enum Command {
         /// Fix a selected variable to a text
         #[arg(long, value_name = "NAME=TEXT", value_parser = assignment)]
         set: Vec<(String, String)>,
+        /// Let SERVICE ask the endpoints that the query names
+        #[arg(long)]
+        online: bool,
+        /// Give up after this many seconds
+        #[arg(long, value_name = "SECONDS")]
+        timeout: Option<u32>,
         /// How to print
         #[arg(long, value_enum, default_value_t, ignore_case = true)]
         format: ResultFormat,

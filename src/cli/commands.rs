@@ -9,7 +9,10 @@ use super::{
 };
 use crate::{
     graph::named_queries,
-    library::{Access, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology},
+    library::{
+        Access, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology,
+        query::{Limits, QueryOptions},
+    },
     ontology::shipped_text,
     sample,
 };
@@ -19,6 +22,7 @@ use std::{
     io::Write,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 const PHOTO_COLUMNS: [(&str, &str); 11] = [
@@ -136,7 +140,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             let explanation = session.open(Access::Read)?.explain(&wanted)?;
             if json { output::json(out, &explanation) } else { prose::explanation(out, &explanation, !brief) }?;
         }
-        Command::Query { query, file, set, format } => {
+        Command::Query { query, file, set, online, timeout, format } => {
             let read =
                 |file: &PathBuf| fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()));
             let Some(text) = file.as_ref().map(read).transpose()?.or(query) else {
@@ -147,8 +151,11 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
                 );
             };
             let library = session.open(Access::Read)?;
+            let limits =
+                Limits { time: timeout.map(|seconds| Duration::from_secs(seconds.into())), ..Limits::default() };
             let answers = library
-                .query(&text, &set)
+                .query_with(&text, &QueryOptions { values: set, online, limits, ..QueryOptions::default() })
+                .map_err(anyhow::Error::from)
                 .map_err(|error| file.iter().fold(error, |error, file| error.context(file.display().to_string())))?;
             results::print(out, answers, format)?;
         }

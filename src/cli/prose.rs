@@ -80,7 +80,14 @@ pub fn scan(summary: &ScanSummary) -> String {
         (summary.missing, "not found, and kept until `photolore forget --missing`"),
     ];
     let more = counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}")).join("");
-    let skipped = summary.skipped.iter().map(|(reason, count)| format!("{count} {reason}")).join(", ");
+    let one = |reason: &str| {
+        let forms = [("files and folders", "file or folder"), ("files that are", "file that is"), ("files", "file")];
+        let forms = forms.into_iter().chain([("sidecars", "sidecar"), ("links", "link")]);
+        forms.fold(reason.to_owned(), |reason, (many, one)| reason.replace(many, one))
+    };
+    let skipped = (summary.skipped.iter())
+        .map(|(reason, &count)| format!("{count} {}", if count == 1 { one(reason) } else { reason.clone() }))
+        .join(", ");
     format!(
         "Read {}{more}.{}",
         counted(summary.read, "file"),

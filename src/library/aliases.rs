@@ -2,7 +2,7 @@
 
 use super::{EventView, Library};
 use crate::{
-    graph::{Quads, Record, terms::ALIASES},
+    graph::{Change, Quads, Record, terms::ALIASES},
     model::{PhotoId, Term, lore},
 };
 use anyhow::Result;
@@ -35,6 +35,18 @@ impl Library {
             }
         }
         Ok(quads.0)
+    }
+
+    /// Removes the aliases whose photos have been forgotten.
+    pub(super) fn drop_aliases(&self, records: &[Record]) -> Result<()> {
+        let mut change = Change::default();
+        for (alias, node) in self.graph.nodes(ALIASES)? {
+            let photo = node.text("member").and_then(|photo| Term::new(photo).name().parse().ok());
+            if photo.is_none_or(|photo| Record::find(records, photo).is_none()) {
+                change.remove.extend(self.graph.quads(alias.as_ref(), ALIASES.into())?);
+            }
+        }
+        self.graph.apply(change)
     }
 
     /// The event that an old IRI now means: its photo's event of the same class, or else of the same sort.

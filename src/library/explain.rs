@@ -7,6 +7,7 @@ use crate::{
         terms::{DATA, DERIVED_FROM, HYPOTHESES, core},
     },
     model::Term,
+    sources::query_of,
 };
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
@@ -129,13 +130,16 @@ impl Library {
         let inquiry = |inquiry: &crate::graph::Node| {
             let iri = inquiry.text("source").unwrap_or_default();
             let source = self.graph.node(iri)?;
-            let file = source.text("queryFile").map(|file| source_query(file).unwrap_or(file));
+            // A user's own query lies in a file beside its declaration, which may be gone by now.
+            let own = || query_of(&self.settings.ontology().ok()?, &Term::new(iri)).ok()?;
+            let file = source.text("queryFile");
+            let file = file.map(|file| source_query(file).map(String::from).or_else(own).unwrap_or(file.to_owned()));
             anyhow::Ok(InquiryView {
                 source: self.label(iri)?,
                 inputs: names(source.all("input")),
                 outputs: names(source.all("output")),
                 outcome: inquiry.get("outcome").unwrap_or_default(),
-                query: source.text("query").or(file).map(String::from),
+                query: source.get("query").or(file),
             })
         };
         let mut inquiries: Vec<_> = node.all("inquiry").into_iter().map(|iri| self.graph.node(iri)).try_collect()?;

@@ -2,16 +2,18 @@
 
 use super::{captures::Captures, corrections::Replayed, grouping::Plan};
 use crate::{
-    clocks::{self, Clock, settle_zones},
+    clocks::{Clock, settle_zones},
     cluster::{Method, borrow_positions, find_parties, trust_positions},
-    model::{CameraTime, Shot, Span, day_of},
+    model::{CameraTime, Shot, day_of},
     narrate::{Occasion, Pins, Pixels},
     ontology::{Domain, Ontology},
-    sources::{Bucket, Tracks, gazetteer},
+    sources::gazetteer,
     vision::Look,
 };
+use anyhow::Result;
 use chrono::Datelike;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// The captures of one occasion, or of ordinary days.
@@ -36,7 +38,9 @@ impl<'a> Group<'a> {
         for (shot, &capture) in shots.iter_mut().zip(&plan.members).filter(|_| plan.root.is_none()) {
             shot.correction = corrections.shift_of(capture);
         }
-        Self::of(domain, plan.members.clone(), shots, corrections)
+        let mut group = Self::of(domain, plan.members.clone(), shots, corrections);
+        group.pins.entry.clone_from(&plan.entry);
+        group
     }
 
     fn of(domain: &'a Domain, members: Vec<usize>, shots: Vec<Shot<'a>>, corrections: &Replayed) -> Self {
@@ -80,28 +84,28 @@ impl<'a> Group<'a> {
         }
     }
 
-    /// Estimates the clocks' offsets, and settles the times again with them.
-    pub fn repair_clocks(&mut self, corrections: &Replayed, tracks: &Tracks, bucket: &Bucket) {
-        let looks = self.looks.iter().map(|look| Some(look.as_ref()?.embedding.as_ref()?.as_slice())).collect_vec();
-        let busy = Span::of(self.shots.iter().filter_map(|shot| shot.time))
-            .map(|span| bucket.schedule(span))
-            .unwrap_or_default();
-        let track = |instant| tracks.at(instant);
-        let anchors = corrections.anchors(&self.members, &self.shots);
-        let evidence = clocks::Evidence {
-            looks: &looks,
-            sun: &gazetteer::sun_elevation,
-            track: (!tracks.is_empty()).then_some(&track),
-            busy: &busy,
-            anchors: &anchors,
-        };
-        self.clocks = clocks::repair(&self.shots, &evidence);
-        for clock in &self.clocks {
+    /// Settles the times again with the clocks' offsets.
+    pub fn set_clocks(&mut self, clocks: Vec<Clock>) {
+        for clock in &clocks {
             clock.shots.iter().for_each(|&shot| self.shots[shot].correction = clock.correction);
         }
-        if self.clocks.iter().any(|clock| !clock.correction.is_zero()) {
+        if clocks.iter().any(|clock| !clock.correction.is_zero()) {
             settle_own(&mut self.shots);
         }
+        self.clocks = clocks;
+    }
+
+    /// A digest of some text and of the shots as they are now.
+    pub fn digest(&self, text: &str) -> Result<blake3::Hash> {
+        let (mut bytes, mut parties) = (text.as_bytes().to_vec(), FxHashMap::default());
+        for (at, shot) in self.shots.iter().enumerate() {
+            // Parties are numbered through the whole library, and only which shots share one matters.
+            let party = *parties.entry(shot.party).or_insert(at);
+            let is_seen = self.looks.get(at).and_then(Option::as_ref).map(|look| look.embedding.is_some());
+            let settled = (&*shot.device.0, shot.correction, shot.time, shot.located, shot.rough, party, is_seen);
+            bytes = postcard::to_extend(&(shot.photo, settled), bytes)?;
+        }
+        Ok(blake3::hash(&bytes))
     }
 }
 

@@ -16,6 +16,7 @@ mod ontologies;
 mod photos;
 mod pipeline;
 pub mod query;
+mod repairs;
 mod scan;
 mod settings;
 mod sight;

@@ -114,18 +114,22 @@ impl Library {
         Ok(ontology)
     }
 
-    fn update(&self, ontology: &Ontology, is_online: bool) -> Result<Narration> {
+    fn update(&mut self, ontology: &Ontology, is_online: bool) -> Result<Narration> {
         let survey = self.survey(&self.settings.paths)?;
         let (files, knowledge) = (survey.digest(), self.knowledge(ontology, is_online)?);
         self.settings.save(&self.folder)?;
-        if !is_online && self.graph.made_from(terms::story().as_ref())? == Some(self.inputs(&files, &knowledge)?) {
-            return Ok(Narration { scan: survey.unchanged(), ..Narration::default() });
+        if let Some((last, missing, inputs)) = self.last_run()?
+            && !is_online
+            && (last, inputs) == (files.clone(), self.inputs(&knowledge)?)
+        {
+            return Ok(Narration { scan: ScanSummary { missing, ..survey.unchanged() }, ..Narration::default() });
         }
         let mut stock = Stock::load(&self.graph)?;
         let scan = self.read(survey, &mut stock)?;
+        self.settings.save(&self.folder)?;
         // A file that could not be read may be different next time.
         let files = if scan.skipped.contains_key(UNREADABLE) { UNSURVEYED } else { &files };
-        let told = self.tell(ontology, stock, files, &knowledge, is_online)?;
+        let told = self.tell(ontology, stock, (files, scan.missing), &knowledge, is_online)?;
         let credits = [online::OPENSTREETMAP, online::OPEN_METEO, online::WIKIDATA]
             .map(|credit| format!("{} ({}, {})", credit.text, credit.link, credit.licence));
         let notes = credits.into_iter().filter(|_| is_online).chain(told.advice).collect();
@@ -134,16 +138,26 @@ impl Library {
 
     /// Brings the story up to date with the corrections, without looking for new files.
     pub(super) fn retell(&self) -> Result<()> {
-        let (ontology, last) = (self.settings.ontology()?, self.graph.made_from(terms::story().as_ref())?);
-        let files = last.as_deref().and_then(|last| last.split(' ').next()).unwrap_or(UNSURVEYED);
-        self.tell(&ontology, Stock::load(&self.graph)?, files, &self.knowledge(&ontology, false)?, false).map(drop)
+        let ontology = self.settings.ontology()?;
+        let (files, missing, _) = self.last_run()?.unwrap_or((UNSURVEYED.to_owned(), 0, String::new()));
+        let knowledge = self.knowledge(&ontology, false)?;
+        self.tell(&ontology, Stock::load(&self.graph)?, (&files, missing), &knowledge, false).map(drop)
+    }
+
+    /// What the stored story was made from: the digest of the files, how many were missing, and that of all the rest.
+    fn last_run(&self) -> Result<Option<(String, usize, String)>> {
+        let parse = |note: String| {
+            let (files, missing, inputs) = note.split(' ').collect_tuple()?;
+            Some((files.to_owned(), missing.parse().ok()?, inputs.to_owned()))
+        };
+        Ok(self.graph.made_from(terms::story().as_ref())?.and_then(parse))
     }
 
     fn tell(
         &self,
         ontology: &Ontology,
         mut stock: Stock,
-        files: &str,
+        (files, missing): (&str, usize),
         knowledge: &str,
         is_online: bool,
     ) -> Result<Told> {
@@ -155,19 +169,18 @@ impl Library {
             teller.tell(groups, &mut stock, bucket, &mut writer)
         })?;
         self.progress.begin("Storing the story", None);
-        writer.note(&terms::story(), &self.inputs(files, knowledge)?);
+        writer.note(&terms::story(), &format!("{files} {missing} {}", self.inputs(knowledge)?));
         stock.finish(&self.graph, &basis.captures, writer)?;
         Ok(told)
     }
 
-    /// Everything that the story is made from, the digest of the files first.
-    fn inputs(&self, files: &str, knowledge: &str) -> Result<String> {
-        let said = format!("{knowledge} {:?} {:?}", self.settings, self.corrections()?);
-        Ok(format!("{files} {}", blake3::hash(said.as_bytes())))
+    /// A digest of everything but the files that the story is made from.
+    fn inputs(&self, knowledge: &str) -> Result<String> {
+        Ok(blake3::hash(format!("{knowledge} {:?} {:?}", self.settings, self.corrections()?).as_bytes()).to_string())
     }
 
     /// A digest of what bears on every occasion alike.
-    fn knowledge(&self, ontology: &Ontology, is_online: bool) -> Result<String> {
+    pub(super) fn knowledge(&self, ontology: &Ontology, is_online: bool) -> Result<String> {
         let Settings { contexts, vision, model, .. } = &self.settings;
         let program = std::env::current_exe().ok().and_then(|path| stamp(&path));
         let contexts = contexts.iter().map(|context| (context, stamp(&context.path))).collect_vec();

@@ -31,7 +31,7 @@ pub struct OntologyReport {
     pub classes: usize,
     /// How many constraints and rules it has.
     pub constraints: usize,
-    /// The occasion that it describes.
+    /// The occasion that it describes, or several with commas between.
     pub occasion: Option<String>,
     /// The classes of that occasion's events: the depth of each, its name, and its constraints.
     pub events: Vec<(usize, String, Vec<String>)>,
@@ -45,6 +45,10 @@ impl OntologyReport {
     fn of(ontology: &Ontology, document: &Document) -> Result<Self> {
         let root = ontology.root_of(document).ok();
         let domain = Domain::compile(ontology, root.as_ref())?;
+        // A file may describe several occasions, each with events of its own.
+        let several = ontology.domains().into_iter().filter(|(own, _)| root.is_none() && own.name == document.name);
+        let several = several.map(|(_, root)| root).filter(|root| !root.iri().starts_with(CORE)).sorted().dedup();
+        let several: Vec<_> = several.map(|root| Domain::compile(ontology, Some(&root))).try_collect()?;
         let mut events = Vec::new();
         let mut pending = domain.kinds.iter().skip(1).rev().map(|kind| kind.class).collect_vec();
         while let Some(class) =
@@ -69,7 +73,7 @@ impl OntologyReport {
             !is_built_in
                 && document.classes.contains(*class)
                 && !ontology.is_a(class, lore!("Occasion"))
-                && domain.classes.iter().all(|known| known.term != **class)
+                && several.iter().chain([&domain]).flat_map(|domain| &domain.classes).all(|known| known.term != **class)
         };
         let unreached = constraints.iter().map(|annotation| &annotation.subject).unique().filter(is_unreached);
         let unreached = unreached.map(|class| format!("{class} has constraints but is never a candidate: make it a subclass of lore:Event with `lore:subeventOf some` occasion"));
@@ -84,7 +88,8 @@ impl OntologyReport {
             iri: document.iri.as_ref().map(|iri| iri.iri().to_owned()),
             classes: document.classes.len(),
             constraints: constraints.len(),
-            occasion: root.map(|root| root.name().to_owned()),
+            occasion: Some(several.iter().chain([&domain]).filter_map(|domain| domain.root.as_ref()).join(", "))
+                .filter(|names| !names.is_empty()),
             events,
             uninterpreted: document
                 .uninterpreted

@@ -8,7 +8,7 @@ use crate::{
 use anyhow::Result;
 use chrono::SecondsFormat;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 const WALL: &str = "%Y-%m-%dT%H:%M:%S";
@@ -81,6 +81,11 @@ impl Library {
         let devices = records.iter().filter_map(|record| record.settled.device.as_ref()).unique();
         let devices: FxHashMap<_, _> =
             devices.map(|device| anyhow::Ok((device, self.label(device.as_str())?))).try_collect()?;
+        let undated =
+            records.iter().filter(|record| record.settled.time.is_none() && record.settled.version_of.is_none());
+        let readings =
+            undated.map(|Record { photo, .. }| (photo.path.parent(), photo.camera_time.and_then(CameraTime::reading)));
+        let constant: FxHashSet<_> = readings.duplicates().collect();
         let mut views = Vec::new();
         for record in &records {
             let primary = record.settled.version_of.and_then(|id| Record::find(&records, id)).unwrap_or(record);
@@ -89,8 +94,8 @@ impl Library {
             let chain = std::iter::successors(innermost, |event| events.get(event.parent.as_ref()?));
             let camera_time = match (photo.camera_time, settled.time) {
                 (Some(CameraTime::Day(day)), _) => Some(day.to_string()),
-                // A clock that stood still is no date.
-                (_, None) => None,
+                // One date on a whole card is no reading of a clock.
+                (Some(time), None) if constant.contains(&(photo.path.parent(), time.reading())) => None,
                 // The file has no wall clock, so its instant is shown as the clock on the spot would have read.
                 (Some(CameraTime::Utc(instant)), Some(time)) => {
                     Some(instant.with_timezone(time.time.offset()).format(WALL).to_string())

@@ -6,6 +6,7 @@ use super::{
     captures::Captures,
     corrections::Replayed,
     grouping::{self, Plan},
+    repairs::Repairer,
     sight::Sight,
 };
 use crate::{
@@ -105,11 +106,9 @@ impl Library {
         };
         let mut groups: Vec<Group> = kept.iter().map(group).collect();
         groups.par_iter_mut().for_each(|group| settle_own(&mut group.shots));
-        let tracks = Tracks::new(&self.settings.contexts);
-        groups
-            .par_iter_mut()
-            .filter(|group| group.domain.root.is_some())
-            .for_each(|group| group.repair_clocks(corrections, &tracks, &early));
+        let (tracks, knowledge) = (Tracks::new(&self.settings.contexts), &self.knowledge(ontology, false)?);
+        Repairer { corrections, tracks, bucket: &early, knowledge }
+            .repair(&mut groups, &self.folder.join("cache/clocks"))?;
         self.warn_all(&std::mem::take(&mut early.warnings));
         drop(early);
         self.follow_tracks(&self.graph, ontology, shop.online, &mut shop.importer, &mut groups)?;

@@ -71,7 +71,8 @@ impl Library {
     pub fn scan(&mut self, paths: &[PathBuf]) -> Result<ScanSummary> {
         let paths: Vec<_> = paths.iter().map(|path| resolve(path)).try_collect()?;
         let mut stock = Stock::load(&self.graph)?;
-        let summary = self.read(self.survey(&paths)?, &mut stock)?;
+        let survey = self.survey(&paths)?;
+        let summary = self.read(survey, &mut stock)?;
         remember(&mut self.settings.paths, paths);
         self.settings.save(&self.folder)?;
         self.store_settled(stock)?;
@@ -110,6 +111,7 @@ impl Library {
         self.settings.save(&self.folder)?;
         stock.tidy();
         stock.now.tables.clear();
+        self.drop_aliases(stock.records())?;
         self.store_settled(stock)?;
         if is_told {
             self.retell()?;
@@ -148,7 +150,7 @@ impl Library {
     }
 
     /// Reads what is new into the records.
-    pub(super) fn read(&self, survey: Survey, stock: &mut Stock) -> Result<ScanSummary> {
+    pub(super) fn read(&mut self, survey: Survey, stock: &mut Stock) -> Result<ScanSummary> {
         let records = stock.records();
         let files = records.iter().enumerate().flat_map(|(at, record)| record.files.iter().map(move |file| (at, file)));
         let known: FxHashMap<&OsStr, (usize, &File)> = files.map(|found| (found.1.path.as_os_str(), found)).collect();
@@ -188,7 +190,10 @@ impl Library {
             stock.edit(at).files.retain(|file| file.path != *path);
         }
         tables.into_iter().for_each(|(path, stamp)| stock.note_table(path, stamp));
-        summary.moved = self.add_found(found, stock);
+        let moves = self.add_found(found, stock);
+        let is_used = |root: &Path| stock.records().iter().flat_map(|it| &it.files).any(|it| it.path.starts_with(root));
+        self.settings.follow(&moves, is_used);
+        summary.moved = moves.len();
         summary.read -= summary.moved.min(summary.read);
         let is_missing = |file: &&File| {
             file.table.is_none()
@@ -199,15 +204,15 @@ impl Library {
         Ok(summary)
     }
 
-    /// Makes one record of the copies of each photo, and counts the files that have moved.
-    fn add_found(&self, mut found: Vec<(Photo, File)>, stock: &mut Stock) -> usize {
+    /// Makes one record of the copies of each photo, and lists the files that have moved, with where to.
+    fn add_found(&self, mut found: Vec<(Photo, File)>, stock: &mut Stock) -> Vec<(PathBuf, PathBuf)> {
         let richness = |photo: &Photo| {
             let words = photo.keywords.len() + photo.people.len() + photo.caption.iter().count();
             (photo.camera_time.is_some(), photo.fix.is_some(), photo.time_source == TimeSource::Sidecar, words)
         };
         // A copy on a drive that is not mounted has not moved.
         let has_moved = |file: &mut File| file.table.is_none() && !file.path.exists() && !self.is_offline(&file.path);
-        let (known, mut moved) = (stock.records().len(), 0);
+        let (known, mut moved) = (stock.records().len(), Vec::new());
         found.sort_by_cached_key(|(photo, _)| photo.id);
         for (id, copies) in &found.into_iter().chunk_by(|(photo, _)| photo.id) {
             let (photos, mut files): (Vec<_>, Vec<_>) = copies.unzip();
@@ -216,7 +221,8 @@ impl Library {
             match stock.records()[..known].binary_search_by_key(&id, |record| record.photo.id) {
                 Ok(at) => {
                     let record = stock.edit(at);
-                    moved += record.files.extract_if(.., has_moved).count().min(files.len());
+                    let gone = record.files.extract_if(.., has_moved).collect_vec();
+                    moved.extend(gone.into_iter().zip(&files).map(|(old, new)| (old.path, new.path.clone())));
                     record.files.extend(files);
                     record.photo = photo;
                 }

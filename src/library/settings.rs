@@ -2,6 +2,7 @@
 
 use crate::sources::Context;
 use anyhow::{Context as _, Result};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
     fs,
@@ -54,6 +55,23 @@ impl Settings {
             occasion.paths.retain(|path| !paths.iter().any(|given| path.starts_with(given)));
         }
         self.occasions.retain(|occasion| !occasion.paths.is_empty());
+    }
+
+    /// Follows the folders that have been renamed or moved, as some files' moves show. `is_used` says whether the
+    /// library still has a file under a path.
+    pub(super) fn follow(&mut self, moves: &[(PathBuf, PathBuf)], is_used: impl Fn(&Path) -> bool) {
+        let moved = |root: &Path| {
+            let target = |(old, new): &(PathBuf, PathBuf)| {
+                let rest = old.strip_prefix(root).ok().filter(|rest| new.ends_with(rest))?;
+                new.ancestors().nth(rest.components().count()).map(Path::to_owned)
+            };
+            // Files that were sorted into several folders show no one place.
+            if root.exists() { None } else { moves.iter().filter_map(target).all_equal_value().ok() }
+        };
+        for path in self.occasions.iter_mut().flat_map(|occasion| &mut occasion.paths) {
+            *path = moved(path).unwrap_or(path.clone());
+        }
+        self.paths.retain(|root| root.exists() || !moves.iter().any(|(old, _)| old.starts_with(root)) || is_used(root));
     }
 
     /// The declared occasion whose path is nearest above this one.

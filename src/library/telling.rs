@@ -2,7 +2,7 @@
 
 use super::{Library, cameras::record_cameras, captures::Captures, pipeline::Group, stock::Stock};
 use crate::{
-    graph::{Section, Sections, Settled, Writer},
+    graph::{Record, Section, Sections, Settled, Writer},
     model::{Span, Term, lore},
     narrate::{Event, Setting, Story, narrate, occasion_iri, record},
     ontology::Ontology,
@@ -52,6 +52,7 @@ impl Teller<'_> {
         let (mut wants, mut witnesses) = (Wants::default(), FxHashMap::default());
         for (group, setting, name, inputs) in stale {
             let story = narrate(group.occasion(ontology), Some(bucket));
+            bucket.forget();
             wants.count(group, &story);
             let (section, settled) = self.recorded(group, setting, &story);
             let records = group.members.iter().map(|&capture| captures.records[capture]);
@@ -87,22 +88,15 @@ impl Teller<'_> {
     fn print(&self, group: &Group, setting: &Setting, stock: &Stock) -> Result<(String, String, bool)> {
         let ids = group.shots.iter().flat_map(|shot| shot.photo.id.0.to_le_bytes()).collect_vec();
         let Group { domain, pins, clocks, .. } = group;
-        let mut bytes = format!("{} {:?} {setting:?} {pins:?} {clocks:?}", self.knowledge, domain.root).into_bytes();
-        let (mut parties, mut is_settled) = (FxHashMap::default(), true);
-        for (at, (shot, &capture)) in group.shots.iter().zip(&group.members).enumerate() {
-            // Parties are numbered through the whole library, and only which shots share one matters.
-            let party = *parties.entry(shot.party).or_insert(at);
-            let is_seen = group.looks.get(at).and_then(Option::as_ref).map(|look| look.embedding.is_some());
-            let settled = (&*shot.device.0, shot.correction, shot.time, shot.located, shot.rough, party, is_seen);
-            bytes = postcard::to_extend(&(shot.photo, settled), bytes)?;
-            let stored = stock.stored(self.captures.records[capture]).map(|record| &record.settled);
-            is_settled &= stored.is_some_and(|stored| {
-                (stored.time, stored.located) == (shot.time, shot.located)
-                    && stored.device.as_ref() == self.captures.device_iris.get(&shot.device)
-                    && (stored.event.is_some() || shot.time.is_none())
-            });
-        }
-        Ok((blake3::hash(&ids).to_hex()[..32].to_owned(), blake3::hash(&bytes).to_string(), is_settled))
+        let inputs = group.digest(&format!("{} {:?} {setting:?} {pins:?} {clocks:?}", self.knowledge, domain.root))?;
+        let is_settled = group.shots.iter().zip(&group.members).all(|(shot, &capture)| {
+            stock.stored(self.captures.records[capture]).is_some_and(|Record { settled, .. }| {
+                (settled.time, settled.located) == (shot.time, shot.located)
+                    && settled.device.as_ref() == self.captures.device_iris.get(&shot.device)
+                    && (settled.event.is_some() || shot.time.is_none())
+            })
+        });
+        Ok((blake3::hash(&ids).to_hex()[..32].to_owned(), inputs.to_string(), is_settled))
     }
 
     /// A story as statements, and what it settles about each shot.
@@ -155,8 +149,11 @@ impl Wants {
         // A track is something that few people have, so it must promise more.
         let promise =
             |(source, photos, _): &(&Term, usize, &str)| if *source == lore!("Track") { photos / 3 } else { *photos };
-        let (source, photos, lack) =
-            missing.into_iter().filter(|(source, photos, _)| *photos > 1 && !bucket.has(source)).max_by_key(promise)?;
+        let (source, photos, lack) = missing
+            .into_iter()
+            .rev()
+            .filter(|(source, photos, _)| *photos > 1 && !bucket.has(source))
+            .max_by_key(promise)?;
         Some(format!("{photos} photos {lack}: {}.", ontology.values(source, lore!("advice")).next()?))
     }
 }

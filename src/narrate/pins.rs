@@ -44,6 +44,8 @@ pub struct Pins {
     pub pins: Vec<Pin>,
     /// The names, oldest first.
     pub names: Vec<Name>,
+    /// What the user called the whole occasion in their calendar.
+    pub entry: Option<String>,
 }
 
 impl Pins {
@@ -97,6 +99,7 @@ pub(super) fn unify(clusters: &[Cluster], beliefs: &[Vec<f64>], kinds: &mut [usi
 
 /// Gives each name to the event of its sort that is most like the one that had it.
 pub(super) fn rename(occasion: Occasion, roots: &mut [Event]) {
+    roots.iter_mut().for_each(|root| super::titles::polish(occasion, root));
     let is_occasion = |class: &Term| occasion.ontology.is_a(class, lore!("Occasion"));
     for name in &occasion.pins.names {
         let named: FxHashSet<usize> = name.shots.iter().copied().collect();

@@ -1,16 +1,18 @@
 //! Labels as a person would write them.
 
-use super::{Event, observed::Evidence, story::Tagging};
+use super::{Event, Occasion, observed::Evidence, story::Tagging};
 use crate::{
-    model::{Metres, Term, Value, lore},
+    model::{Metres, Term, Value, day_of, lore},
     ontology::Ontology,
 };
-use chrono::{Datelike, NaiveDate};
+use chrono::{Datelike, NaiveDate, Timelike};
 use itertools::Itertools;
 use std::cmp::Reverse;
 
 /// An event with a longer reach is a journey, and no one town names it.
 const LOCAL: Metres = Metres(20_000.0);
+/// Towns this near to each other are one destination.
+const SUBURB: Metres = Metres(8_000.0);
 /// A town or country is in an occasion's title when it has this share of the located photos.
 const NOTEWORTHY: f64 = 0.15;
 
@@ -94,27 +96,79 @@ pub fn event(ontology: &Ontology, class: &Term, reach: Metres, tagging: &Tagging
 /// "Rome and Naples, September 2021" for a trip, and "Wedding in Bath, 5 June 2021" for anything else.
 pub fn occasion(ontology: &Ontology, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> String {
     let name = capitalised(ontology.label(&whole.class));
-    // The few names that hold most of the photos, if there are such.
-    let main = |field: fn(&Locality) -> Option<&String>| {
-        let shares = shares(&whole.children, field);
-        let total = shares.iter().map(|share| share.1).sum::<usize>() as f64;
-        let main = shares.iter().filter(|share| share.1 as f64 >= NOTEWORTHY * total).collect_vec();
-        let covers = total > 0.0 && main.iter().map(|share| share.1).sum::<usize>() as f64 >= 0.7 * total;
-        let (last, rest) = main.split_last().filter(|_| covers && main.len() <= 3)?;
-        Some(if rest.is_empty() {
-            last.0.clone()
-        } else {
-            format!("{} and {}", rest.iter().map(|share| share.0).join(", "), last.0)
-        })
-    };
-    let what = if ontology.is_a(&whole.class, lore!("Trip")) && dates.is_some_and(|(first, last)| first < last) {
-        main(|locality| locality.town.as_ref())
-            .or_else(|| main(|locality| locality.region.as_ref()).filter(|regions| !regions.contains(" and ")))
-            .or_else(|| main(|locality| locality.country.as_ref()))
-            .unwrap_or(name)
+    let what = if is_journey(ontology, whole, dates) {
+        destinations(whole).unwrap_or(name)
     } else {
         whole.locality.phrase().map_or(name.clone(), |town| format!("{name} {town}"))
     };
+    dated(what, dates)
+}
+
+fn is_journey(ontology: &Ontology, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> bool {
+    ontology.is_a(&whole.class, lore!("Trip")) && dates.is_some_and(|(first, last)| first < last)
+}
+
+/// The few towns, the one region or the few countries that hold most of the photos, if there are such.
+fn destinations(whole: &Event) -> Option<String> {
+    let main = |shares: Vec<(&String, usize)>, most: usize| {
+        let total = shares.iter().map(|share| share.1).sum::<usize>() as f64;
+        let main = shares.iter().filter(|share| share.1 as f64 >= NOTEWORTHY * total).collect_vec();
+        let covers = total > 0.0 && main.iter().map(|share| share.1).sum::<usize>() as f64 >= 0.7 * total;
+        let (last, rest) = main.split_last().filter(|_| covers && main.len() <= most)?;
+        let rest = rest.iter().map(|share| share.0).join(", ");
+        Some(if rest.is_empty() { last.0.clone() } else { format!("{rest} and {}", last.0) })
+    };
+    main(towns(whole), 3)
+        .or_else(|| main(shares(&whole.children, |locality| locality.region.as_ref()), 1))
+        .or_else(|| main(shares(&whole.children, |locality| locality.country.as_ref()), 3))
+}
+
+/// The photos of each town. Those of a suburb count for the neighbour that has more.
+fn towns(whole: &Event) -> Vec<(&String, usize)> {
+    let mut towns = shares(&whole.children, |locality| locality.town.as_ref());
+    let events = whole.walk();
+    let position = |town: &String| {
+        let there = events.iter().filter(|event| event.locality.town.as_ref() == Some(town));
+        there.filter_map(|event| event.tag.as_ref()?.fix).next()
+    };
+    let positions = towns.iter().map(|(town, _)| position(town)).collect_vec();
+    let order = (0..towns.len()).sorted_by_key(|&at| Reverse(towns[at].1)).collect_vec();
+    for (rank, &at) in order.iter().enumerate() {
+        let is_beside = |other: usize| positions[at].zip(positions[other]).is_some_and(|(a, b)| a.gap(b) <= SUBURB);
+        if let Some(&host) = order[..rank].iter().find(|&&other| towns[other].1 > 0 && is_beside(other)) {
+            towns[host].1 += std::mem::take(&mut towns[at].1);
+        }
+    }
+    towns
+}
+
+/// Gives an occasion its calendar's title, unless its destinations say more, and calls an event that has no class by
+/// its time of day: "Afternoon in Lisbon".
+pub fn polish(occasion: Occasion, event: &mut Event) {
+    let (ontology, pins) = (occasion.ontology, occasion.pins);
+    let walls = event.span.map(|span| (span.start.time.naive_local(), span.end.time.naive_local()));
+    let dates = walls.map(|(start, end)| (day_of(start), day_of(end)));
+    if let Some(entry) = pins.entry.clone().filter(|_| Some(&event.class) == occasion.domain.root.as_ref())
+        && !(is_journey(ontology, event, dates) && destinations(event).is_some())
+    {
+        event.label = dated(entry, dates);
+    }
+    if let Some((start, end)) = walls.filter(|_| event.class == *lore!("Miscellaneous"))
+        && let Some(rest) = event.label.strip_prefix(&capitalised(ontology.label(&event.class)))
+        && pins.pins.iter().all(|pin| pin.label.as_ref() != Some(&event.label))
+    {
+        let part = match (start + (end - start) / 2).hour() {
+            5..12 => "Morning",
+            12..18 => "Afternoon",
+            18..23 => "Evening",
+            _ => "Night",
+        };
+        event.label = format!("{part}{rest}");
+    }
+    event.children.iter_mut().for_each(|child| polish(occasion, child));
+}
+
+fn dated(what: String, dates: Option<(NaiveDate, NaiveDate)>) -> String {
     match dates {
         None => what,
         Some((first, last)) if first == last => format!("{what}, {}", first.format("%-d %B %Y")),

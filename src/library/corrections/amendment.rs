@@ -259,9 +259,19 @@ impl Library {
     /// The photos of an event and its sub-events, in order of time.
     fn members(&self, event: &EventView) -> Result<Vec<Member>> {
         let id = NamedNode::new_unchecked(&event.id);
-        let events = self.graph.subjects("subeventOf", &id)?.into_iter().chain([id]);
+        let mut events = vec![id];
+        let mut at = 0;
+        while let Some(parent) = events.get(at) {
+            for child in self.graph.subjects("parent", parent)? {
+                // An occasion inside a trip has its own corrections.
+                if !self.graph.node(child.as_str())?.is_a("Occasion") {
+                    events.push(child);
+                }
+            }
+            at += 1;
+        }
         let photos: Vec<NamedNode> =
-            events.map(|event| self.graph.subjects("witnesses", &event)).flatten_ok().try_collect()?;
+            events.iter().map(|event| self.graph.subjects("witnesses", event)).flatten_ok().try_collect()?;
         let mut members: Vec<Member> = photos.into_iter().map(|photo| self.member(photo)).try_collect()?;
         members.sort_by(|a, b| {
             (a.time.is_none(), a.time, &a.reference.path).cmp(&(b.time.is_none(), b.time, &b.reference.path))

@@ -174,6 +174,7 @@ impl Replayed {
                 .collect(),
             pins: used.iter().map(|&pin| self.events.pins[pin].clone()).collect(),
             names: self.names.iter().filter_map(within).collect(),
+            entry: None,
         }
     }
 }

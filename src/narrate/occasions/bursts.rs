@@ -47,7 +47,8 @@ pub fn bursts(sessions: &[Session], trips: &[(Vec<usize>, bool)]) -> Vec<(Vec<us
             .iter()
             .sorted()
             .collect_vec();
-        let is_home = members.iter().any(|&at| sessions[at].state == State::Home);
+        // The rhythm of a device in daily use has been judged already.
+        let is_home = members.iter().any(|&at| sessions[at].state == State::Home || sessions[at].is_routine);
         Day { date, sessions: members, photos: counts[at], usual: *around[around.len() / 2], is_home }
     };
     let days = by_date.into_iter().enumerate().map(day).collect_vec();
@@ -71,7 +72,7 @@ pub fn bursts(sessions: &[Session], trips: &[(Vec<usize>, bool)]) -> Vec<(Vec<us
             day.sessions.iter().partition(|&&at| sessions[at].from_home.is_some_and(|distance| distance > OUT));
         if photos(&out) >= NOTABLE.0 {
             let during = |at: &usize| {
-                sessions[*at].state == State::Unknown
+                sessions[*at].position.is_none()
                     && out.iter().any(|&other| sessions[other].interval.gap(sessions[*at].interval).is_zero())
             };
             found.push((out.iter().copied().chain(rest.into_iter().filter(during)).collect(), true));

@@ -1,6 +1,6 @@
 //! Chooses an occasion's domain by the same ranking as an event's class, from the constraints on the root classes.
 
-use super::Spell;
+use super::{Spell, calendar};
 use crate::{
     model::{Fact, Span, Term, Value, day_of, lore},
     narrate::{
@@ -13,6 +13,7 @@ use crate::{
 };
 use chrono::TimeDelta;
 use itertools::Itertools;
+use std::path::Path;
 
 /// The evidence that a doubtful spell needs to be an occasion, and a day of a trip to be one of its own.
 const ENOUGH: f64 = 1.5;
@@ -26,17 +27,19 @@ pub struct Choice {
     pub root: Term,
     /// Its shots, without those of the occasions inside it.
     pub shots: Vec<usize>,
+    /// The title of the calendar entry that it is.
+    pub entry: Option<String>,
     /// The occasions inside it, such as a wedding during a trip.
     pub nested: Vec<Choice>,
 }
 
 /// `None` if the spell is an ordinary day after all. The domain of `library` is that of the root classes.
 pub fn choose(library: Occasion, spell: &Spell, bucket: &mut Bucket) -> Option<Choice> {
-    let (root, evidence) = best(library, spell, &spell.shots, bucket)?;
+    let (root, evidence, entry) = best(library, spell, &spell.shots, bucket)?;
     if !spell.is_certain && evidence < ENOUGH {
         return None;
     }
-    let mut choice = Choice { root, shots: spell.shots.clone(), nested: Vec::new() };
+    let mut choice = Choice { root, entry, shots: spell.shots.clone(), nested: Vec::new() };
     let days = spell
         .shots
         .iter()
@@ -46,22 +49,23 @@ pub fn choose(library: Occasion, spell: &Spell, bucket: &mut Bucket) -> Option<C
         return Some(choice);
     }
     for (_, shots) in days.into_iter().filter(|(day, shots)| day.is_some() && shots.len() >= FEWEST_TO_NEST).sorted() {
-        let nests = |(root, evidence): &(Term, f64)| {
+        let nests = |(root, evidence, _): &(Term, f64, Option<String>)| {
             *evidence >= ENOUGH_TO_NEST && library.ontology.is_flagged(root, lore!("nests"))
         };
-        if let Some((root, _)) =
+        if let Some((root, _, entry)) =
             best(library, spell, &shots, bucket).filter(nests).filter(|_| shots.len() < choice.shots.len())
         {
             choice.shots.retain(|shot| shots.binary_search(shot).is_err());
-            choice.nested.push(Choice { root, shots, nested: Vec::new() });
+            choice.nested.push(Choice { root, entry, shots, nested: Vec::new() });
         }
     }
     Some(choice)
 }
 
-/// The best class and its evidence. Among equals the more general wins, since nothing speaks for the finer.
-fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) -> Option<(Term, f64)> {
+/// The best class, its evidence and its calendar entry. Among equals the more general wins, since nothing speaks for the finer.
+fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) -> Option<(Term, f64, Option<String>)> {
     let evidence = evidence(library, spell, shots, bucket);
+    let entry = evidence.span.and_then(|span| calendar::title(&evidence.facts, span.interval()));
     Siblings::new(library, &[], &[], evidence.span, false).view(&evidence, &[], |scene| {
         let classes = library
             .domain
@@ -74,13 +78,13 @@ fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) 
             .filter(|(_, score)| score.veto.is_none() && score.evidence > 0.0);
         scores
             .max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))
-            .map(|(class, score)| (class.term.clone(), score.evidence))
+            .map(|(class, score)| (class.term.clone(), score.evidence, entry))
     })
 }
 
 fn evidence(library: Occasion, spell: &Spell, members: &[usize], bucket: &mut Bucket) -> Evidence {
     let shots = library.shots;
-    let ordered = members.iter().copied().sorted_by_key(|&shot| shots[shot].order()).collect_vec();
+    let ordered = members.iter().copied().sorted_by_key(|&shot| shots[shot].instant()).collect_vec();
     let hour =
         |shot: &usize| shots[*shot].instant().map(|instant| instant.timestamp() / TimeDelta::hours(1).num_seconds());
     let mut stops = ordered
@@ -92,12 +96,16 @@ fn evidence(library: Occasion, spell: &Spell, members: &[usize], bucket: &mut Bu
     // A folder's name is how many people say what an occasion was.
     let words = |shot: &usize| {
         let photo = shots[*shot].photo;
-        let folders = photo.path.ancestors().skip(1).take(2).filter_map(|folder| folder.file_name()?.to_str());
-        photo.caption.iter().chain(&photo.keywords).map(String::as_str).chain(folders).map(note).collect_vec()
+        (&photo.caption, &photo.keywords, photo.path.parent().map(Path::as_os_str))
     };
-    let notes = members.iter().map(words).collect_vec();
+    let notes = members.iter().map(words).counts().into_iter().sorted().map(|((caption, keywords, folder), photos)| {
+        let folders = folder.into_iter().flat_map(|folder| Path::new(folder).ancestors().take(2));
+        let names = folders.filter_map(|folder| folder.file_name()?.to_str());
+        (photos, caption.iter().chain(keywords).map(String::as_str).chain(names).map(note).collect_vec())
+    });
+    let notes = notes.collect_vec();
     let mut facts = pool(stops.iter().map(|stop| (stop.shots.len(), &stop.facts[..])));
-    facts.extend(pool(notes.iter().map(|facts| (1, &facts[..]))));
+    facts.extend(pool(notes.iter().map(|(photos, facts)| (*photos, &facts[..]))));
     facts.extend(
         spell
             .from_home

@@ -16,6 +16,9 @@ const WINDOW: i32 = 183;
 const FEWEST_WEEKS: usize = 6;
 const FEWEST_MONTHS: usize = 4;
 const LEAST_SHARE: f64 = 0.25;
+/// A home is lived in when it has photos in this many of so many weeks before or after.
+const LIVED_WEEKS: usize = 4;
+const SIDE: i32 = 10;
 
 /// A home that the user has stated.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,9 +33,9 @@ pub struct Home {
     pub to: Option<NaiveDate>,
 }
 
-/// The homes of each month.
+/// The homes of each week.
 pub struct Homes<'a> {
-    found: BTreeMap<(i32, u32), Vec<Position>>,
+    found: BTreeMap<i32, Vec<Position>>,
     stated: &'a [Home],
 }
 
@@ -47,13 +50,14 @@ impl<'a> Homes<'a> {
             ))
         };
         let visits = shots.iter().filter_map(visit).collect::<BTreeSet<_>>().into_iter().collect_vec();
-        let months: BTreeSet<_> = visits.iter().map(|(day, _)| (day.year(), day.month())).collect();
-        let homes_of = |(year, month): (i32, u32)| {
-            let middle = NaiveDate::from_ymd_opt(year, month, 15).unwrap_or_default().num_days_from_ce();
+        let mut found = BTreeMap::new();
+        for month in visits.chunk_by(|a, b| (a.0.year(), a.0.month()) == (b.0.year(), b.0.month())) {
+            let middle = month[0].0.with_day(15).unwrap_or_default().num_days_from_ce();
             let from = |day: i32| visits.partition_point(|visit| visit.0.num_days_from_ce() < day);
-            ((year, month), most_visited(&visits[from(middle - WINDOW)..from(middle + WINDOW)]))
-        };
-        Self { found: months.into_iter().map(homes_of).collect(), stated }
+            let homes = most_visited(&visits[from(middle - WINDOW)..from(middle + WINDOW)]);
+            found.extend(month.iter().map(|(day, _)| week(day)).dedup().map(|week| (week, lived_in(&homes, week))));
+        }
+        Self { found, stated }
     }
 
     /// The distance to the nearest home of that day. Where the user has stated one, only stated ones count.
@@ -64,7 +68,7 @@ impl<'a> Homes<'a> {
             .iter()
             .filter(holds)
             .map(|home| Position { latitude: home.latitude, longitude: home.longitude });
-        let found = self.found.get(&(day.year(), day.month())).into_iter().flatten().copied();
+        let found = self.found.get(&week(&day)).into_iter().flatten().copied();
         let nearest = |homes: &mut dyn Iterator<Item = Position>| {
             homes.map(|home| home.distance(position).0).reduce(f64::min).map(Metres)
         };
@@ -72,9 +76,22 @@ impl<'a> Homes<'a> {
     }
 }
 
-/// The busiest cell of each region that is returned to often enough.
-fn most_visited(visits: &[(NaiveDate, (i32, i32))]) -> Vec<Position> {
-    let week = |day: &NaiveDate| day.num_days_from_ce() / 7;
+fn week(day: &NaiveDate) -> i32 {
+    day.num_days_from_ce() / 7
+}
+
+/// Around a move both homes are returned to. While one is lived in, a visit to the other is a trip.
+fn lived_in(homes: &[(Position, Vec<i32>)], week: i32) -> Vec<Position> {
+    let sides = |weeks: &[i32]| {
+        [week - SIDE..=week, week..=week + SIDE]
+            .map(|side| weeks.iter().filter(|week| side.contains(*week)).count() >= LIVED_WEEKS)
+    };
+    let is_settled = homes.iter().any(|(_, weeks)| sides(weeks) == [true; 2]);
+    homes.iter().filter(|(_, weeks)| !is_settled || sides(weeks) != [false; 2]).map(|(centre, _)| *centre).collect()
+}
+
+/// The busiest cell of each region that is returned to often enough, with the weeks in which it is.
+fn most_visited(visits: &[(NaiveDate, (i32, i32))]) -> Vec<(Position, Vec<i32>)> {
     let cells = visits.iter().map(|(day, cell)| (*cell, *day)).into_group_map();
     let busiest = cells
         .into_iter()
@@ -99,5 +116,9 @@ fn most_visited(visits: &[(NaiveDate, (i32, i32))]) -> Vec<Position> {
             && weeks(days) as f64 >= LEAST_SHARE * most as f64
             && stretches.count() >= FEWEST_MONTHS
     };
-    regions.into_iter().filter(|(_, days)| is_home(days)).map(|(centre, _)| centre).collect()
+    regions
+        .into_iter()
+        .filter(|(_, days)| is_home(days))
+        .map(|(centre, days)| (centre, days.iter().map(week).unique().collect()))
+        .collect()
 }

@@ -1,10 +1,12 @@
 //! Finds the occasions in a library: trips away from home, days out and gatherings.
 
 mod bursts;
+mod calendar;
 mod choice;
 mod folders;
 mod homes;
 mod legs;
+mod rhythm;
 mod sessions;
 mod trips;
 
@@ -12,7 +14,10 @@ pub use choice::{Choice, choose};
 pub use homes::{Home, Homes};
 pub(super) use legs::legs;
 
-use crate::model::{Metres, Shot};
+use crate::{
+    model::{Metres, Shot},
+    sources::Bucket,
+};
 
 /// Some photos that may be one occasion.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,9 +31,11 @@ pub struct Spell {
 }
 
 /// The spells, which share no shot. The other shots are of ordinary days.
-pub fn spells(shots: &[Shot], stated: &[Home]) -> Vec<Spell> {
+pub fn spells(shots: &[Shot], stated: &[Home], bucket: &mut Bucket) -> Vec<Spell> {
     let homes = Homes::find(shots, stated);
-    let sessions = sessions::sessions(shots, &homes);
+    let mut sessions = sessions::sessions(shots, &homes);
+    let booked = calendar::booked(shots, &sessions, bucket);
+    rhythm::judge(&mut sessions, &|day| booked.contains(&day));
     let mut groups = trips::trips(&sessions);
     groups.extend(bursts::bursts(&sessions, &groups));
     let spell = |(members, is_certain): (Vec<usize>, bool)| Spell {

@@ -1,7 +1,9 @@
 //! Each device's photos in sittings, each at home, away or of unknown whereabouts.
 
 use super::homes::Homes;
-use crate::model::{DeviceId, Interval, MediaKind, Metres, Position, Shot, Span, ZoneSource, by_device, day_of};
+use crate::model::{
+    DeviceId, Instant, Interval, MediaKind, Metres, Position, Shot, Span, ZoneSource, by_device, day_of,
+};
 use chrono::{Datelike, NaiveDate, TimeDelta};
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,6 +27,8 @@ pub enum State {
 #[derive(Clone, Debug)]
 pub struct Session<'a> {
     pub shots: Vec<usize>,
+    /// Their instants, in order.
+    pub times: Vec<Instant>,
     pub device: &'a DeviceId,
     pub party: usize,
     pub interval: Interval,
@@ -36,6 +40,8 @@ pub struct Session<'a> {
     pub offset: Option<i32>,
     /// Whether it lies among everyday photos.
     pub is_amid_everyday: bool,
+    /// Whether its device is in daily use, as a phone is.
+    pub is_routine: bool,
 }
 
 /// The sessions, device by device and in order.
@@ -48,6 +54,7 @@ pub fn sessions<'a>(shots: &'a [Shot], homes: &Homes) -> Vec<Session<'a>> {
         let (position, from_home) = (shot.whereabouts().map(|fix| fix.position), from_home(shot));
         let next = Session {
             shots: vec![index],
+            times: vec![time.instant()],
             device: &shot.device,
             party: shot.party,
             interval: Span { start: time, end: time }.interval(),
@@ -60,6 +67,7 @@ pub fn sessions<'a>(shots: &'a [Shot], homes: &Homes) -> Vec<Session<'a>> {
             offset: matches!(time.zone, ZoneSource::Tag | ZoneSource::GpsTime | ZoneSource::Place)
                 .then(|| time.time.offset().local_minus_utc()),
             is_amid_everyday: false,
+            is_routine: false,
         };
         match sessions.last_mut().filter(|last| last.continues_with(&next)) {
             Some(last) => last.extend(next),
@@ -105,6 +113,7 @@ impl Session<'_> {
 
     fn extend(&mut self, next: Self) {
         self.shots.extend(next.shots);
+        self.times.extend(next.times);
         self.interval.end = next.interval.end;
         self.position = next.position.or(self.position);
         self.offset = next.offset.or(self.offset);

@@ -1,7 +1,7 @@
 //! Joins sessions away from home into trips.
 
 use super::sessions::{Session, State};
-use crate::model::{Interval, Metres, nearest};
+use crate::model::{Instant, Interval, Metres, nearest};
 use chrono::TimeDelta;
 use itertools::Itertools;
 
@@ -14,6 +14,17 @@ const SAME_DAY: TimeDelta = TimeDelta::hours(12);
 const FRINGE: TimeDelta = TimeDelta::hours(30);
 /// Fewer photos are not worth opening.
 const FEWEST: usize = 3;
+
+/// Photos this close in time are of one moment. Of this many, companions share more than this.
+const MOMENT: TimeDelta = TimeDelta::minutes(10);
+const MANY: usize = 50;
+const SELDOM: f64 = 0.3;
+
+/// The share of some instants that have one of the sorted others beside them.
+fn company(own: &[Instant], others: &[Instant]) -> f64 {
+    let is_shared = |time: &&Instant| nearest(others, **time, |other| *other).is_some_and(|(_, gap)| gap <= MOMENT);
+    own.iter().filter(is_shared).count() as f64 / own.len() as f64
+}
 
 /// Sessions that are one stay away.
 struct Run {
@@ -118,6 +129,16 @@ fn are_one(sessions: &[Session], trip: &Run, run: &Run) -> bool {
     if near + apart > 0 {
         return near > apart;
     }
+    let times = |run: &Run| run.sessions.iter().flat_map(|&at| &sessions[at].times).copied().sorted().collect_vec();
+    let [few, many] = {
+        let mut both = [times(trip), times(run)];
+        both.sort_by_key(Vec::len);
+        both
+    };
+    // Two phones that are both busy, and seldom at the same moments, are on different trips.
+    if first.is_routine && last.is_routine && gap.is_zero() && few.len() >= MANY && company(&few, &many) < SELDOM {
+        return false;
+    }
     let zones_agree = first.offset.zip(last.offset).is_none_or(|(a, b)| a == b);
     !first.is_amid_everyday || (gap <= SAME_DAY * 2 && zones_agree && (theirs.is_empty() || first.position.is_none()))
 }
@@ -135,6 +156,8 @@ fn adopt_unknown(sessions: &[Session], trips: &mut [Run]) {
         let at_home =
             around.iter().map(|&at| &sessions[at]).filter(|session| session.state == State::Home).collect_vec();
         let travellers = trip.sessions.iter().map(|&at| &sessions[at]).collect_vec();
+        let [home_times, away_times] = [&at_home, &travellers]
+            .map(|all| all.iter().flat_map(|session| &session.times).copied().sorted().collect_vec());
         let belongs = |session: &Session| {
             let gap = core.gap(session.interval);
             let is_traveller =
@@ -159,7 +182,11 @@ fn adopt_unknown(sessions: &[Session], trips: &mut [Run]) {
                     && home_gap(true).is_none_or(|home| gap < home)
                     && (gap <= SAME_DAY / 2 || session.shots.len() >= FEWEST)
             } else {
-                zone_agrees && gap <= SAME_DAY / 2 && !stayed(false)
+                // A camera that comes out only now and then is on the trip, unless it keeps those at home company.
+                let is_packed = !session.is_routine
+                    && !stayed(true)
+                    && company(&session.times, &away_times) >= company(&session.times, &home_times);
+                zone_agrees && gap <= SAME_DAY / 2 && (is_packed || !stayed(false))
             }
         };
         for &at in around {
