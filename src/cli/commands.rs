@@ -11,7 +11,7 @@ use crate::{
     graph::named_queries,
     library::{
         Access, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology,
-        query::{Limits, QueryOptions},
+        query::{LONGEST_QUERY, Limits, QueryOptions},
     },
     ontology::shipped_text,
     sample,
@@ -19,7 +19,7 @@ use crate::{
 use anyhow::{Context, Result};
 use std::{
     fs,
-    io::Write,
+    io::{self, Read, Write},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -141,8 +141,12 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             if json { output::json(out, &explanation) } else { prose::explanation(out, &explanation, !brief) }?;
         }
         Command::Query { query, file, set, online, timeout, format } => {
-            let read =
-                |file: &PathBuf| fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()));
+            // A little more than the limit is enough to be refused.
+            let read = |file: &PathBuf| {
+                let text =
+                    fs::File::open(file).and_then(|file| io::read_to_string(file.take(LONGEST_QUERY as u64 + 4)));
+                text.with_context(|| format!("cannot read {}", file.display()))
+            };
             let Some(text) = file.as_ref().map(read).transpose()?.or(query) else {
                 return output::table(
                     out,

@@ -10,6 +10,8 @@ use std::io::Write;
 const DOUBTFUL: f64 = 0.5;
 /// A story with more events than this is not printed whole.
 const LONGEST_TREE: usize = 300;
+/// Nor is one with more ordinary days than this.
+const MOST_DAYS: usize = 14;
 /// A longer constraint is cut short.
 const WIDEST: usize = 110;
 
@@ -42,8 +44,11 @@ pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
     let outermost = occasions.iter().filter(|event| event.depth == 0).count();
     // One wedding is printed whole, however long it was.
     let longest = if outermost == 1 { LONGEST_TREE * 10 } else { LONGEST_TREE };
-    if !library.has_more_events_than(longest) {
-        return tree(out, &library.events(&EventFilter::default())?);
+    let events =
+        if library.has_more_events_than(longest) { None } else { Some(library.events(&EventFilter::default())?) };
+    let ordinary = |events: &[EventView]| events.iter().filter(|event| event.depth == 0 && !event.is_occasion).count();
+    if let Some(events) = events.filter(|events| ordinary(events) <= MOST_DAYS) {
+        return tree(out, &events);
     }
     for event in &occasions {
         writeln!(out, "{}  {}{}", event.short_id(), "  ".repeat(event.depth), line(event))?;

@@ -68,9 +68,11 @@ impl Graph {
         if !marker.exists() {
             // The marker comes last, so a library that has one is complete.
             Store::open(&folder)?.flush()?;
-            let mut file = tempfile::NamedTempFile::new_in(library)?;
+            let scratch = marker.with_extension("new");
+            let mut file = fs::File::create(&scratch)?;
             writeln!(file, "{FORMAT_VERSION}")?;
-            file.persist(&marker)?;
+            file.sync_all()?;
+            fs::rename(scratch, &marker)?;
         }
         let version: u32 = fs::read_to_string(&marker)?.trim().parse().context("its `format` file holds no number")?;
         ensure!(
@@ -82,8 +84,8 @@ impl Graph {
         } else {
             for entry in fs::read_dir(&folder)? {
                 let entry = entry?;
-                // Left by a bulk load that was killed.
-                if entry.file_name().to_string_lossy().starts_with("bulk-") {
+                // Left by a bulk load that was killed, and by every earlier opening.
+                if ["bulk-", "LOG.old."].iter().any(|start| entry.file_name().to_string_lossy().starts_with(start)) {
                     fs::remove_file(entry.path())?;
                 }
             }

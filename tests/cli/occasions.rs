@@ -9,7 +9,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use photolore::{model::Position, sample::offset};
 
 const PARIS: Position = Position { latitude: 48.857, longitude: 2.352 };
-const NAPLES: Position = Position { latitude: 40.852, longitude: 14.268 };
+const VIENNA: Position = Position { latitude: 48.208, longitude: 16.373 };
 
 /// A metadata table in the making.
 #[derive(Default)]
@@ -71,13 +71,13 @@ pub fn occasions(scratch: &Scratch) -> Vec<String> {
 fn a_trip_has_legs_and_ordinary_days_stay_out_of_the_way() {
     let scratch = Scratch::new();
     let diary = Diary::at_home(&["One"], LONDON).away("One", "2023-09-10", 3, Some(ROME));
-    let printed = diary.away("One", "2023-09-13", 2, Some(NAPLES)).narrated(&[], &scratch);
+    let printed = diary.away("One", "2023-09-13", 2, Some(VIENNA)).narrated(&[], &scratch);
     assert_eq!(printed.lines().count(), 2, "{printed}");
-    assert_mentions(&printed, &["Rome and Naples, September 2023, 100 photos", "1 occasion."]);
-    let legs = scratch.explained("Rome and Naples")["legs"].clone();
+    assert_mentions(&printed, &["Rome and Vienna, September 2023, 100 photos", "1 occasion."]);
+    let legs = scratch.explained("Rome and Vienna")["legs"].clone();
     let legs: Vec<_> =
         legs.as_array().unwrap().iter().map(|leg| format!("{} {}", leg["town"], leg["photos"])).collect();
-    assert_eq!(legs, ["\"Rome\" 60", "\"Naples\" 40"]);
+    assert_eq!(legs, ["\"Rome\" 60", "\"Vienna\" 40"]);
     let home = scratch.listed("One/P01030900.jpg")["events"].clone();
     assert_eq!([&home[0]["label"], &home[1]["label"]], ["Morning in London", "Tuesday 3 January 2023"]);
 }

@@ -64,8 +64,10 @@ pub fn choose(library: Occasion, spell: &Spell, bucket: &mut Bucket) -> Option<C
 
 /// The best class, its evidence and its calendar entry. Among equals the more general wins, since nothing speaks for the finer.
 fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) -> Option<(Term, f64, Option<String>)> {
-    let evidence = evidence(library, spell, shots, bucket);
+    let mut evidence = evidence(library, spell, shots, bucket);
     let entry = evidence.span.and_then(|span| calendar::title(&evidence.facts, span.interval()));
+    // A long entry says little about any one stop, and all about the whole that it matches.
+    evidence.facts.extend(entry.as_deref().map(note));
     Siblings::new(library, &[], &[], evidence.span, false).view(&evidence, &[], |scene| {
         let classes = library
             .domain
@@ -82,6 +84,10 @@ fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) 
     })
 }
 
+fn note(text: &str) -> Fact {
+    Fact::new(lore!("note"), Value::Text(text.into()), 1.0, lore!("Exif"))
+}
+
 fn evidence(library: Occasion, spell: &Spell, members: &[usize], bucket: &mut Bucket) -> Evidence {
     let shots = library.shots;
     let ordered = members.iter().copied().sorted_by_key(|&shot| shots[shot].instant()).collect_vec();
@@ -92,7 +98,6 @@ fn evidence(library: Occasion, spell: &Spell, members: &[usize], bucket: &mut Bu
         .map(|members| Stop { fix: None, ..Stop::new(shots, members.to_vec()) })
         .collect_vec();
     bucket.run(&mut stops);
-    let note = |text: &str| Fact::new(lore!("note"), Value::Text(text.into()), 1.0, lore!("Exif"));
     // A folder's name is how many people say what an occasion was.
     let words = |shot: &usize| {
         let photo = shots[*shot].photo;

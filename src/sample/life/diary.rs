@@ -5,10 +5,11 @@ use super::{
     world::{TOWNS, VENUES, scattered},
 };
 use crate::model::{Metres, Position};
-use chrono::{NaiveDate, TimeDelta};
+use chrono::{Datelike, NaiveDate, TimeDelta};
 use fastrand::Rng;
 use itertools::Itertools;
 
+const LAST_YEAR: i32 = 2024;
 /// How many a year.
 const TRIPS: f64 = 7.0;
 const DAYS_OUT: f64 = 8.0;
@@ -77,7 +78,7 @@ struct Diary<'a> {
 /// The episodes, and the outings in order of their days.
 pub fn live(recipe: &Recipe, random: &mut Rng) -> (Vec<Episode>, Vec<Outing>) {
     let new_year = |year: i32| NaiveDate::from_yo_opt(year, 1).unwrap_or_default();
-    let (first, end) = (new_year(2025 - i32::from(recipe.years)), new_year(2025));
+    let (first, end) = (new_year(LAST_YEAR + 1 - i32::from(recipe.years)), new_year(LAST_YEAR + 1));
     let days = (end - first).num_days() as f64;
     let moves = [0.25, 0.6].map(|share| first + TimeDelta::days((days * (share + 0.15 * random.f64())) as i64));
     let pace = (recipe.photos as f64 / f64::from(recipe.years) / USUAL_PHOTOS).sqrt().clamp(0.5, 3.0);
@@ -149,7 +150,7 @@ impl Diary<'_> {
         let near = (0..TOWNS.len()).filter(is_open).filter(|&town| between(home, town) <= reach).collect_vec();
         let Some(first) = self.random.choice(near) else { return home };
         let (episode, mut town) = (self.episode(Sort::Trip, &format!("Trip to {}", TOWNS[first].0)), first);
-        for (number, day) in start.iter_days().take(days).enumerate() {
+        for (number, day) in start.iter_days().take(days).filter(|day| day.year() <= LAST_YEAR).enumerate() {
             let next = (town + 1) % TOWNS.len();
             if number > 1 && self.random.f64() < 0.2 && is_open(&next) && between(town, next) < Metres(900_000.0) {
                 town = next;
