@@ -1,7 +1,7 @@
 //! Photos with no clock go where the rest of their folder goes.
 
 use super::Spell;
-use crate::model::{MediaKind, Shot};
+use crate::model::{CameraTime, MediaKind, Shot};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::{collections::BTreeMap, path::Path};
@@ -16,7 +16,8 @@ pub fn add_undated(shots: &[Shot], spells: &mut Vec<Spell>) {
     let undated = shots
         .iter()
         .positions(|shot| {
-            shot.time.is_none() && shot.photo.camera_time.is_none() && shot.photo.kind != MediaKind::Screenshot
+            let has_day = matches!(shot.photo.camera_time, Some(CameraTime::Day(_)));
+            shot.time.is_none() && !has_day && shot.photo.kind != MediaKind::Screenshot
         })
         .collect_vec();
     if undated.is_empty() {
