@@ -35,6 +35,8 @@ struct Frame {
 enum Trial {
     #[strum(to_string = "As it is")]
     Whole,
+    #[strum(to_string = "Whole hours")]
+    Zones,
     #[strum(to_string = "A fifth dropped")]
     Thinned,
     #[strum(to_string = "No GPS or makers")]
@@ -52,7 +54,7 @@ pub fn run(library: &Path, truth: Option<&Path>) -> Result<()> {
     let frames = frames(library, truth)?;
     let is_shared = !frames.iter().map(|frame| &frame.gallery).all_equal();
     let trials = <Trial as strum::VariantArray>::VARIANTS;
-    for (&trial, with_looks) in trials[if is_shared { 0 } else { 3 }..].iter().cartesian_product([true, false]) {
+    for (&trial, with_looks) in trials[if is_shared { 0 } else { 4 }..].iter().cartesian_product([true, false]) {
         let outcomes: Vec<_> =
             (0..SEEDS).into_par_iter().flat_map(|seed| attempt(&frames, trial, seed, with_looks)).collect();
         let mut tally = Tally::default();
@@ -104,7 +106,7 @@ fn attempt(frames: &[Frame], trial: Trial, seed: u64, with_looks: bool) -> Vec<[
     let reference = frames[0].gallery.clone();
     let wall = |frame: &Frame| frame.photo.camera_time.and_then(CameraTime::reading).unwrap_or_default();
     match trial {
-        Trial::Whole => {}
+        Trial::Whole | Trial::Zones => {}
         Trial::Thinned => frames.retain(|_| rng.usize(..5) > 0),
         Trial::Bare => frames.iter_mut().for_each(|frame| strip(&mut frame.photo)),
         Trial::Companions | Trial::Strangers => {
@@ -127,7 +129,12 @@ fn attempt(frames: &[Frame], trial: Trial, seed: u64, with_looks: bool) -> Vec<[
     let mut errors = BTreeMap::new();
     for frame in &mut frames {
         let draw = || {
-            let size = (600.0 * 525_600_f64.powf(rng.f64())).copysign(rng.f64() - 0.5) as i64;
+            let size = if trial == Trial::Zones {
+                3600.0 * f64::from(rng.u8(1..10))
+            } else {
+                600.0 * 525_600_f64.powf(rng.f64())
+            };
+            let size = size.copysign(rng.f64() - 0.5) as i64;
             if frame.gallery == reference || trial == Trial::Strangers || rng.usize(..3) == 0 { 0 } else { size }
         };
         let error = *errors.entry(frame.gallery.clone()).or_insert_with(draw);

@@ -36,7 +36,7 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    /// A distance with its usual threshold. Those of the paper's are the means of fits to a conference and a road trip.
+    /// A distance with its usual threshold. They come from fits to a conference and a road trip.
     pub fn new(distance: Distance) -> Self {
         let threshold = match distance {
             Distance::Time => 0.8,
@@ -46,7 +46,7 @@ impl Matcher {
             Distance::Hsv => 0.26,
             Distance::Scores => 0.34,
             Distance::Signatures => 0.42,
-            Distance::Joint => 1.0,
+            Distance::Joint => 0.95,
         };
         Self { distance, threshold }
     }

@@ -1,4 +1,4 @@
-//! How much two photos suggest one moment, by what they show and where they were taken.
+//! How much two photos suggest one moment, by what they show, in what light and where they were taken.
 
 use super::roll::Mark;
 use rayon::prelude::*;
@@ -6,14 +6,31 @@ use rayon::prelude::*;
 /// A resemblance starts to count this many standard deviations above the usual, and grows e-fold in this many.
 const ALIKE: f32 = 1.3;
 const SOFTNESS: f32 = 0.22;
+/// Two meters read one light this many stops apart, and this share of the photos of one moment are in one light.
+const STOPS: f32 = 1.5;
+const ONE_LIGHT: f32 = 0.8;
 
 /// How much likelier each pair's pictures and positions are if it is from one moment. One where nothing tells.
 pub fn affinities(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
     let mut rows = resemblances(probes, pool);
     for (probe, row) in probes.iter().zip(&mut rows) {
+        let near = |mark: &Mark| {
+            let stops = probe.light.zip(mark.light).map_or(f32::NAN, |(a, b)| (a - b) / STOPS);
+            (1.0 + stops * stops).recip()
+        };
+        let usual = mean(pool.iter().map(near));
         for (mark, value) in pool.iter().zip(row) {
-            let by_look = if value.is_finite() { ((*value - ALIKE) / SOFTNESS).min(30.0).exp() } else { 1.0 };
-            let by_place = probe.fix.zip(mark.fix).map_or(1.0, |(a, b)| 0.001 + 10.0 * (-a.gap(b).0 / 150.0).exp());
+            // The picture shows the light too, so the exposure only stands in for it.
+            let by_light = || Some(near(mark) / usual).filter(|ratio| ratio.is_finite());
+            let by_look = match value.is_finite() {
+                true => ((*value - ALIKE) / SOFTNESS).min(30.0).exp(),
+                false => by_light().map_or(1.0, |ratio| 1.0 - ONE_LIGHT + ONE_LIGHT * ratio),
+            };
+            let by_place = probe.fix.zip(mark.fix).map_or(1.0, |(a, b)| {
+                // Most pairs are far apart, which latitude alone shows.
+                let is_far = (a.position.latitude - b.position.latitude).abs() > 0.03;
+                0.001 + if is_far { 0.0 } else { 10.0 * (-a.gap(b).0 / 150.0).exp() }
+            });
             *value = by_look * by_place as f32;
         }
     }
@@ -24,6 +41,9 @@ pub fn affinities(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
 fn resemblances(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
     let is_sound = |look: &&[f32]| dot(look, look).is_normal();
     let looks: Vec<_> = probes.iter().chain(pool).filter_map(|mark| mark.look).filter(is_sound).collect();
+    if looks.is_empty() {
+        return vec![vec![f32::NAN; pool.len()]; probes.len()];
+    }
     let mut centre = vec![0.0; looks.first().map_or(0, |look| look.len())];
     for look in &looks {
         centre.iter_mut().zip(*look).for_each(|(sum, value)| *sum += value / looks.len() as f32);

@@ -6,18 +6,20 @@
 use super::{
     Basis,
     affinity::affinities,
+    grid::{Grid, LAGS, LANES, Lanes},
     roll::{HOUR, MINUTE, Mark},
     thinned,
 };
+use std::ops::Range;
 
 /// Larger sets are thinned, so that a comparison has a bounded cost.
 const MOST_PROBES: usize = 150;
 const LARGEST_POOL: usize = 900;
-const MOST_CELLS: f64 = 60_000.0;
-/// The time between two people's photos of one subject: each scale with its share.
-const LAGS: [(f64, f64); 3] = [(10.0, 0.05), (MINUTE, 0.45), (12.0 * MINUTE, 0.5)];
+/// The step of a search over all shifts, and how many peaks are looked at with it where the whole grid is coarser.
+const FINEST: f64 = 40.0;
+const PEAKS: usize = 5;
 /// The chance that a probe with a clear match was taken at the same moment as it.
-const SHARED: f32 = 0.85;
+const SHARED: f32 = 0.95;
 /// Photos this close repeat one another's evidence.
 const BURST: f64 = 8.0 * MINUTE;
 /// A longer pause in the pool counts as this long.
@@ -32,25 +34,6 @@ pub const PEAK: f64 = 20.0 * MINUTE;
 const TELLING: f64 = 3.0;
 /// Photos of one instant, such as a kiss or a toast, are this close.
 const INSTANT: f64 = 15.0;
-
-/// The shifts `first + step * cell`.
-#[derive(Clone, Copy)]
-struct Grid {
-    first: f64,
-    step: f64,
-    cells: usize,
-}
-
-impl Grid {
-    fn new(first: f64, last: f64, finest: f64) -> Self {
-        let step = finest.max((last - first) / MOST_CELLS);
-        Self { first, step, cells: ((last - first) / step) as usize + 1 }
-    }
-
-    fn shift(self, cell: usize) -> f64 {
-        self.first + self.step * cell as f64
-    }
-}
 
 /// The best shift near a guess, and what speaks for it.
 #[derive(Clone, Default)]
@@ -80,6 +63,8 @@ pub struct Comparison<'a> {
     /// A row for each probe, which sums to less than one.
     matches: Vec<Vec<f32>>,
     votes: Vec<f32>,
+    /// The chance that each probe shares no moment with the pool.
+    alone: Vec<f32>,
     /// The time over which the pool's owners were about.
     duration: f32,
     pub basis: Vec<Basis>,
@@ -115,7 +100,8 @@ impl<'a> Comparison<'a> {
             row.iter_mut().for_each(|affinity| *affinity /= total);
         }
         let duration = pool.windows(2).map(|pair| (pair[1].wall - pair[0].wall).min(PAUSE)).sum::<f64>() + PAUSE;
-        Some(Self { probes, pool, matches, votes, duration: duration as f32, basis })
+        let alone = matches.iter().map(|row| 1.0 - SHARED * row.iter().sum::<f32>()).collect();
+        Some(Self { probes, pool, matches, votes, alone, duration: duration as f32, basis })
     }
 
     /// Every shift at which the two sets overlap.
@@ -124,42 +110,58 @@ impl<'a> Comparison<'a> {
         Grid::new(
             pool[0].wall - probes[probes.len() - 1].wall - HOUR,
             pool[pool.len() - 1].wall - probes[0].wall + HOUR,
-            40.0,
+            FINEST,
         )
     }
 
-    /// Adds one probe's vote for each shift.
-    fn vote(&self, probe: usize, grid: Grid, sums: &mut [f32]) {
-        let row = &self.matches[probe];
-        let mut hits = vec![0.0; grid.cells];
-        for (mark, weight) in self.pool.iter().zip(row) {
-            let cell = ((mark.wall - self.probes[probe].wall - grid.first) / grid.step).round();
-            if (0.0..grid.cells as f64).contains(&cell) {
-                hits[cell as usize] += weight;
+    /// Each probe's vote for each shift, for up to [`LANES`] probes from the first.
+    fn votes(&self, first: usize, grid: Grid) -> Vec<Lanes> {
+        let mut hits = vec![[0.0; LANES]; grid.cells];
+        let (mut scales, mut weights) = ([0.0; LANES], [0.0; LANES]);
+        for (lane, probe) in (first..self.probes.len()).take(LANES).enumerate() {
+            let cell = |mark: &Mark| (mark.wall - self.probes[probe].wall - grid.first) / grid.step + 0.5;
+            let from = self.pool.partition_point(|mark| cell(mark) < 0.0);
+            for (mark, weight) in self.pool[from..].iter().zip(&self.matches[probe][from..]) {
+                let Some(hit) = hits.get_mut(cell(mark) as usize) else { break };
+                hit[lane] += weight;
             }
+            (scales[lane], weights[lane]) = (SHARED * self.duration / self.alone[probe], self.votes[probe]);
         }
-        // Two-sided exponential kernels, as one running sum in each direction.
-        let decays = LAGS.map(|(scale, _)| (-grid.step / scale).exp() as f32);
-        let gains: [f32; 3] =
-            std::array::from_fn(|lag| (LAGS[lag].1 / grid.step) as f32 * (1.0 - decays[lag]) / (1.0 + decays[lag]));
-        let advance = |state: &mut [f32; 3], hit: f32| {
-            // The floor keeps the sums clear of subnormal numbers, which are slow.
-            *state = std::array::from_fn(|lag| state[lag] * decays[lag] + (hit + 1e-20));
-            state.iter().zip(gains).map(|(sum, gain)| sum * gain).sum::<f32>()
-        };
-        let forward: Vec<f32> = hits.iter().scan([0.0; 3], |state, &hit| Some(advance(state, hit))).collect();
-        let (alone, peak) = (1.0 - SHARED * row.iter().sum::<f32>(), gains.iter().sum::<f32>());
-        let (floor, scale, mut state) = (alone.ln(), SHARED * self.duration / alone, [0.0; 3]);
-        for ((sum, hit), forward) in sums.iter_mut().zip(hits).zip(forward).rev() {
-            let ratio = scale * (forward + advance(&mut state, hit) - hit * peak);
-            *sum += self.votes[probe] * (floor + if ratio < 0.01 { ratio } else { (1.0 + ratio).ln() });
-        }
+        grid.vote(&mut hits, scales, weights);
+        hits
+    }
+
+    /// What all the probes' votes come to where none has a match.
+    fn floor(&self, probes: Range<usize>) -> f32 {
+        probes.map(|probe| self.votes[probe] * self.alone[probe].ln()).sum()
     }
 
     fn sum(&self, grid: Grid) -> Vec<f32> {
-        let mut sums = vec![0.0; grid.cells];
-        (0..self.probes.len()).for_each(|probe| self.vote(probe, grid, &mut sums));
+        let mut sums = vec![self.floor(0..self.probes.len()); grid.cells];
+        for first in (0..self.probes.len()).step_by(LANES) {
+            sums.iter_mut().zip(self.votes(first, grid)).for_each(|(sum, votes)| *sum += votes.iter().sum::<f32>());
+        }
         sums
+    }
+
+    /// Every shift with its log likelihood and the width that it stands for. Where the grid has to be coarse, the best
+    /// peaks and the clocks' own alignment are looked at closely.
+    fn survey(&self) -> Vec<(f64, f32, f64)> {
+        let cells = |grid: Grid| {
+            self.sum(grid).into_iter().enumerate().map(move |(cell, sum)| (grid.shift(cell), sum, grid.step))
+        };
+        let grid = self.whole_grid();
+        let mut coarse: Vec<_> = cells(grid).collect();
+        let (mut fine, reach) = (Vec::new(), PEAK.max(grid.step));
+        let mut peak = Some(0.0).filter(|_| grid.step > FINEST);
+        for _ in 0..=PEAKS {
+            let Some(centre) = peak else { break };
+            let replaced: Vec<_> = coarse.extract_if(.., |cell| (cell.0 - centre).abs() <= reach).collect();
+            let is_new = |cell: &(f64, f32, f64)| replaced.iter().any(|old| (old.0 - cell.0).abs() < grid.step / 2.0);
+            fine.extend(cells(Grid::around(centre, reach + grid.step / 2.0, FINEST)).filter(is_new));
+            peak = coarse.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
+        }
+        [coarse, fine].concat()
     }
 
     fn likelihoods(&self, grid: Grid, ceiling: f64) -> Vec<(f64, f64)> {
@@ -176,16 +178,30 @@ impl<'a> Comparison<'a> {
         const APART: (f64, f64) = (0.1, 1.5);
         /// Clocks that agree are still about this far apart.
         const DRIFT: f64 = 90.0;
-        let grid = self.whole_grid();
-        let drift = DRIFT.max(grid.step);
-        let mut posterior = self.likelihoods(grid, CEILING);
-        for (shift, mass) in &mut posterior {
-            let near_zero = grid.step / (2.0 * drift) / (1.0 + shift.abs() / drift).powi(2);
-            *mass *= unmoved * near_zero + (1.0 - unmoved) / grid.cells as f64;
-        }
+        /// The share of wrong clocks that are only in another zone, of which summer time is the commonest.
+        const BY_ZONE: f64 = 0.2;
+        let (cells, whole) = (self.survey(), self.whole_grid());
+        let scale = CEILING / cells.iter().map(|cell| f64::from(cell.1)).fold(CEILING, f64::max);
+        let near = |apart: f64, drift: f64| 0.5 / drift / (1.0 + apart.abs() / drift).powi(2);
+        let weigh = |(shift, sum, width): (f64, f32, f64)| {
+            let (hours, drift) = ((shift / HOUR).round(), DRIFT.max(width));
+            let zone = match hours.abs() {
+                1.0 => 0.14,
+                2.0..=13.0 => 0.03,
+                _ => 0.0,
+            };
+            let by_zone = BY_ZONE * zone * near(shift - hours * HOUR, drift);
+            let at_random = (1.0 - BY_ZONE) / (whole.step * whole.cells as f64);
+            let prior = unmoved * near(shift, drift) + (1.0 - unmoved) * (by_zone + at_random);
+            (shift, (f64::from(sum) * scale).exp() * prior, width)
+        };
+        let posterior: Vec<_> = cells.into_iter().map(weigh).collect();
         let best = posterior.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0);
+        // To an error of days it matters little which half hour is the best.
+        let reach = (best.abs() / 4.0).clamp(PEAK, HOUR);
         let mass = |is_near: bool| -> f64 {
-            posterior.iter().filter(|(shift, _)| ((shift - best).abs() <= PEAK) == is_near).map(|(_, mass)| mass).sum()
+            let cells = posterior.iter().filter(|cell| ((cell.0 - best).abs() <= reach) == is_near);
+            cells.map(|(_, density, width)| density * width).sum()
         };
         (best, (mass(true) / (mass(false) + APART.0 + APART.1 * unmoved)).ln())
     }
@@ -212,8 +228,7 @@ impl<'a> Comparison<'a> {
 
     /// The median and the spread of the likelihood around a guess.
     pub fn fit(&self, guess: f64) -> Fit {
-        let reach = PEAK + 4.0 * LAGS[2].0;
-        let mut masses = self.likelihoods(Grid::new(guess - reach, guess + reach, 4.0), 3.0 * CEILING);
+        let mut masses = self.likelihoods(Grid::around(guess, PEAK, 4.0), 3.0 * CEILING);
         masses.retain(|(shift, _)| (shift - guess).abs() <= PEAK);
         let total: f64 = masses.iter().map(|(_, mass)| mass).sum();
         let quantile = |share: f64| {
@@ -234,7 +249,8 @@ impl<'a> Comparison<'a> {
             let density = |mark| {
                 LAGS.iter().map(|(scale, share)| share / (2.0 * scale) * (-lag(mark) / scale).exp()).sum::<f64>()
             };
-            let near = self.pool.iter().zip(row).filter(|(mark, _)| lag(mark) <= PEAK);
+            let from = self.pool.partition_point(|mark| mark.wall < probe.wall + shift - PEAK);
+            let near = self.pool[from..].iter().zip(&row[from..]).take_while(|(mark, _)| lag(mark) <= PEAK);
             let ratios: Vec<_> =
                 near.map(|(mark, weight)| (f64::from(weight * self.duration) * density(mark), mark)).collect();
             let ratio: f64 = ratios.iter().map(|(ratio, _)| ratio).sum();
@@ -268,8 +284,13 @@ impl<'a> Comparison<'a> {
         let all = self.sum(grid);
         let unbroken = highest(&all).1;
         let mut best = (unbroken + GAIN.max(SHARE * unbroken), None);
+        let mut votes = Vec::new();
         for (probe, pair) in self.probes.windows(2).enumerate() {
-            self.vote(probe, grid, &mut before);
+            if probe % LANES == 0 {
+                votes = self.votes(probe, grid);
+            }
+            let floor = self.floor(probe..probe + 1);
+            before.iter_mut().zip(&votes).for_each(|(sum, votes)| *sum += floor + votes[probe % LANES]);
             after.iter_mut().zip(&all).zip(&before).for_each(|((after, all), before)| *after = all - before);
             let (early, late) = (highest(&before), highest(&after));
             let differs = early.0.abs_diff(late.0) as f64 * grid.step > PEAK && pair[0].wall < pair[1].wall;

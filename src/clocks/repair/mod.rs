@@ -7,6 +7,7 @@ mod affinity;
 mod compare;
 #[cfg(test)]
 mod generated;
+mod grid;
 mod group;
 mod phones;
 mod reference;

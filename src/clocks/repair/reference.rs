@@ -36,7 +36,7 @@ impl Plausibility {
         let hours: Vec<_> = marks.chunk_by(|a, b| hour_of(a) == hour_of(b)).collect();
         let (mut awake, mut sunlit, mut scheduled) = (0_u32, 0_u32, 0_u32);
         for hour in thinned(&hours, MOST_HOURS) {
-            let read = *hour.iter().find(|mark| mark.is_daylit).unwrap_or(&hour[hour.len() / 2]);
+            let read = *hour.iter().find(|mark| mark.is_daylit()).unwrap_or(&hour[hour.len() / 2]);
             let place = nearest(&placed, read.wall).filter(|place| (place.wall - read.wall).abs() <= DAY / 2.0);
             let zone = place.or(nearest(zoned, read.wall + by)).unwrap_or(&read);
             let mark = Mark { offset: zone.offset, ..read.moved(by) };
@@ -47,7 +47,7 @@ impl Plausibility {
                 fix.map_or(!LIGHT_HOURS.contains(&of_day), |fix| (evidence.sun)(fix.position, mark.instant()) < DUSK)
             };
             awake += u32::from(SMALL_HOURS.contains(&of_day));
-            sunlit += u32::from(mark.is_daylit && is_dark());
+            sunlit += u32::from(mark.is_daylit() && is_dark());
             scheduled += u32::from(evidence.busy.iter().any(|entry| entry.contains(mark.instant())));
         }
         let [awake, sunlit, scheduled] = [awake, sunlit, scheduled].map(|count| f64::from(count).sqrt());

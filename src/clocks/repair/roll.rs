@@ -15,7 +15,7 @@ const TAGGED_CAMERA: f64 = 2.0;
 const CAMERA: f64 = 1.0;
 const NEVER_SET: f64 = 0.01;
 /// No lamp gives this exposure value.
-const DAYLIGHT_EV: f64 = 12.0;
+const DAYLIGHT_EV: f32 = 12.0;
 /// No occasion has a pause this long, so the clock jumped.
 const LONGEST_PAUSE: f64 = 30.0 * DAY;
 /// With more steps back than this, the frame numbers are not one counter's.
@@ -31,12 +31,17 @@ pub struct Mark<'a> {
     pub is_zoned: bool,
     pub fix: Option<Fix>,
     pub look: Option<&'a [f32]>,
-    pub is_daylit: bool,
+    /// The exposure value, unless the flash fired.
+    pub light: Option<f32>,
 }
 
 impl Mark<'_> {
     pub fn moved(self, by: f64) -> Self {
         Self { wall: self.wall + by, ..self }
+    }
+
+    pub fn is_daylit(self) -> bool {
+        self.light >= Some(DAYLIGHT_EV)
     }
 
     pub fn instant(self) -> Instant {
@@ -141,7 +146,7 @@ fn whole<'a>(shots: &[Shot], indices: &[usize], evidence: &Evidence<'a>) -> Roll
             is_zoned: shot.time.is_some_and(|time| time.zone != ZoneSource::Unknown),
             fix: shot.fix(),
             look: evidence.looks.get(index).copied().flatten(),
-            is_daylit: shot.photo.optics.flash != Some(true) && shot.photo.optics.ev100() >= Some(DAYLIGHT_EV),
+            light: shot.photo.optics.ev100().filter(|_| shot.photo.optics.flash != Some(true)).map(|ev| ev as f32),
         }
     };
     let is_evidence =

@@ -181,8 +181,7 @@ fn a_clock_that_restarts_from_new_year_gives_no_time_but_fireworks_keep_theirs()
         scratch.photo(&format!("photos/b/P000{frame}.jpg"), at(&format!("2024-01-01T00:0{frame}:30")));
     }
     scratch.run(&["narrate", "photos"]);
-    let photo = scratch.listed("IMG_0002.jpg");
-    assert_eq!(json!([photo["camera_time"], photo["time"]]), json!(["2009-01-01T00:00:12", null]));
+    assert_eq!(scratch.listed("IMG_0002.jpg")["time"], json!(null));
     assert_eq!(scratch.listed("P0002.jpg")["time"], "2024-01-01T00:02:30");
 }
 

@@ -263,7 +263,8 @@ impl<'s, 'a> Solution<'s, 'a> {
     /// The roll whose clock was most clearly set anew, and when. Only one, since it makes its companions seem so too.
     pub fn reset(&self) -> Option<(usize, f64)> {
         let reset = |index: usize| {
-            let roll = Some(&self.rolls[index]).filter(|roll| roll.known.is_none() && self.ties[index].is_none())?;
+            let is_free = |roll: &&Roll| roll.known.is_none() && !roll.is_phone && self.ties[index].is_none();
+            let roll = Some(&self.rolls[index]).filter(is_free)?;
             let own = self
                 .groups
                 .iter()

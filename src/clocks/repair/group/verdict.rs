@@ -13,7 +13,8 @@ use rayon::prelude::*;
 
 /// In seconds. A smaller one is within the time that people take to raise a camera.
 const SMALLEST_ERROR: f64 = 15.0;
-/// A talk or a meal looks the same for up to an hour, so a smaller error must gain this much log likelihood.
+/// A talk, a meal or a visit looks the same for this long, so a smaller error must gain this much log likelihood.
+const SITTING: f64 = 2.5 * HOUR;
 const WITHIN_SITTING: f64 = 12.0;
 /// A clock is overruled only by one that is this much more credible, in log odds.
 const OVERRULE: f64 = 1.6;
@@ -39,7 +40,7 @@ impl Solution<'_, '_> {
         clocks
     }
 
-    /// Whether an error of less than an hour is real. Neither the clocks that share it may be as well off without
+    /// Whether an error of less than one sitting is real. Neither the clocks that share it may be as well off without
     /// it, nor all that moved at all: they can match one another closely and the reference only loosely.
     fn is_proven(&self, bodies: &[Body], error: f64) -> bool {
         let holds = |is_moved: &dyn Fn(f64) -> bool| {
@@ -64,7 +65,7 @@ impl Solution<'_, '_> {
         for ((body, claim), (fit, basis)) in bodies.iter().zip(&claims).zip(&fits).skip(1) {
             let (error, uncertainty) = (self.moved(body), fit.uncertainty.max(fits[0].0.uncertainty));
             let is_wrong = error.abs() > SMALLEST_ERROR.max(4.0 * uncertainty)
-                && (error.abs() > HOUR || self.is_proven(bodies, error));
+                && (error.abs() > SITTING || self.is_proven(bodies, error));
             let lead = if error.abs() <= LINGER {
                 (self.rolls[bodies[0][0]].odds() / self.rolls[body[0]].odds()).ln()
             } else {
