@@ -1,3 +1,90 @@
-//! Times queries beside stock Oxigraph.
+//! Users' queries through photolore, beside stock Oxigraph on the same store.
+//!
+//! `cargo bench --bench queries -- LIBRARY` times twenty questions on a narrated library.
+//! `cargo bench --bench queries -- --w3c MANIFEST` runs a W3C test manifest through both.
 
-fn main() {}
+mod w3c;
+
+use anyhow::{Context, Result, bail, ensure};
+use oxigraph::{model::Term, sparql::QueryResults, store::Store};
+use photolore::graph::{Access, Graph, Metered, QueryOptions, evaluator, parse_query, run_query, terms};
+use std::{path::Path, time::Duration};
+
+#[global_allocator]
+static ALLOCATOR: Metered<mimalloc::MiMalloc> = Metered(mimalloc::MiMalloc);
+
+type Engine = fn(&Store, &str) -> Result<QueryResults<'static>>;
+
+const OURS: Engine = |store, query| Ok(run_query(store, query, &QueryOptions::default())?);
+const STOCK: Engine = |store, query| Ok(evaluator().for_query(parse_query(query)?).on_store(store).execute()?);
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    match &arguments[..] {
+        [flag, manifest] if flag == "--w3c" => w3c::run(Path::new(manifest)),
+        [library] => compare(Graph::open(Path::new(library), Access::Read, || {})?.store()),
+        [] => {
+            println!("queries: give a narrated library, or --w3c MANIFEST; docs/queries.md says how");
+            Ok(())
+        }
+        _ => bail!("give a library, or --w3c MANIFEST"),
+    }
+}
+
+fn compare(store: &Store) -> Result<()> {
+    let visits = "SELECT ?trip ?visit ?museum ?town (SUBSTR(STR(?start), 1, 10) AS ?day) {
+        ?visit a vacation:MuseumVisit ; lore:subeventOf ?trip ; lore:occursAt/rdfs:label ?museum ; lore:townName ?town ;
+            lore:localStart ?start . ?trip a lore:Trip } ORDER BY ?start";
+    let QueryResults::Solutions(visits) = OURS(store, visits)? else { bail!("these are no rows") };
+    let visits = visits.collect::<Result<Vec<_>, _>>()?;
+    let visit = visits.get(visits.len() / 2).context("the library has no trip with a museum")?;
+    let questions = visit.iter().fold(include_str!("questions.rq").to_owned(), |text, (name, value): (_, &Term)| {
+        let value = if name.as_str() == "day" { terms::text(value).to_owned() } else { value.to_string() };
+        text.replace(&format!("${}", name.as_str().to_uppercase()), &value)
+    });
+    println!("| Question | Rows | Oxigraph (ms) | photolore (ms) | Times as fast |\n|---|---|---|---|---|");
+    let mut ratios = Vec::new();
+    for question in questions.split("\n\n").skip(1) {
+        let name = question.lines().next().unwrap_or_default().trim_start_matches("# ");
+        let (mut best, mut spent, mut rows) = ([Duration::MAX; 2], Duration::ZERO, 0);
+        // The two take turns, so that both meet the same caches and the same load.
+        for round in 0..30 {
+            let [stock, ours] = [STOCK, OURS].map(|engine| time(engine, store, question));
+            let (stock, ours) = (stock?, ours?);
+            let is_same = if question.contains("LIMIT") { stock.1.len() == ours.1.len() } else { stock.1 == ours.1 };
+            ensure!(is_same, "the answers to `{name}` differ");
+            (best, spent, rows) = ([best[0].min(stock.0), best[1].min(ours.0)], spent + stock.0 + ours.0, ours.1.len());
+            if round > 0 && spent > Duration::from_secs(1) {
+                break;
+            }
+        }
+        let [stock, ours] = best.map(|time| time.as_secs_f64() * 1000.0);
+        println!("| {name} | {rows} | {stock:.2} | {ours:.2} | {:.2} |", stock / ours);
+        ratios.push(stock / ours);
+    }
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    println!("\nGeometric mean {mean:.2}, worst {:.2}", ratios.iter().copied().fold(f64::MAX, f64::min));
+    Ok(())
+}
+
+/// The processor time of all threads from the text to the last row, and the rows, sorted.
+fn time(engine: Engine, store: &Store, query: &str) -> Result<(Duration, Vec<String>)> {
+    let began = processor_time();
+    let mut rows: Vec<String> = match engine(store, query)? {
+        QueryResults::Boolean(answer) => vec![answer.to_string()],
+        QueryResults::Graph(triples) => triples.map(|triple| Ok(triple?.to_string())).collect::<Result<_>>()?,
+        QueryResults::Solutions(rows) => {
+            rows.map(|row| Ok(row?.iter().map(|(_, term)| terms::text(term)).collect())).collect::<Result<_>>()?
+        }
+    };
+    let spent = processor_time() - began;
+    rows.sort_unstable();
+    Ok((spent, rows))
+}
+
+fn processor_time() -> Duration {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call fills in the value that it is given.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut now) };
+    Duration::new(now.tv_sec.cast_unsigned(), now.tv_nsec as u32)
+}

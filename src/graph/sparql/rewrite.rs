@@ -11,8 +11,13 @@ use oxigraph::{
     model::{Literal, NamedNode, Variable},
     store::Store,
 };
-use spargebra::{Query, algebra::QueryDataset};
-use sparopt::algebra::{Expression, GraphPattern};
+use spargebra::{
+    Query,
+    algebra::{AggregateFunction, QueryDataset},
+};
+use sparopt::algebra::{
+    AggregateExpression, Expression, Function, GraphPattern, GroundTerm, GroundTermPattern, PropertyPathExpression,
+};
 
 /// The query to evaluate, and the order in which to put its rows afterwards.
 pub fn rewrite(store: &Store, text: &str, options: &QueryOptions, watch: &Watch) -> Result<(Query, Option<Order>)> {
@@ -34,6 +39,7 @@ pub fn rewrite(store: &Store, text: &str, options: &QueryOptions, watch: &Watch)
         let variable = Variable::new(name.trim_start_matches(['?', '$']));
         fix(&mut pattern, variable.with_context(|| format!("`{name}` is no variable name"))?, value)?;
     }
+    tree::each_pattern(&mut pattern, &mut conform);
     let order = if is_select { Order::take(&mut pattern) } else { None };
     let mut pattern = plan::plan(store, dataset.as_ref(), &pattern, wanted, watch);
     times::compare_all_times(&mut pattern);
@@ -75,6 +81,34 @@ fn fix(query: &mut GraphPattern, variable: Variable, value: &str) -> Result<()> 
         GraphPattern::Values { variables: vec![variable], bindings: vec![vec![Some(Literal::from(value).into())]] };
     tree::wrap(clause, |clause| tree::lateral(row, clause));
     Ok(())
+}
+
+/// Makes up for two ways in which Oxigraph departs from the standard.
+fn conform(pattern: &mut GraphPattern) {
+    use {GroundTermPattern as End, PropertyPathExpression as Path};
+    match pattern {
+        // GROUP_CONCAT takes the text of any term, and gives a plain string.
+        GraphPattern::Group { aggregates, .. } => {
+            for (_, aggregate) in aggregates {
+                if let AggregateExpression::FunctionCall { name: AggregateFunction::GroupConcat { .. }, expr, .. } =
+                    aggregate
+                {
+                    *expr = Expression::FunctionCall(Function::Str, vec![tree::take(expr)]);
+                }
+            }
+        }
+        // A path of no steps leads from an IRI to itself, even if the graph does not mention it.
+        GraphPattern::Path { subject, path: Path::ZeroOrMore(_) | Path::ZeroOrOne(_), object, graph_name: None } => {
+            if let (End::NamedNode(node), End::Variable(end)) | (End::Variable(end), End::NamedNode(node)) =
+                (subject, object)
+            {
+                let is_other = !Expression::same_term(end.clone().into(), node.clone().into());
+                let itself = GraphPattern::values(vec![end.clone()], vec![vec![Some(GroundTerm::from(node.clone()))]]);
+                tree::wrap(pattern, |path| GraphPattern::union(itself, GraphPattern::filter(path, is_other)));
+            }
+        }
+        _ => {}
+    }
 }
 
 /// A long `IN` would come back as a chain, over which the optimiser takes quadratic time.

@@ -41,6 +41,9 @@ impl Writer {
             format!("{graph} {{ {} {} {} }}", self.node(), self.predicate(), self.object())
         };
         let store = Store::new().unwrap();
+        // Unrewritten, a path of no steps finds only nodes that are in the graph.
+        let nodes = (0..9).map(|at| format!("<e:n{at}> <e:is> 0 .")).join(" ");
+        store.load_from_slice(RdfFormat::Turtle, &nodes).unwrap();
         store.load_from_slice(RdfFormat::TriG, &(0..size).map(quad).join("\n")).unwrap();
         store
     }
@@ -188,4 +191,28 @@ fn a_result_past_its_limit_is_an_error() {
         run_query(&store, "SELECT * { VALUES ?x { 'ab' 'cd' 'ef' } }", &options).is_ok()
     };
     assert_eq!([run(Some(3), Some(6)), run(Some(2), None), run(None, Some(5))], [true, false, false]);
+}
+
+#[global_allocator]
+static ALLOCATOR: super::Metered<std::alloc::System> = super::Metered(std::alloc::System);
+
+#[test]
+fn memory_is_limited_to_what_is_held_at_once() {
+    let store = Store::new().unwrap();
+    let options =
+        QueryOptions { limits: Limits { memory: Some(4 << 20), ..Limits::default() }, ..QueryOptions::default() };
+    let tables = |count| (0..count).map(|at| format!("VALUES ?v{at} {{ {} }}", (0..40).join(" "))).join(" ");
+    let doublings = (0..60).map(|at| format!("BIND (CONCAT(?s{at}, ?s{at}) AS ?s{})", at + 1)).join(" ");
+    for query in [
+        format!("SELECT * {{ {} }} ORDER BY ?v1", tables(9)),
+        format!("SELECT * {{ {} }} ORDER BY ?v1 LIMIT 1", tables(9)),
+        format!("SELECT (COUNT(DISTINCT *) AS ?n) {{ {} }}", tables(9)),
+        format!("SELECT (GROUP_CONCAT(STR(?v0); SEPARATOR = '{}') AS ?all) {{ {} }}", "-".repeat(999), tables(9)),
+        format!("SELECT (STRLEN(?s60) AS ?n) {{ BIND ('x' AS ?s0) {doublings} }}"),
+    ] {
+        let refusal = run_query(&store, &query, &options).err().map(|error| error.to_string());
+        assert_eq!(refusal.as_deref(), Some("the query was stopped: it needs more than 4 MB of memory"), "{query}");
+    }
+    // Rows that have been handed on no longer count.
+    assert_eq!(rows(run_query(&store, &format!("SELECT * {{ {} }}", tables(3)), &options).unwrap()).len(), 64_000);
 }

@@ -6,11 +6,11 @@ use sparopt::algebra::{Expression, Function};
 use std::collections::BTreeMap;
 
 /// Finding a place in an index.
-pub const SEEK: f64 = 12.0;
+pub const SEEK: f64 = 16.0;
 /// Putting a row in a hash table.
-const INSERT: f64 = 2.5;
+const INSERT: f64 = 3.5;
 /// Looking a row up in one.
-const PROBE: f64 = 1.0;
+const PROBE: f64 = 1.5;
 /// The memory of a row in one.
 pub const ROW_BYTES: f64 = 500.0;
 

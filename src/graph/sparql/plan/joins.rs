@@ -127,7 +127,7 @@ impl GroupPlanner<'_> {
                     |name| members.iter().any(|&other| other != member && self.members[other].used.contains(name));
                 let can_wait = new.peek().is_some() && ready.is_empty() && !new.any(is_needed);
                 let is_left_smaller = left.estimate.rows <= right.alone.estimate.rows;
-                let rank = (way.cost + rows * SEEK) * if can_wait { 3.0 } else { 1.0 };
+                let rank = (way.cost + rows * SEEK) * if can_wait { 1.5 } else { 1.0 };
                 (rank, Turn { member, way, is_left_smaller, conditions: ready })
             };
             let next = match first.take() {

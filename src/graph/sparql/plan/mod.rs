@@ -16,8 +16,6 @@ use sparopt::algebra::{Expression, GraphPattern, GroundTermPattern, NamedNodePat
 use statistics::{Counts, Effort, Statistics};
 use std::{cell::RefCell, rc::Rc};
 
-/// A plan that costs less is run without better statistics, which would take a good part of its time to gather.
-const CHEAP: f64 = 60_000.0;
 /// With a `LIMIT` up to this, the first rows matter more than the total.
 const FEW: usize = 10_000;
 
@@ -29,25 +27,31 @@ pub fn plan(
     wanted: Option<usize>,
     watch: &Watch,
 ) -> GraphPattern {
-    let (mut copy, mut has_choice) = (pattern.clone(), false);
-    tree::each_pattern(&mut copy, &mut |part| {
-        let (patterns, expressions) = tree::parts(part);
-        has_choice |= patterns.len() > 1;
-        for expression in expressions {
-            tree::each_operand(expression, &mut |operand| has_choice |= matches!(operand, Expression::Exists(_)));
-        }
-        has_choice |= matches!(part, GraphPattern::Path { .. });
-    });
-    if !has_choice {
-        return copy;
+    let mut written = pattern.clone();
+    if !has_choice(&mut written) {
+        return written;
     }
-    let attempt = |effort| {
-        let planner = Planner { statistics: Statistics::new(store, dataset, effort), watch, done: RefCell::default() };
-        planner.plan(pattern, &Variables::new(), wanted.is_some())
-    };
-    let first = attempt(Effort::Glance);
-    let share = wanted.map_or(1.0, |wanted| (wanted as f64 / first.estimate.rows).min(1.0));
-    Rc::unwrap_or_clone(if first.estimate.cost * share < CHEAP { first } else { attempt(Effort::Survey) }).pattern
+    let mut planner = Planner { statistics: Statistics::new(store, dataset), watch, done: RefCell::default() };
+    loop {
+        let plan = planner.plan(pattern, &Variables::new(), wanted.is_some());
+        let cost = plan.estimate.cost * wanted.map_or(1.0, |wanted| (wanted as f64 / plan.estimate.rows).min(1.0));
+        // Better statistics are gathered only for a query that costs several times as much as they do.
+        planner.statistics.effort = match planner.statistics.effort {
+            Effort::Glance if cost > 30_000.0 => Effort::Look,
+            Effort::Look if cost > 400_000.0 => Effort::Survey,
+            _ => return plan.pattern.clone(),
+        };
+        planner.done.get_mut().clear();
+    }
+}
+
+fn has_choice(pattern: &mut GraphPattern) -> bool {
+    let mut leaves = 0;
+    tree::each_pattern(pattern, &mut |part| {
+        leaves +=
+            if matches!(part, GraphPattern::Path { .. }) { 2 } else { usize::from(tree::parts(part).0.is_empty()) };
+    });
+    leaves > 1
 }
 
 /// A pattern as it is to be evaluated, once, with its estimate.

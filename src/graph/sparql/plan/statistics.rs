@@ -26,12 +26,14 @@ const MANY: f64 = 1e6;
 pub enum Effort {
     /// Tells small patterns from large ones, which is all that a small query needs.
     Glance,
+    /// Counts further in the patterns that have a constant, one of which is likely to come first.
+    Look,
     /// Also tells large ones apart.
     Survey,
 }
 
 /// The size of a pattern.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Counts {
     pub rows: f64,
     pub subjects: f64,
@@ -48,14 +50,15 @@ struct Census {
 pub struct Statistics<'a> {
     store: &'a Store,
     dataset: Option<&'a QueryDataset>,
-    effort: Effort,
-    known: RefCell<FxHashMap<GraphPattern, Counts>>,
+    pub effort: Effort,
+    /// The counts of each pattern's first statements, and how many were asked for.
+    heads: RefCell<FxHashMap<GraphPattern, (Counts, usize)>>,
     census: OnceCell<Option<Census>>,
 }
 
 impl<'a> Statistics<'a> {
-    pub fn new(store: &'a Store, dataset: Option<&'a QueryDataset>, effort: Effort) -> Self {
-        Self { store, dataset, effort, known: RefCell::default(), census: OnceCell::new() }
+    pub fn new(store: &'a Store, dataset: Option<&'a QueryDataset>) -> Self {
+        Self { store, dataset, effort: Effort::Glance, heads: RefCell::default(), census: OnceCell::new() }
     }
 
     pub fn counts(
@@ -75,19 +78,24 @@ impl<'a> Statistics<'a> {
             object: end(object, "o"),
             graph_name: graph.cloned(),
         };
-        let measure = |pattern: &GraphPattern| {
-            let most = if self.effort == Effort::Glance { 128 } else { 2048 };
-            let head = self.count(GraphPattern::slice(pattern.clone(), 0, Some(most)));
-            if head.rows < most as f64 {
-                return head;
-            }
-            let is_by_subject = matches!(subject, GroundTermPattern::Variable(_)) && graph.is_none();
-            let (rows, subjects) = self.extrapolate(is_by_subject, predicate, object);
-            let rows = rows.max(2.0 * head.rows);
-            // The index is in the order of objects, so its head shows how many statements share one.
-            Counts { rows, subjects: subjects.max(head.subjects), objects: rows * head.objects / head.rows }
+        let is_variable = |end: &GroundTermPattern| matches!(end, GroundTermPattern::Variable(_));
+        let most = match self.effort {
+            Effort::Glance => 128,
+            Effort::Look if is_variable(subject) && is_variable(object) => 128,
+            Effort::Look | Effort::Survey => 2048,
         };
-        *self.known.borrow_mut().entry(pattern).or_insert_with_key(measure)
+        let mut heads = self.heads.borrow_mut();
+        let (head, read) = heads.entry(pattern.clone()).or_default();
+        if *read < most && head.rows >= *read as f64 {
+            (*head, *read) = (self.count(GraphPattern::slice(pattern, 0, Some(most))), most);
+        }
+        if head.rows < *read as f64 {
+            return *head;
+        }
+        let (rows, subjects) = self.extrapolate(is_variable(subject) && graph.is_none(), predicate, object);
+        let rows = rows.max(2.0 * head.rows);
+        // The index is in the order of objects, so its head shows how many statements share one.
+        Counts { rows, subjects: subjects.max(head.subjects), objects: rows * head.objects / head.rows }
     }
 
     /// The statements and subjects of a pattern that is too large to count.
