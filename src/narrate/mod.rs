@@ -17,6 +17,9 @@ mod sequence;
 mod sites;
 mod story;
 mod tags;
+mod teller;
+#[cfg(test)]
+mod tests;
 mod titles;
 mod tuning;
 mod venues;

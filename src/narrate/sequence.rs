@@ -72,11 +72,19 @@ fn marginals(domain: &Domain, chain: &[Cluster], keeps: &[Vec<f64>], scores: &[V
     let pauses = chain.windows(2).map(|pair| pair[0].span.zip(pair[1].span));
     let is_new = pauses.map(|pair| pair.is_some_and(|(a, b)| a.interval().gap(b.interval()) > NEW_START));
     let restarts = std::iter::once(true).chain(is_new).collect_vec();
+    // A change of kind is as likely one way as the other, or a class that allows long pauses would gather belief from
+    // no evidence at all.
+    let moves = keeps.iter().map(|keeps| {
+        let leaves = keeps.iter().map(|keep| 1.0 / (keep + (count - 1) as f64)).collect_vec();
+        let stay = |own: &f64| 1.0 + own - leaves.iter().map(|other| other.min(*own)).sum::<f64>();
+        let stays = leaves.iter().map(stay).collect_vec();
+        (leaves, stays)
+    });
+    let moves = moves.collect_vec();
     let transition = |at: usize, from: usize, kind: usize| {
         let (to, lapse, lasting_lapse) = steps[if restarts[at] { kind } else { from / count * count + kind }];
-        let keep = keeps[at][from % count];
-        // As probabilities, so that a class does not win merely because it allows long pauses.
-        let chance = if from % count == kind { keep * lasting_lapse } else { lapse } / (keep + (count - 1) as f64);
+        let ((leaves, stays), last) = (&moves[at], from % count);
+        let chance = if last == kind { stays[kind] * lasting_lapse } else { leaves[last].min(leaves[kind]) * lapse };
         (to, odds[at][kind] * chance)
     };
     let mut forward: Vec<Vec<f64>> = Vec::new();

@@ -1,1 +1,53 @@
-//! Tests of docs.
+//! The manual: its commands run, and its links lead somewhere.
+
+use crate::support::{Scratch, documented};
+use regex::Regex;
+use std::{env, fs, path::Path, process::Command};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn pages() -> Vec<String> {
+    let names = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+    names.map(|name| name.into_string().unwrap()).filter(|name| name.ends_with(".md")).collect()
+}
+
+#[test]
+fn every_console_example_runs_on_the_sample() {
+    let binaries = Path::new(env!("CARGO_BIN_EXE_photolore")).parent().unwrap();
+    let path = format!("{}:{}", binaries.display(), env::var("PATH").unwrap());
+    let mut count = 0;
+    for page in pages().into_iter().chain(["../README.md".to_owned()]) {
+        let blocks = documented(&page, "console");
+        let lines: Vec<_> =
+            blocks.iter().flat_map(|block| block.lines()).filter_map(|line| line.strip_prefix("$ ")).collect();
+        if lines.is_empty() {
+            continue;
+        }
+        let scratch = Scratch::with_sample();
+        let binary = scratch.command(&[]);
+        for line in lines {
+            let mut shell = Command::new("sh");
+            shell.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?)))).env("PATH", &path);
+            let output = shell.args(["-c", line]).current_dir(scratch.path("")).output().unwrap();
+            assert!(output.status.success(), "{page}: {line}\n{}", String::from_utf8_lossy(&output.stderr));
+            count += 1;
+        }
+    }
+    assert!(count >= 10, "only {count} examples were found");
+}
+
+#[test]
+fn links_resolve_and_the_readme_lists_every_page() {
+    let (docs, link) = (Path::new(ROOT).join("docs"), Regex::new(r"\]\(([^):#]+)[)#]").unwrap());
+    let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
+    for page in pages() {
+        assert!(readme.contains(&format!("(docs/{page})")), "the README does not list {page}");
+    }
+    for page in
+        pages().iter().map(String::as_str).chain(["../README.md", "../CHANGELOG.md"]).map(|page| docs.join(page))
+    {
+        for target in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
+            assert!(page.with_file_name(&target[1]).exists(), "{} links to {}", page.display(), &target[1]);
+        }
+    }
+}
