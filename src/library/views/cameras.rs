@@ -20,8 +20,8 @@ const OCCASIONS_A_PAGE: usize = 30;
 /// The labels on the axis of time.
 const MARKS: i64 = 4;
 
-/// A device's photos in one occasion, each with its time as the camera wrote it and as it is now.
-type Lanes = BTreeMap<String, Vec<(Frame, Option<[NaiveDateTime; 2]>)>>;
+/// A photo, with its time as the camera wrote it and as it is now.
+type Tick = (Frame, Option<[NaiveDateTime; 2]>);
 
 impl Site {
     pub(super) fn clocks(&self) -> Result<&Vec<ClockView>> {
@@ -47,19 +47,13 @@ impl Site {
         let at = self.index.find(&self.library, id)?;
         let (event, lanes) = (&self.index.events[at], self.read_lanes(at)?);
         let times = lanes.values().flatten().filter_map(|(_, times)| *times).collect_vec();
-        let axis = |side: usize| Axis::over(times.iter().map(|times| times[side]));
-        // One scale makes the repair visible, unless a clock was so far out that everything else would be one line.
-        let whole = Axis::over(times.iter().flatten().copied());
-        let axes = if whole.length <= 3 * axis(1).length { [whole, whole] } else { [axis(0), axis(1)] };
+        let axis = Axis::over(&times);
         let mut clocks = self.clocks()?.iter().filter(|clock| clock.occasion_id == event.id).collect_vec();
         clocks.sort_by_key(|clock| (clock.offset_s == 0, &clock.device));
-        let lane = |(device, photos): (&String, &Vec<(Frame, Option<[NaiveDateTime; 2]>)>)| {
-            let ticks = |side: usize| {
-                let places = photos.iter().filter_map(|(_, times)| Some(axes[side].place((*times)?[side])));
-                places.sorted().dedup().map(|x| format!("M{x} 4v14")).join("")
-            };
+        let lane = |(device, photos): (&String, &Vec<Tick>)| {
+            let track = |side: usize| axis.track(photos.iter().filter_map(|(_, times)| Some((*times)?[side])));
             let is_moved = clocks.iter().any(|clock| clock.device == *device && clock.offset_s != 0);
-            json!({ "device": device, "ticks": [ticks(0), ticks(1)], "is_moved": is_moved })
+            json!({ "device": device, "tracks": [track(0), track(1)], "is_moved": is_moved })
         };
         let clock = |clock: &&ClockView| {
             let side = |path: &String| self.moment(path);
@@ -78,7 +72,7 @@ impl Site {
             "event": event,
             "trail": self.index.trail(at),
             "lanes": lanes.iter().map(lane).collect_vec(),
-            "marks": axes.map(Axis::marks),
+            "marks": axis.marks(),
             "clocks": clocks.iter().map(clock).collect::<Result<Vec<_>>>()?,
         });
         Ok(Page::new("clocks.html", data))
@@ -119,7 +113,7 @@ impl Site {
         }))
     }
 
-    fn read_lanes(&self, at: usize) -> Result<Lanes> {
+    fn read_lanes(&self, at: usize) -> Result<BTreeMap<String, Vec<Tick>>> {
         let frames = self.index.all_frames(&self.library, at)?;
         let read = |frame: &Frame| {
             let iri = Record::iri(frame.id);
@@ -154,13 +148,27 @@ struct Axis {
 }
 
 impl Axis {
-    fn over(times: impl Iterator<Item = NaiveDateTime>) -> Self {
-        let (start, end) = times.map(|time| time.and_utc().timestamp()).minmax().into_option().unwrap_or_default();
+    /// Spans the times, short of those so far from the bulk of the repaired ones that the rest would be one line.
+    fn over(times: &[[NaiveDateTime; 2]]) -> Self {
+        let repaired = times.iter().map(|times| seconds(times[1])).sorted().collect_vec();
+        let quartile = |rank: usize| repaired.get(repaired.len() * rank / 4).copied().unwrap_or_default();
+        let reach = 3 * (quartile(3) - quartile(1)).max(3600);
+        let near = times.iter().flatten().copied().map(seconds);
+        let near = near.filter(|time| (quartile(1) - reach..=quartile(3) + reach).contains(time));
+        let (start, end) = near.minmax().into_option().unwrap_or_default();
         Self { start, length: (end - start).max(60) }
     }
 
-    fn place(self, time: NaiveDateTime) -> i64 {
-        (time.and_utc().timestamp() - self.start) * 1000 / self.length
+    /// An SVG path with a tick for each time, and the furthest time beyond each end.
+    fn track(self, times: impl Iterator<Item = NaiveDateTime>) -> Value {
+        let times = times.sorted().collect_vec();
+        let is_inside = |time: &&NaiveDateTime| (0..=self.length).contains(&(seconds(**time) - self.start));
+        let places = times.iter().filter(is_inside).map(|&time| (seconds(time) - self.start) * 1000 / self.length);
+        json!({
+            "ticks": places.dedup().map(|x| format!("M{x} 4v14")).join(""),
+            "earliest": times.first().filter(|&&time| seconds(time) < self.start),
+            "latest": times.last().filter(|&&time| seconds(time) > self.start + self.length),
+        })
     }
 
     fn marks(self) -> Vec<String> {
@@ -168,4 +176,8 @@ impl Axis {
         let mark = |step: i64| DateTime::from_timestamp(self.start + self.length * step / (MARKS - 1), 0);
         (0..MARKS).filter_map(mark).map(|time| time.format(format).to_string()).collect()
     }
+}
+
+fn seconds(wall: NaiveDateTime) -> i64 {
+    wall.and_utc().timestamp()
 }

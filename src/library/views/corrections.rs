@@ -54,7 +54,7 @@ impl Site {
             Ok(json!({
                 "event": event,
                 "trail": index.trail(at),
-                "strip": strip(&index.all_frames(library, at)?, 5),
+                "strip": strip(&index.all_frames(library, at)?, 3),
                 "alternatives": alternatives.into_iter().filter(is_open).take(3).collect_vec(),
             }))
         };

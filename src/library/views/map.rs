@@ -21,6 +21,8 @@ const ROUTE_POINTS: usize = 500;
 /// Places are drawn this far from a stop or the route, the best known first.
 const SURROUNDINGS: Metres = Metres(1_500.0);
 const PLACES: usize = 2_500;
+/// Places with these tags are named before shops and restaurants.
+const SIGHTS: [&str; 4] = ["historic=", "natural=", "tourism=attraction", "tourism=museum"];
 const TOWNS: usize = 500;
 /// An outline is kept to about two metres.
 const TOLERANCE_DEGREES: f64 = 2e-5;
@@ -84,7 +86,10 @@ impl Atlas {
         }
         let rank = |&(at, squared): &(usize, f64)| {
             let feature = &self.features[at];
-            squared.sqrt() / SURROUNDINGS.0 - 2.0 * feature.notability - f64::from(!feature.rings.is_empty())
+            let is_sight = SIGHTS.iter().any(|tag| feature.tag.starts_with(tag));
+            squared.sqrt() / SURROUNDINGS.0
+                - 2.0 * feature.notability
+                - f64::from(is_sight || !feature.rings.is_empty())
         };
         let best = distances.into_iter().sorted_by(|a, b| rank(a).total_cmp(&rank(b)).then(a.0.cmp(&b.0)));
         let place = |(at, _): (usize, f64)| {

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     graph::Record,
-    library::Library,
+    library::{EventView, Library},
     model::{MediaKind, PhotoId, lore},
     vision::{Appearance, Picture},
 };
@@ -20,7 +20,7 @@ use std::{
 };
 
 /// A cover is the best of at most this many photos.
-const CANDIDATES: usize = 6;
+const CANDIDATES: usize = 8;
 
 /// The sizes in which pictures are sent. None carries any metadata.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -69,31 +69,40 @@ impl Index {
         let file = library.folder.join("cache/covers").join(self.events[at].short_id());
         let choose = || {
             let mut scored = Vec::new();
-            for frame in self.candidates(library, at)? {
-                scored.extend(library.decode(frame.id, Size::Small)?.map(|picture| (frame.id, appeal(&picture))));
+            for (photo, weight) in self.candidates(library, at)? {
+                scored.extend(library.decode(photo, Size::Small)?.map(|picture| (photo, weight + appeal(&picture))));
             }
             Ok(scored.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id.to_string().into_bytes()))
         };
         Ok(cached(&file, choose)?.and_then(|id| String::from_utf8(id).ok()?.parse().ok()))
     }
 
-    /// People photograph most what matters most, so these come from the largest events, and from named ones first.
-    fn candidates(&self, library: &Library, at: usize) -> Result<Vec<Frame>> {
-        let stills = self.within(at).zip(self.details(library, self.within(at))?).map(|(inner, detail)| {
-            let frames = detail.frames.iter().filter(|frame| frame.kind == MediaKind::Still).copied().collect_vec();
-            let is_vague = self.events[inner].types.first().is_some_and(|class| class == lore!("Miscellaneous").name());
-            (is_vague, frames)
+    /// Photos from the events that matter most, each with the weight of its event.
+    fn candidates(&self, library: &Library, at: usize) -> Result<Vec<(PhotoId, f32)>> {
+        let events = self.within(at).zip(self.details(library, self.within(at))?).map(|(inner, detail)| {
+            let stills = detail.frames.iter().filter(|frame| frame.kind == MediaKind::Still).collect_vec();
+            (weight(&self.events[inner], &stills), stills)
         });
-        let stills = stills.filter(|(_, frames)| !frames.is_empty());
-        let best = stills.sorted_by_key(|(is_vague, frames)| (*is_vague, std::cmp::Reverse(frames.len())));
-        let best = best.take(CANDIDATES / 2).collect_vec();
-        let mut candidates =
-            best.iter().flat_map(|(_, frames)| spread(frames, CANDIDATES / best.len())).copied().collect_vec();
+        let events = events.filter(|(_, stills)| !stills.is_empty()).sorted_by(|a, b| b.0.total_cmp(&a.0));
+        let best = events.take(CANDIDATES / 2).collect_vec();
+        let mut candidates = Vec::new();
+        for (weight, stills) in &best {
+            candidates.extend(spread(stills, CANDIDATES / best.len()).map(|frame| (frame.id, *weight)));
+        }
         if candidates.is_empty() {
-            candidates.extend(self.all_frames(library, at)?.iter().find(|frame| frame.kind != MediaKind::Video));
+            candidates.extend(spread(&self.all_frames(library, at)?, CANDIDATES).map(|frame| (frame.id, 0.0)));
         }
         Ok(candidates)
     }
+}
+
+/// People keep photographing what matters, so this counts the stretches of five minutes that have a photo, and a burst
+/// once. An event with a class, and one at a named place, weigh more.
+fn weight(event: &EventView, stills: &[&Frame]) -> f32 {
+    let stretch = |frame: &&Frame| frame.time.map(|time| time.timestamp() / 300).ok_or(frame.id);
+    let is_vague = event.types.first().is_some_and(|class| class == lore!("Miscellaneous").name());
+    (stills.iter().map(stretch).dedup().count() as f32).log2() + f32::from(event.place.is_some()) / 2.0
+        - 2.0 * f32::from(is_vague)
 }
 
 /// Higher for a picture that is sharp, varied in colour and wider than tall, as a card is.
@@ -103,7 +112,7 @@ fn appeal(picture: &Picture) -> f32 {
     let total: f32 = histogram.0.iter().copied().map(f32::from).sum();
     let shares = histogram.0.iter().filter(|&&count| count > 0).map(|&count| f32::from(count) / total);
     let entropy: f32 = shares.map(|share| -share * share.log2()).sum();
-    if is_blank { 0.0 } else { entropy + 2.0 * sharpness.min(0.8) + if width > height { 1.0 } else { 0.0 } }
+    if is_blank { f32::MIN } else { entropy + 2.0 * sharpness.min(0.8) + 1.5 * f32::from(width > height) }
 }
 
 /// A file of the cache, made if need be. Where the cache cannot be written, only time is lost.

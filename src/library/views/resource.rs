@@ -37,7 +37,8 @@ impl Site {
         let pointing = self.library.graph.store().quads_for_pattern(None, None, Some(node.as_ref().into()), None);
         let pointing: Vec<Quad> = pointing.filter_ok(is_public).take(ROWS + 1).try_collect()?;
         let stated = self.statements(&node)?;
-        if stated.is_empty() && pointing.is_empty() {
+        let mut uses = self.library.graph.store().quads_for_pattern(None, Some(node.as_ref()), None, None);
+        if stated.is_empty() && pointing.is_empty() && uses.next().is_none() {
             return Err(NotFound(format!("statement about {iri}")).into());
         }
         let row = |quad: &Quad, other: Term| {

@@ -13,6 +13,8 @@
   /** Places are named from this zoom inward, and a single stop is shown at the other. */
   const [STREETS, ONE_STOP] = [12.5, 15.5];
   const PIN_RADIUS = 11;
+  /** The room that a name keeps free around it. */
+  const ELBOW = 26;
 
   /**
    * Web Mercator, in which the world is a square of side 1.
@@ -27,6 +29,19 @@
 
   /** @param {string} tag An OpenStreetMap tag. */
   const ground = (tag) => (/water$|=(bay|lake|reservoir)/.test(tag) ? "--water" : /^(natural|landuse|leisure|boundary)=/.test(tag) ? "--green" : "--built");
+
+  /**
+   * The points without the few that lie far from the rest, as the airport at home does.
+   * @param {Pair[]} points
+   */
+  const bulk = (points) => {
+    /** @param {number[]} values @param {number} share */
+    const quantile = (values, share) => [...values].sort((a, b) => a - b)[Math.floor(values.length * share)];
+    const [x, y] = [0, 1].map((axis) => quantile(points.map((point) => point[axis]), 0.5));
+    const distances = points.map((point) => Math.hypot(point[0] - x, point[1] - y));
+    const reach = 6 * quantile(distances, 0.85);
+    return points.filter((_, index) => distances[index] <= reach);
+  };
 
   class RouteMap {
     /** @type {Pair} */
@@ -59,6 +74,7 @@
       this.tileAddress = tileAddress;
       this.stops = data.stops.map((stop) => ({ ...stop, at: flat(stop.at) }));
       this.route = data.route.map(flat);
+      this.points = [...this.stops.map((stop) => stop.at), ...this.route];
       this.places = data.places.map(flatPlace);
       this.towns = data.towns.map(flatPlace);
     }
@@ -73,15 +89,15 @@
       return [(x - this.centre[0]) * this.scale + clientWidth / 2, (y - this.centre[1]) * this.scale + clientHeight / 2];
     }
 
-    /** @param {Pair[]} points @param {number} nearest */
-    fit(points = [...this.stops.map((stop) => stop.at), ...this.route], nearest = ONE_STOP) {
+    /** @param {Pair[]} points */
+    fit(points = this.points) {
       const sides = [this.canvas.clientWidth, this.canvas.clientHeight].map((room, axis) => {
         const values = points.map((point) => point[axis]);
         const [low, high] = [Math.min(...values), Math.max(...values)];
         return { middle: (low + high) / 2, zoom: Math.log2(Math.max(room - 110, 50) / TILE / (high - low)) };
       });
       this.centre = [sides[0].middle, sides[1].middle];
-      this.zoom = Math.max(FURTHEST, Math.min(sides[0].zoom, sides[1].zoom, nearest));
+      this.zoom = Math.max(FURTHEST, Math.min(sides[0].zoom, sides[1].zoom, ONE_STOP));
       this.redraw();
     }
 
@@ -110,7 +126,9 @@
 
     draw() {
       const { canvas, pen } = this;
-      [this.isDue, this.taken] = [false, []];
+      this.isDue = false;
+      // The buttons lie over the top right corner.
+      this.taken = [{ left: canvas.clientWidth - 50, top: 0, right: canvas.clientWidth, bottom: 125 }];
       [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
       pen.scale(devicePixelRatio, devicePixelRatio);
       [pen.lineJoin, pen.lineCap, pen.textBaseline] = ["round", "round", "middle"];
@@ -220,7 +238,7 @@
         this.taken.every((other) => other.right < box.left || box.right < other.left || other.bottom < box.top || box.bottom < other.top);
       const box = boxes.find(isFree);
       if (!box) return;
-      this.taken.push({ ...box, left: box.left - 8, right: box.right + 8 });
+      this.taken.push({ left: box.left - ELBOW, top: box.top - ELBOW / 2, right: box.right + ELBOW, bottom: box.bottom + ELBOW / 2 });
       [pen.strokeStyle, pen.lineWidth, pen.fillStyle] = [this.colour("--land"), 3, this.colour(colour)];
       pen.strokeText(text, box.left, y);
       pen.fillText(text, box.left, y);
@@ -290,7 +308,7 @@
     /** @type {Data} */
     const data = source ? await (await fetch(source)).json() : JSON.parse(embedded);
     const map = new RouteMap(/** @type {HTMLCanvasElement} */ (figure.querySelector("canvas")), data, tiles);
-    map.fit();
+    map.fit(bulk(map.points));
     steer(map);
     link(map);
     for (const button of figure.querySelectorAll("button")) {

@@ -72,6 +72,7 @@ async function tour(page) {
   await page.goto(story);
   await link(page, "Visit to Castelo das Gaivotas").click();
   await page.getByLabel("Select").last().check();
+  await page.getByLabel("Event", { exact: true }).selectOption({ index: 1 });
   await button(page, "Move").click();
   await page.getByRole("status").getByText("belongs to").waitFor();
 
