@@ -5,7 +5,7 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use photolore::{
-    library::{Access, EventFilter, EventView, Library, query::Limits},
+    library::{Access, EventFilter, EventView, Library, PhotoView, query::Limits},
     web::{Options, Server},
 };
 use std::{
@@ -31,7 +31,8 @@ fn main() -> Result<()> {
         arguments.first().context("name a library; `photolore sample DIR --photos 150000` gives photos for one")?,
     );
     let load = Duration::from_secs(arguments.get(1).map_or(Ok(60), |seconds| seconds.parse())?);
-    let kinds = addresses(folder)?;
+    let mut kinds = addresses(folder)?;
+    let seeds = kinds.extract_if(.., |kind| kind.0 == "seeds").flat_map(|kind| kind.1).collect_vec();
     let options = Options {
         address: ([127, 0, 0, 1], 0).into(),
         token: None,
@@ -53,6 +54,17 @@ fn main() -> Result<()> {
         let times = paths.iter().cycle().take(SAMPLES).map(|path| fetch(&agent, &format!("{origin}{path}")));
         report(kind, times.try_collect()?);
     }
+
+    // Choosing a seed prepares its occasion, and each move of a slider then only chooses photos.
+    let (mut firsts, mut moves) = (Vec::new(), Vec::new());
+    for address in seeds.iter().map(|seed| format!("{origin}{seed}")) {
+        firsts.push(fetch(&agent, &address)?);
+        for a in ["0.2", "1", "2"] {
+            moves.push(fetch(&agent, &format!("{address}&a={a}"))?);
+        }
+    }
+    report("enrich seed", firsts);
+    report("enrich slider", moves);
 
     let (all, since) = (kinds.iter().map(|(_, paths)| paths).collect_vec(), Instant::now());
     let run = |seed: usize| {
@@ -99,7 +111,13 @@ fn addresses(folder: &Path) -> Result<Vec<(&'static str, Vec<String>)>> {
         |event: &EventView| format!("SELECT * {{ ?photo lore:witnesses <{}> ; lore:path ?path }}", event.id);
     let fixed = |paths: &[&str]| paths.iter().map(ToString::to_string).collect_vec();
     let photo = |id: &str| format!("/photo/{}", id.rsplit(':').next().unwrap_or_default());
+    let seed = |photo: &PhotoView| {
+        let (root, folder) = (photo.events.last()?, Path::new(&photo.path).parent()?.to_str()?);
+        let occasion = events.iter().find(|event| event.id == root.id && event.is_occasion)?;
+        Some(format!("/event/{}/enrich?seed={}", occasion.short_id(), encoded(folder)))
+    };
     let kinds = vec![
+        ("seeds", photos.iter().filter_map(seed).unique().take(SAMPLES / 3).collect()),
         ("library", of(&|event| event.parent.is_none().then(|| start(event, 4))?.map(|year| format!("/year/{year}")))),
         ("month", of(&|event| is_ordinary(event).then(|| start(event, 7))?.map(|month| format!("/month/{month}")))),
         ("occasion", occasions("")),

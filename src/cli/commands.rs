@@ -185,7 +185,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         Command::Browser(command) => super::serve::run(&session, command, out)?,
         Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
         Command::Enrich { seed, a, b, matcher, copy, link, output: how } => {
-            let enriched = session.done(session.open(Access::Write)?.enrich_by(&seed, a, b, matcher))?;
+            let enriched = session.done(session.open(Access::Read)?.enrich_by(&seed, a, b, matcher))?;
             copy.iter().chain(&link).try_for_each(|folder| enriched.gather(folder, link.is_some()))?;
             cameras::enriched(out, how.format, &enriched, terminal)?;
         }

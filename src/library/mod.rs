@@ -25,7 +25,7 @@ mod telling;
 pub mod views;
 
 pub use crate::graph::Access;
-pub use cameras::{AddedView, ClockView, Enriched, MatchView, MatchingEvaluation};
+pub use cameras::{AddedView, ClockView, Enriched, MatchView, MatchingEvaluation, Seeded};
 pub use corrections::{Action, Amendment, Correction, PhotoRef};
 pub use evaluation::Evaluation;
 pub use events::{EventFilter, EventView};

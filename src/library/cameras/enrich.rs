@@ -1,14 +1,13 @@
 //! One person's collection, enriched from the other galleries of its occasion.
 
-use super::Galleries;
+use super::Seeded;
 use crate::{
     contextualize::{self, Kind, Matcher},
     export,
-    library::{Library, photos, pipeline::Group, resolve_gone},
+    library::{Library, photos},
     model::LocalTime,
-    narrate::narrate,
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 use std::path::Path;
@@ -61,63 +60,42 @@ impl Library {
 
     /// The same with a chosen method of matching.
     pub fn enrich_by(&self, seed: &Path, a: f64, b: f64, matcher: Option<Matcher>) -> Result<Enriched> {
+        self.seeded(seed, None, matcher)?.enrich(a, b)
+    }
+}
+
+impl Seeded {
+    /// See [`Library::enrich`].
+    pub fn enrich(&self, a: f64, b: f64) -> Result<Enriched> {
         ensure!(a > 0.0 && a <= 1_000.0, "a is {a}, and must lie above 0 and at most at 1000");
         ensure!((0.0..=1.0).contains(&b), "b is {b}, and must lie between 0 and 1");
-        let (seed, ontology, records) = (resolve_gone(seed)?, self.settings.ontology()?, self.graph.records()?);
-        self.with_groups(&ontology, &records, false, |captures, groups, bucket| {
-            let is_seed = |group: &Group, shot: usize| {
-                records[captures.records[group.members[shot]]].files.iter().any(|file| file.path.starts_with(&seed))
-            };
-            let seeded = |group: &&Group| (0..group.shots.len()).filter(|&shot| is_seed(group, shot)).count();
-            ensure!(
-                groups.iter().any(|group| seeded(&group) > 0),
-                "the library has no photos under {}",
-                seed.display()
-            );
-            let group =
-                groups.iter().filter(|group| group.domain.root.is_some() && seeded(group) > 0).max_by_key(seeded);
-            let group = group.with_context(|| {
-                format!(
-                    "the photos under {} are in no occasion; narrate them with the others and --domain",
-                    seed.display()
-                )
-            })?;
-            let story = narrate(group.occasion(&ontology), Some(bucket));
-            let looks = self.looks_of(group)?;
-            let galleries = Galleries::new(group, &story, &looks, |shot| is_seed(group, shot));
-            let (sub_events, matches) = galleries.matched(matcher);
-            let found = contextualize::enrich(&galleries.collection(), &sub_events, &matches, 0, a, b);
-            let path = |shot: usize| group.shots[shot].photo.path.to_string_lossy().into_owned();
-            let order = |shot: &usize| {
-                (
-                    group.shots[*shot].time.is_none(),
-                    group.shots[*shot].time.map(LocalTime::instant),
-                    &group.shots[*shot].photo.path,
-                )
-            };
-            let paths = |at: usize| sub_events[at].shots.iter().map(|&shot| path(shot)).collect();
-            let sides = matches
-                .iter()
-                .flat_map(|found| [(found.a, found.b, found.distance), (found.b, found.a, found.distance)]);
-            let all = (0..group.shots.len())
-                .filter(|&shot| is_seed(group, shot))
-                .chain(found.added.iter().map(|added| added.shot));
-            let view = |added: &contextualize::Added| AddedView {
-                path: path(added.shot),
-                kind: if added.kind == Kind::Similar { "similar" } else { "different" },
-                time: group.shots[added.shot].time.map(photos::written),
-                reason: added.reason.clone(),
-            };
-            Ok(Enriched {
-                added: found.added.iter().sorted_by_key(|added| order(&added.shot)).map(view).collect(),
-                matches: sides
-                    .filter(|side| sub_events[side.0].gallery == 0)
-                    .map(|(own, other, distance)| MatchView { seed: paths(own), archive: paths(other), distance })
-                    .collect(),
-                missing_similar: found.shortfall(Kind::Similar),
-                missing_different: found.shortfall(Kind::Different),
-                collection: all.sorted_by_key(order).map(path).collect(),
-            })
+        let (shots, sub_events, matches) = (self.shots(), &self.sub_events, &self.matches);
+        let found = contextualize::enrich(&self.collection(&shots), sub_events, matches, 0, a, b);
+        let path = |shot: usize| shots[shot].photo.path.to_string_lossy().into_owned();
+        let order = |shot: &usize| {
+            (shots[*shot].time.is_none(), shots[*shot].time.map(LocalTime::instant), &shots[*shot].photo.path)
+        };
+        let paths = |at: usize| sub_events[at].shots.iter().map(|&shot| path(shot)).collect();
+        let sides =
+            matches.iter().flat_map(|found| [(found.a, found.b, found.distance), (found.b, found.a, found.distance)]);
+        let all = (0..shots.len())
+            .filter(|&shot| self.galleries[shot] == 0)
+            .chain(found.added.iter().map(|added| added.shot));
+        let view = |added: &contextualize::Added| AddedView {
+            path: path(added.shot),
+            kind: if added.kind == Kind::Similar { "similar" } else { "different" },
+            time: shots[added.shot].time.map(photos::written),
+            reason: added.reason.clone(),
+        };
+        Ok(Enriched {
+            added: found.added.iter().sorted_by_key(|added| order(&added.shot)).map(view).collect(),
+            matches: sides
+                .filter(|side| sub_events[side.0].gallery == 0)
+                .map(|(own, other, distance)| MatchView { seed: paths(own), archive: paths(other), distance })
+                .collect(),
+            missing_similar: found.shortfall(Kind::Similar),
+            missing_different: found.shortfall(Kind::Different),
+            collection: all.sorted_by_key(order).map(path).collect(),
         })
     }
 }

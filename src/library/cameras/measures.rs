@@ -42,7 +42,7 @@ impl Library {
             ensure!(!known.is_empty(), "{} gives no photo a segment", truth.display());
             let segments = names(group).into_iter().map(|name| known.binary_search(&name?).ok()).collect_vec();
             let (story, looks) = (narrate(group.occasion(&ontology), Some(bucket)), self.looks_of(group)?);
-            let galleries = Galleries::new(group, &story, &looks, |_| false);
+            let galleries = Galleries::new(group, &story, &looks);
             let collection = galleries.collection();
             let fitted = matching::fitted(&collection, &segments);
             let given = |distance| matchers.iter().copied().find(|matcher| matcher.distance == distance);

@@ -3,10 +3,12 @@
 mod clocks;
 mod enrich;
 mod measures;
+mod seeded;
 
 pub use clocks::ClockView;
 pub use enrich::{AddedView, Enriched, MatchView};
 pub use measures::MatchingEvaluation;
+pub use seeded::Seeded;
 
 use super::{Library, pipeline::Group};
 use crate::{
@@ -15,7 +17,7 @@ use crate::{
         Quads, Record,
         terms::{self, part, score},
     },
-    model::Span,
+    model::{Shot, Span},
     narrate::{Event, Story},
     vision::Look,
 };
@@ -32,23 +34,13 @@ struct Galleries<'a> {
 }
 
 impl<'a> Galleries<'a> {
-    /// Each device is a gallery, except that the seed's photos are gallery 0 whatever took them.
-    fn new(group: &'a Group<'a>, story: &Story, looks: &'a [Option<Look>], is_seed: impl Fn(usize) -> bool) -> Self {
-        let devices =
-            group.shots.iter().sorted_by_key(|shot| &shot.photo.path).map(|shot| &shot.device).unique().collect_vec();
-        let numbers = group.shots.iter().enumerate().map(|(at, shot)| {
-            if is_seed(at) {
-                0
-            } else {
-                1 + devices.iter().position(|device| **device == shot.device).unwrap_or_default()
-            }
-        });
+    fn new(group: &'a Group<'a>, story: &Story, looks: &'a [Option<Look>]) -> Self {
         let mut events = vec![None; group.shots.len()];
         for (number, event) in story.roots.iter().flat_map(Event::walk).filter(|event| event.tag.is_some()).enumerate()
         {
             event.all_shots().for_each(|shot| events[shot] = events[shot].or(Some(number)));
         }
-        Self { group, numbers: numbers.collect(), events, looks }
+        Self { group, numbers: galleries(&group.shots, |_| false), events, looks }
     }
 
     fn collection(&self) -> Collection<'_> {
@@ -61,14 +53,19 @@ impl<'a> Galleries<'a> {
             events: &self.events,
         }
     }
+}
 
-    fn matched(&self, matcher: Option<Matcher>) -> (Vec<SubEvent>, Vec<Match>) {
-        let collection = self.collection();
-        let sub_events = contextualize::sub_events(&collection);
-        let matches =
-            contextualize::matches(&collection, &sub_events, matcher.unwrap_or(Matcher::default_for(&collection)));
-        (sub_events, matches)
-    }
+/// Each device is a gallery, except that the seed's photos are gallery 0 whatever took them.
+fn galleries(shots: &[Shot], is_seed: impl Fn(usize) -> bool) -> Vec<usize> {
+    let devices = shots.iter().sorted_by_key(|shot| &shot.photo.path).map(|shot| &shot.device).unique().collect_vec();
+    let number = |shot: &Shot| 1 + devices.iter().position(|device| **device == shot.device).unwrap_or_default();
+    shots.iter().enumerate().map(|(at, shot)| if is_seed(at) { 0 } else { number(shot) }).collect()
+}
+
+fn matched(collection: &Collection, matcher: Option<Matcher>) -> (Vec<SubEvent>, Vec<Match>) {
+    let sub_events = contextualize::sub_events(collection);
+    let matches = contextualize::matches(collection, &sub_events, matcher.unwrap_or(Matcher::default_for(collection)));
+    (sub_events, matches)
 }
 
 /// An occasion's clocks and matches as RDF.
@@ -96,7 +93,7 @@ pub(super) fn record_cameras(group: &Group, story: &Story, occasion: &NamedNode)
     if group.shots.iter().map(|shot| &shot.device).all_equal() {
         return quads;
     }
-    let (sub_events, matches) = Galleries::new(group, story, &group.looks, |_| false).matched(None);
+    let (sub_events, matches) = matched(&Galleries::new(group, story, &group.looks).collection(), None);
     let node = |at: usize| part(occasion, format!("subevent-{}", group.shots[sub_events[at].shots[0]].photo.id));
     for at in matches.iter().flat_map(|found| [found.a, found.b]).sorted_by_key(|&at| node(at)).dedup() {
         let shots = &sub_events[at].shots;

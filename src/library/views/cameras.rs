@@ -1,17 +1,13 @@
-//! The cameras of an occasion: their clocks before and after repair, and enrichment.
+//! The cameras of an occasion, with their clocks before and after repair.
 
 use super::{Site, index::Frame, paged, spread};
-use crate::{
-    graph::Record,
-    library::{ClockView, Enriched},
-    pages::Page,
-};
+use crate::{graph::Record, library::ClockView, pages::Page};
 use anyhow::Result;
 use chrono::{DateTime, NaiveDateTime};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 /// The lanes of an occasion show at most this many photos between them.
 const TICKS: usize = 1200;
@@ -76,41 +72,6 @@ impl Site {
             "clocks": clocks.iter().map(clock).collect::<Result<Vec<_>>>()?,
         });
         Ok(Page::new("clocks.html", data))
-    }
-
-    /// The folders that can be the seed of an occasion, and what enrichment adds to one of them.
-    pub fn enrichment(&self, id: &str, seed: Option<&str>, a: f64, b: f64) -> Result<Page> {
-        let at = self.index.find(&self.library, id)?;
-        let mut folders = Vec::new();
-        for frame in spread(&self.index.all_frames(&self.library, at)?, TICKS) {
-            let path = self.library.path_of(frame.id)?;
-            folders.extend(Path::new(&path).parent().map(|folder| folder.to_string_lossy().into_owned()));
-        }
-        let folders = folders.into_iter().sorted().dedup().collect_vec();
-        let seed = seed.filter(|seed| folders.iter().any(|folder| folder == seed));
-        let result = seed.map(|seed| self.enriched(self.library.enrich(Path::new(seed), a, b)?)).transpose()?;
-        let data = json!({
-            "event": self.index.events[at], "trail": self.index.trail(at),
-            "folders": folders, "seed": seed, "a": a, "b": b, "result": result,
-        });
-        Ok(Page::new("enrich.html", data))
-    }
-
-    fn enriched(&self, enriched: Enriched) -> Result<Value> {
-        let added: BTreeMap<_, _> = enriched.added.iter().map(|added| (&added.path, added)).collect();
-        let mut collection = Vec::new();
-        for path in &enriched.collection {
-            let photo = self.library.photo_with_path(path)?;
-            collection.extend(photo.map(|id| json!({ "id": id.to_string(), "added": added.get(path) })));
-        }
-        let count = |kind: &str| enriched.added.iter().filter(|added| added.kind == kind).count();
-        Ok(json!({
-            "collection": collection,
-            "own": enriched.collection.len() - enriched.added.len(),
-            "similar": count("similar"),
-            "different": count("different"),
-            "missing": enriched.missing_similar + enriched.missing_different,
-        }))
     }
 
     fn read_lanes(&self, at: usize) -> Result<BTreeMap<String, Vec<Tick>>> {

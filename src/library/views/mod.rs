@@ -2,6 +2,7 @@
 
 mod cameras;
 mod corrections;
+mod enrichment;
 mod home;
 mod index;
 mod map;
@@ -40,6 +41,7 @@ pub struct Site {
     atlas: Lazy<map::Atlas>,
     texts: Lazy<search::Texts>,
     strays: Lazy<Vec<index::Frame>>,
+    last_seed: enrichment::LastSeed,
 }
 
 impl Site {
@@ -55,6 +57,7 @@ impl Site {
             atlas: Lazy::default(),
             texts: Lazy::default(),
             strays: Lazy::default(),
+            last_seed: Default::default(),
         })
     }
 
