@@ -170,7 +170,7 @@ impl Library {
         })?;
         self.progress.begin("Storing the story", None);
         writer.note(&terms::story(), &format!("{files} {missing} {}", self.inputs(knowledge)?));
-        stock.finish(&self.graph, &basis.captures, writer)?;
+        stock.finish(&self.graph, basis.captures, writer)?;
         Ok(told)
     }
 

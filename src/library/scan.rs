@@ -213,6 +213,7 @@ impl Library {
         // A copy on a drive that is not mounted has not moved.
         let has_moved = |file: &mut File| file.table.is_none() && !file.path.exists() && !self.is_offline(&file.path);
         let (known, mut moved) = (stock.records().len(), Vec::new());
+        stock.now.records.reserve_exact(found.len());
         found.sort_by_cached_key(|(photo, _)| photo.id);
         for (id, copies) in &found.into_iter().chunk_by(|(photo, _)| photo.id) {
             let (photos, mut files): (Vec<_>, Vec<_>) = copies.unzip();
@@ -288,6 +289,7 @@ impl Library {
             stock.settle(settled, &mut writer)?;
         }
         stock.settle(captures.versions(), &mut writer)?;
-        stock.finish(&self.graph, &captures, writer)
+        drop(shots);
+        stock.finish(&self.graph, captures, writer)
     }
 }

@@ -128,7 +128,7 @@ impl Stock {
     }
 
     /// Writes the records that [`Stock::settle`] was not given, and their cameras and devices, and stores it all.
-    pub fn finish(mut self, graph: &Graph, captures: &Captures, mut writer: Writer) -> Result<()> {
+    pub fn finish(mut self, graph: &Graph, captures: Captures, mut writer: Writer) -> Result<()> {
         for (id, old) in std::mem::take(&mut self.former) {
             let new = Record::find(self.records(), id).map(Record::quads).unwrap_or_default();
             self.write(Change::between(old.map(|old| old.quads()).unwrap_or_default(), new), &mut writer)?;
@@ -139,9 +139,11 @@ impl Stock {
             // All are stated again, since a run that was killed may have left some out.
             let gone = Change::between(quads(&self.cameras), quads(&now)).remove;
             self.write(Change { remove: gone, insert: quads(&now) }, &mut writer)?;
-            writer.push(self.devices(graph, captures)?)?;
+            writer.push(self.devices(graph, &captures)?)?;
             graph.save_snapshot(&self.now, &mut writer)?;
         }
+        // The store needs memory of its own to merge its files.
+        drop((self, captures));
         writer.finish()
     }
 

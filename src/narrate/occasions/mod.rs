@@ -3,6 +3,7 @@
 mod bursts;
 mod calendar;
 mod choice;
+mod company;
 mod folders;
 mod homes;
 mod legs;
@@ -34,6 +35,7 @@ pub struct Spell {
 pub fn spells(shots: &[Shot], stated: &[Home], bucket: &mut Bucket) -> Vec<Spell> {
     let homes = Homes::find(shots, stated);
     let mut sessions = sessions::sessions(shots, &homes);
+    company::accompany(&mut sessions);
     let booked = calendar::booked(shots, &sessions, bucket);
     rhythm::judge(&mut sessions, &|day| booked.contains(&day));
     let mut groups = trips::trips(&sessions);

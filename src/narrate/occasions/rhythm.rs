@@ -4,8 +4,10 @@
 //! to family, so it is learnt from the days that do have a position. A hidden Markov model then runs over each device's
 //! days, so that one lively day is no trip and one quiet day does not end it.
 
-use super::sessions::{Session, State};
-use crate::model::Instant;
+use super::{
+    company::times,
+    sessions::{Session, State},
+};
 use chrono::{Datelike, NaiveDate, TimeDelta};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -37,7 +39,6 @@ struct Day {
     number: i32,
     date: NaiveDate,
     sessions: Vec<usize>,
-    /// That of the device or, failing that, of those that it was with.
     state: State,
     look: Look,
     /// The share of the days around on which it takes no photo, if it is in daily use.
@@ -91,9 +92,9 @@ pub fn judge(sessions: &mut [Session], is_booked: &dyn Fn(NaiveDate) -> bool) {
 /// Each device's days with photos, in order.
 fn days(sessions: &[Session]) -> Vec<Vec<Day>> {
     let parties = sessions.iter().into_group_map_by(|session| session.party);
-    let state = |sessions: &mut dyn Iterator<Item = &Session>| {
-        let states = sessions.map(|session| session.state).collect_vec();
-        [State::Away, State::Home].into_iter().find(|state| states.contains(state))
+    let state = |members: &[usize]| {
+        let is_seen = |state: &State| members.iter().any(|&at| sessions[at].state == *state);
+        [State::Away, State::Home].into_iter().find(is_seen).unwrap_or(State::Unknown)
     };
     let mut rolls: BTreeMap<_, BTreeMap<NaiveDate, Vec<usize>>> = BTreeMap::new();
     for (at, session) in sessions.iter().enumerate() {
@@ -112,15 +113,13 @@ fn days(sessions: &[Session]) -> Vec<Vec<Day>> {
             let is_daily = around.iter().map(|count| count.0 / 7).dedup().count() >= FEWEST_WEEKS;
             let mut sizes = around.iter().map(|count| count.1).collect_vec();
             let usual = *sizes.select_nth_unstable(around.len() / 2).1;
-            let times: Vec<Instant> = party.iter().flat_map(|session| session.times.iter().copied()).sorted().collect();
+            let times = times(party.iter().copied());
             let stops = times.chunk_by(|a, b| *b - *a <= STOP).count();
             let in_company = !party.iter().map(|session| session.device).all_equal();
             Day {
                 number,
                 date,
-                state: state(&mut members.iter().map(|&at| &sessions[at]))
-                    .or_else(|| state(&mut party.iter().copied()))
-                    .unwrap_or(State::Unknown),
+                state: state(&members),
                 look: ((times.len() / usual).max(1).ilog2().min(4), stops.min(5), in_company),
                 idle: is_daily.then(|| (1.0 - around.len() as f64 / f64::from(width + 1)).max(0.01)),
                 sessions: members,

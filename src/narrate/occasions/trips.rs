@@ -1,7 +1,10 @@
 //! Joins sessions away from home into trips.
 
-use super::sessions::{Session, State};
-use crate::model::{Instant, Interval, Metres, nearest};
+use super::{
+    company::{are_together, shared, times},
+    sessions::{Session, State},
+};
+use crate::model::{Interval, Metres, nearest};
 use chrono::TimeDelta;
 use itertools::Itertools;
 
@@ -15,16 +18,9 @@ const FRINGE: TimeDelta = TimeDelta::hours(30);
 /// Fewer photos are not worth opening.
 const FEWEST: usize = 3;
 
-/// Photos this close in time are of one moment. Of this many, companions share more than this.
-const MOMENT: TimeDelta = TimeDelta::minutes(10);
+/// Of this many photos, companions take more than this share at the same moments.
 const MANY: usize = 50;
 const SELDOM: f64 = 0.3;
-
-/// The share of some instants that have one of the sorted others beside them.
-fn company(own: &[Instant], others: &[Instant]) -> f64 {
-    let is_shared = |time: &&Instant| nearest(others, **time, |other| *other).is_some_and(|(_, gap)| gap <= MOMENT);
-    own.iter().filter(is_shared).count() as f64 / own.len() as f64
-}
 
 /// Sessions that are one stay away.
 struct Run {
@@ -50,11 +46,12 @@ fn longest_pause(a: &Session, b: &Session) -> TimeDelta {
         .zip(b.position)
         .zip(a.from_home)
         .is_some_and(|((a, b), from_home)| a.distance(b).0 < from_home.0 / 2.0);
-    TimeDelta::hours(match (is_far(a) && is_far(b), is_same_area) {
-        (true, true) => 7 * 24,
-        (true, false) => 4 * 24,
-        (false, true) => 3 * 24,
-        (false, false) => 30,
+    TimeDelta::hours(match (is_far(a), is_far(b), is_same_area) {
+        (true, true, true) => 7 * 24,
+        (true, _, _) | (_, true, _) => 4 * 24,
+        // A phone in daily use would probably have shown a night at home.
+        _ if is_same_area || a.is_routine => 3 * 24,
+        _ => 30,
     })
 }
 
@@ -85,9 +82,31 @@ pub fn trips(sessions: &[Session]) -> Vec<(Vec<usize>, bool)> {
         }
         trips.push(whole);
     }
+    let mut trips = trips.into_iter().flat_map(|trip| cut_at_home(sessions, trip)).collect_vec();
     adopt_unknown(sessions, &mut trips);
     let photos = |trip: &Run| trip.sessions.iter().map(|&at| sessions[at].shots.len()).sum::<usize>();
     trips.into_iter().filter(|trip| photos(trip) >= FEWEST).map(|trip| (trip.sessions, true)).collect()
+}
+
+/// A device that took no photo between two trips would join them, although its companion shows that they came home.
+fn cut_at_home(sessions: &[Session], trip: Run) -> Vec<Run> {
+    let own = trip.sessions.iter().copied().sorted().collect_vec();
+    let between = own.windows(2).filter(|pair| sessions[pair[0]].device == sessions[pair[1]].device);
+    let at_home = between
+        .flat_map(|pair| &sessions[pair[0] + 1..pair[1]])
+        .filter(|it| it.state == State::Home && it.position.is_some());
+    // Someone who is photographed away on that very day has stayed on.
+    let is_over =
+        |home: &&Session| own.iter().all(|&at| sessions[at].day != home.day || sessions[at].position.is_none());
+    let cuts = at_home.filter(is_over).map(|home| home.interval.start).sorted().collect_vec();
+    let parts =
+        own.iter().copied().into_group_map_by(|&at| cuts.partition_point(|cut| *cut < sessions[at].interval.start));
+    let run = |(_, members): (usize, Vec<usize>)| {
+        let mut run = Run { sessions: Vec::new(), interval: sessions[members[0]].interval };
+        members.into_iter().for_each(|at| run.add(at, &sessions[at]));
+        run
+    };
+    parts.into_iter().sorted().map(run).collect()
 }
 
 /// Whether a device stayed away from the first session to the last. Those between have no position.
@@ -129,14 +148,14 @@ fn are_one(sessions: &[Session], trip: &Run, run: &Run) -> bool {
     if near + apart > 0 {
         return near > apart;
     }
-    let times = |run: &Run| run.sessions.iter().flat_map(|&at| &sessions[at].times).copied().sorted().collect_vec();
-    let [few, many] = {
-        let mut both = [times(trip), times(run)];
-        both.sort_by_key(Vec::len);
-        both
-    };
+    let mut both = [trip, run].map(|run| times(run.sessions.iter().map(|&at| &sessions[at])));
+    both.sort_by_key(Vec::len);
+    let [few, many] = both;
+    if are_together(&few, &many) {
+        return true;
+    }
     // Two phones that are both busy, and seldom at the same moments, are on different trips.
-    if first.is_routine && last.is_routine && gap.is_zero() && few.len() >= MANY && company(&few, &many) < SELDOM {
+    if first.is_routine && last.is_routine && gap.is_zero() && few.len() >= MANY && shared(&few, &many) < SELDOM {
         return false;
     }
     let zones_agree = first.offset.zip(last.offset).is_none_or(|(a, b)| a == b);
@@ -156,8 +175,7 @@ fn adopt_unknown(sessions: &[Session], trips: &mut [Run]) {
         let at_home =
             around.iter().map(|&at| &sessions[at]).filter(|session| session.state == State::Home).collect_vec();
         let travellers = trip.sessions.iter().map(|&at| &sessions[at]).collect_vec();
-        let [home_times, away_times] = [&at_home, &travellers]
-            .map(|all| all.iter().flat_map(|session| &session.times).copied().sorted().collect_vec());
+        let [home_times, away_times] = [&at_home, &travellers].map(|all| times(all.iter().copied()));
         let belongs = |session: &Session| {
             let gap = core.gap(session.interval);
             let is_traveller =
@@ -185,7 +203,7 @@ fn adopt_unknown(sessions: &[Session], trips: &mut [Run]) {
                 // A camera that comes out only now and then is on the trip, unless it keeps those at home company.
                 let is_packed = !session.is_routine
                     && !stayed(true)
-                    && company(&session.times, &away_times) >= company(&session.times, &home_times);
+                    && shared(&session.times, &away_times) >= shared(&session.times, &home_times);
                 zone_agrees && gap <= SAME_DAY / 2 && (is_packed || !stayed(false))
             }
         };
