@@ -90,7 +90,7 @@ impl Bench {
         let scale = Scale::default();
         let ours = best(3, |_| {
             let start = Instant::now();
-            let found =
+            let found: usize =
                 by_device(&shots).iter().map(|roll| stops(&shots, roll, &[], scale, Method::default()).len()).sum();
             ensure!((1..count).contains(&found), "nothing was clustered");
             Ok(Cost { wall: start.elapsed().as_secs_f64(), ..Cost::default() })
