@@ -1,25 +1,24 @@
 //! A client of the SPARQL 1.1 Graph Store HTTP Protocol.
 
-use super::rdf::{self, Syntax};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use itertools::Itertools;
 use md5::{Digest, Md5};
-use oxigraph::model::{GraphName, Quad};
+use oxigraph::model::{Quad, Triple};
 use regex::Regex;
-use std::{
-    io::{BufWriter, Read, Seek, Write},
-    net::IpAddr,
-    time::Duration,
-};
+use std::{io::Read, net::IpAddr, time::Duration};
 use ureq::{
     Agent, Body, Proxy, RequestBuilder,
     http::{Response, Uri},
     tls::{RootCerts, TlsConfig},
 };
 
-/// How long a request may take, besides a millisecond for each statement in it.
+/// Statements in one request. Servers limit a request's size, and Virtuoso stalls in a transaction of 650,000.
+const PART: usize = 20_000;
+/// How long a server may take to answer.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// The same when it has a part to load, and perhaps a large graph to drop first.
+const LOADING: Duration = Duration::from_secs(900);
 const WRONG_ADDRESS: &str = "give the address of its graph store, not that for queries";
 
 /// How to prove who is publishing.
@@ -64,29 +63,39 @@ impl GraphStore {
         Ok(Self { agent: config.build().new_agent(), address: address.to_owned(), host: host.to_owned(), login })
     }
 
-    /// Replaces a named graph in one request, and counts its statements.
-    pub fn put(&self, graph: &str, quads: impl Iterator<Item = Result<Quad>>) -> Result<usize> {
-        // Not every server takes a body of unknown length, so it waits in a file that has no name.
-        let (mut body, mut count) = (BufWriter::new(tempfile::tempfile()?), 0);
-        // Nor does every server take an empty one.
-        writeln!(body, "# photolore")?;
-        let triples = quads.map_ok(|quad| Quad { graph_name: GraphName::DefaultGraph, ..quad }).inspect(|_| count += 1);
-        rdf::write(&mut body, Syntax::NTriples, triples).context("cannot write a temporary file")?;
-        let mut body = body.into_inner()?;
-        body.rewind()?;
+    /// Replaces a named graph, and counts its statements. A large one goes in parts: a PUT, and then POSTs.
+    pub fn replace(&self, graph: &str, quads: impl Iterator<Item = Result<Quad>>) -> Result<usize> {
+        let (mut part, mut blank, mut sent) = (Vec::new(), Vec::new(), 0);
+        for quad in quads {
+            let triple = Triple::from(quad?);
+            // A blank node's name holds only within one request, so they all go in the last.
+            if triple.subject.is_blank_node() || triple.object.is_blank_node() { &mut blank } else { &mut part }
+                .push(triple);
+            if part.len() == PART {
+                self.send(graph, sent == 0, &part)?;
+                sent += part.drain(..).len();
+            }
+        }
+        part.append(&mut blank);
+        self.send(graph, sent == 0, &part)?;
+        Ok(sent + part.len())
+    }
 
+    fn send(&self, graph: &str, is_first: bool, triples: &[Triple]) -> Result<()> {
+        // N-Triples is Turtle, which every server reads. Not every one takes an empty body.
+        let body =
+            format!("# photolore\n{}", triples.iter().format_with("", |triple, f| f(&format_args!("{triple} .\n"))));
         let address = self.address_of(graph);
-        // N-Triples is Turtle, which is the one syntax that the protocol makes every server read.
-        let request = self.agent.put(&address).content_type("text/turtle");
-        let request = self.signed(request, "PUT", &address, self.check()?.as_deref())?;
-        let patience = PATIENCE + Duration::from_millis(count as u64);
-        let response = request.config().timeout_global(Some(patience)).build().send(body);
+        let (method, request) =
+            if is_first { ("PUT", self.agent.put(&address)) } else { ("POST", self.agent.post(&address)) };
+        let request = self.signed(request.content_type("text/turtle"), method, &address, self.check()?.as_deref())?;
+        let response = request.config().timeout_global(Some(LOADING)).build().send(body);
         let mut response = response.map_err(|error| self.unreachable(&error))?;
         self.refusal(&response)?;
         let (host, status, mut said) = (&self.host, response.status(), Vec::new());
         response.body_mut().as_reader().take(400).read_to_end(&mut said).ok();
         match status.as_u16() {
-            200..=299 => Ok(count),
+            200..=299 => Ok(()),
             404 | 405 | 501 => bail!("{host} answered {status}; {WRONG_ADDRESS}"),
             _ => bail!("{host} answered {status}: {}", String::from_utf8_lossy(&said).split_whitespace().join(" ")),
         }
@@ -174,7 +183,7 @@ fn digest(challenge: &str, user: &str, password: &str, method: &str, address: &U
     let (realm, nonce) = (field("realm").unwrap_or_default(), field("nonce").unwrap_or_default());
     let (uri, own) = (address.path_and_query().map_or("/", |path| path.as_str()), fastrand::u128(..));
     // A challenge is answered twice, and a server may refuse a count that it has seen.
-    let count = 1 + u8::from(method == "PUT");
+    let count = 1 + u8::from(method != "GET");
     let (secret, request) = (hash(format!("{user}:{realm}:{password}")), hash(format!("{method}:{uri}")));
     let response = hash(format!("{secret}:{nonce}:{count:08x}:{own:x}:auth:{request}"));
     let user = user.replace('\\', "\\\\").replace('"', "\\\"");

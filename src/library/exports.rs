@@ -13,6 +13,8 @@ pub use xmp::{SidecarChange, XmpOptions, XmpReport};
 use super::{EventFilter, EventView, Library};
 use crate::{export, graph::Record, media};
 use anyhow::{Result, ensure};
+use chrono::NaiveDateTime;
+use oxigraph::model::{NamedNode, NamedNodeRef};
 use rustc_hash::FxHashMap;
 use std::{io::Write, path::Path};
 
@@ -102,12 +104,21 @@ impl Library {
 
     /// All events, or one with those inside it, in the order of the story.
     fn events_within(&self, event: Option<&str>) -> Result<Vec<EventView>> {
-        let chosen = event.map(|event| self.find_event(event)).transpose()?;
-        let all = self.events(&EventFilter::default())?;
-        let Some(root) = chosen else { return Ok(all) };
-        let inside = all.into_iter().skip_while(|event| event.id != root.id).skip(1);
-        let mut events: Vec<_> = inside.take_while(|event| event.depth > root.depth).collect();
-        events.insert(0, root);
-        Ok(events)
+        let Some(event) = event else { return self.events(&EventFilter::default()) };
+        let root = self.find_event(event)?;
+        let parts = self.graph.subjects("subeventOf", NamedNodeRef::new_unchecked(&root.id))?;
+        let mut days = Vec::new();
+        for id in parts.iter().map(NamedNode::as_str).chain([root.id.as_str()]) {
+            days.push(self.graph.node(id)?.get::<NaiveDateTime>("localStart").map(|start| start.date()));
+        }
+        // Asking by date spares reading the whole library, but finds no event that is undated.
+        let from = days.iter().copied().min().flatten();
+        let all = self.events(&EventFilter {
+            from,
+            to: from.and(days.into_iter().max().flatten()),
+            ..EventFilter::default()
+        })?;
+        let is_part = |event: &EventView| parts.binary_search_by_key(&event.id.as_str(), |part| part.as_str()).is_ok();
+        Ok([root].into_iter().chain(all.into_iter().filter(is_part)).collect())
     }
 }

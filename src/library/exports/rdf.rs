@@ -47,7 +47,7 @@ impl Library {
                 Some(graph) => format!("{}/{part}", graph.trim_end_matches('/')),
             };
             self.progress.begin(&format!("Sending the {part}"), None);
-            let count = store.put(&target, scope.quads(&self.graph, name, Audience::Others)?);
+            let count = store.replace(&target, scope.quads(&self.graph, name, Audience::Others)?);
             let count = count.with_context(|| format!("cannot publish <{target}>"))?;
             sent.push((target, count));
         }

@@ -2,7 +2,7 @@
 
 use super::backup::corrected_sample;
 use crate::support::{Scratch, assert_mentions, server::Server};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::{
     fs,
     net::TcpListener,
@@ -24,6 +24,15 @@ fn the_story_is_sent_and_the_sources_and_settings_are_not() {
     let asked = server.asked().join("\n");
     assert_mentions(&asked, &["/store graph=https://example.org/ours# ", "ours/hypotheses# ", "Lighthouse exhibition"]);
     assert!(!asked.contains("Pay rent") && !asked.contains("settings.json") && !asked.contains("core#madeFrom"));
+}
+
+/// The sample with enough photos beside it to need two requests.
+fn large() -> Scratch {
+    let scratch = corrected_sample();
+    let row = |at: u32| json!({"SourceFile": format!("{at}.jpg"), "Keywords": (0..100).map(|word| format!("k{word}")).collect::<Vec<_>>()});
+    scratch.write("table.json", Value::from_iter((0..200).map(row)).to_string());
+    scratch.run(&["narrate", "table.json"]);
+    scratch
 }
 
 #[test]
@@ -110,7 +119,7 @@ impl Drop for Virtuoso {
 #[test]
 #[ignore = "needs Virtuoso"]
 fn virtuoso_holds_what_was_published_last() {
-    let scratch = corrected_sample();
+    let scratch = large();
     let server = Virtuoso::start(&scratch);
     let store = format!("{}/sparql-graph-crud-auth", server.address);
     // A new database has this user and password.
@@ -120,6 +129,7 @@ fn virtuoso_holds_what_was_published_last() {
     assert_mentions(&send(&format!("{}/sparql", server.address), "dba").1, &["graph store"]);
 
     let labels = "SELECT ?label { ?e <https://w3id.org/photolore/core#size> ?n ; <http://www.w3.org/2000/01/rdf-schema#label> ?label }";
+    assert!(scratch.run(&["export", "rdf", "--format", "nt"]).lines().count() > 22_000);
     for label in ["Supper", "Late supper"] {
         let (status, messages) = send(&store, "dba");
         assert_eq!(status, Some(0), "{messages}");

@@ -29,7 +29,7 @@ fn the_named_queries_give_the_same_answers_in_rdflib() {
     // A conference in wind and rain, so that the queries about people and weather have answers.
     scratch.visit("2024-06-10T10:00:00", 4, north(0.0), Some(6.0));
     scratch.visit("2024-06-10T12:00:00", 4, north(300.0), Some(6.0));
-    scratch.photo("photos/undated.jpg", Jpeg::default());
+    scratch.photo("photos/undated.jpg", Jpeg { model: Some("Phone"), ..Jpeg::default() });
     let entries = [
         "DTSTART:20240610T080000Z|DTEND:20240610T084500Z|SUMMARY:Keynote talk",
         "DTSTART:20240610T100000Z|DTEND:20240610T104500Z|SUMMARY:Meeting|ATTENDEE;CN=Ana:mailto:a@example.org",
