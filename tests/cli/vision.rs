@@ -33,7 +33,7 @@ fn drawn() -> Scratch {
 #[test]
 fn without_the_model_visual_constraints_are_unknown() {
     let scratch = drawn();
-    assert_mentions(&scratch.narrate("drawing.ttl", &[]), &["--vision"]);
+    assert_mentions(&scratch.narrate("drawing.ttl", &[]), &["12 photos have no certain event"]);
     assert_eq!(scratch.tags(), ["Miscellaneous"]);
     assert_mentions(&scratch.messages(1, &["search", "stripes"]), &["narrate --vision"]);
 }
