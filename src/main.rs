@@ -22,6 +22,7 @@ struct Allocator;
 
 unsafe extern "C" {
     fn mi_is_in_heap_region(block: *const c_void) -> bool;
+    fn mi_collect(force: bool);
 }
 
 // SAFETY: each block is freed by the allocator that it came from.
@@ -44,6 +45,10 @@ unsafe impl GlobalAlloc for Allocator {
                 libc::free(block.cast());
             } else {
                 MiMalloc.dealloc(block, layout);
+            }
+            // A query that is stopped unwinds, and an idle server would otherwise keep its gigabyte from the system.
+            if layout.size() >= 1 << 20 && std::thread::panicking() {
+                mi_collect(true);
             }
         }
     }

@@ -31,6 +31,7 @@ impl Library {
             query.len() < 100 && query.chars().all(|letter| letter.is_alphanumeric() || "-_./".contains(letter));
         let text = match named_query(query) {
             Some(text) => text,
+            None if query.trim().is_empty() => return Err(QueryError::Invalid("the query is empty".into())),
             None if is_name => {
                 let names = named_queries().map(|(name, _)| name).join(", ");
                 return Err(QueryError::Invalid(format!("there is no named query `{query}`; there are {names}")));
