@@ -78,6 +78,15 @@ fn named_queries_give_their_answers() {
 }
 
 #[test]
+fn an_undated_photo_does_not_hide_when_its_device_was_in_use() {
+    let scratch = Scratch::new();
+    scratch.visit("2024-06-01T10:00:00", 2, ROME, None);
+    scratch.photo("photos/undated.jpg", Jpeg { model: Some("Phone"), ..Jpeg::default() });
+    scratch.narrate("vacation", &[]);
+    assert_eq!(scratch.rows("devices"), ["Phone,3,2024-06-01T10:00:00,2024-06-01T10:10:00"]);
+}
+
+#[test]
 fn a_talk_at_most_two_hours_before_a_meeting_with_someone_on_a_windy_day() {
     let (scratch, mut entries) = (Scratch::new(), Vec::new());
     for day in ["03", "04"] {
@@ -117,6 +126,11 @@ fn the_vocabulary_reaches_classes_parts_clusters_and_geometry() {
     let near = "?x lore:occursAt/geo:hasGeometry/geo:asWKT ?at FILTER (geof:distance(?at, 'POINT(12.4829 41.8933)'^^geo:wktLiteral, \
         <http://www.opengis.net/def/uom/OGC/1.0/metre>) < 3000)";
     assert_eq!(count(near), "2");
+    let area = "'POLYGON((12.4 41.9, 12.6 41.9, 12.6 41.92, 12.4 41.92, 12.4 41.9))'^^geo:wktLiteral";
+    let inside = format!("FILTER geof:sfWithin(lore:point(?lat, ?lon), {area})");
+    assert_eq!(count(&format!("?x a lore:Photo ; lore:latitude ?lat ; lore:longitude ?lon {inside}")), "2");
+    assert_eq!(count("?x rdfs:subClassOf* <urn:unheard-of>"), "1");
+    assert_eq!(scratch.rows("SELECT (GROUP_CONCAT(?n) AS ?all) { ?e a vacation:Dinner ; lore:size ?n }"), ["3"]);
     // A plain query sees the story, and neither the rest of the map nor what was rejected.
     assert_eq!(count("?x lore:reason ?why"), "0");
     assert_eq!(count("?x schema:openingHours ?hours"), "0");
@@ -147,8 +161,126 @@ fn comparisons_keep_photos_whose_zone_is_unknown() {
     scratch.photo("photos/floating.jpg", Jpeg { model: Some("Camera"), ..at("2024-06-01T22:00:00") });
     scratch.run(&["scan", "photos"]);
     assert_eq!(scratch.listed("floating.jpg")["zone_source"], "unknown");
-    for (property, since) in [("time", "2024-06-01T09:00:00Z"), ("localTime", "2024-06-01T11:00:00")] {
-        let query = format!("SELECT ?p {{ ?p lore:{property} ?t FILTER (?t > '{since}'^^xsd:dateTime) }}");
-        assert_eq!(scratch.rows(&query).len(), 2, "{property}");
+    let count = |property: &str, condition: &str| {
+        scratch.rows(&format!("SELECT ?p {{ ?p lore:{property} ?t FILTER ({condition}) }}")).len()
+    };
+    for property in ["time", "localTime", "cameraTime"] {
+        for (condition, photos) in [
+            ("?t > '2024-06-01T09:00:00Z'^^xsd:dateTime", 2),
+            ("?t > '2024-06-01T11:00:00'^^xsd:dateTime", 2),
+            ("'2024-06-01T13:00:00'^^xsd:dateTime <= ?t", 1),
+            ("!(?t >= '2024-06-01T13:00:00'^^xsd:dateTime)", 1),
+            ("?t = '2024-06-01T12:00:00'^^xsd:dateTime", 1),
+            ("?t - '2024-06-01T11:30:00'^^xsd:dateTime < 'PT1H'^^xsd:dayTimeDuration", 1),
+            ("?t >= '2024-06-01'^^xsd:date && ?t <= '2024-06-01'^^xsd:date", 2),
+            ("?t = '2024-06-01'^^xsd:date", 2),
+            ("?t < '2024-06-01'^^xsd:date", 0),
+        ] {
+            assert_eq!(count(property, condition), photos, "{property}: {condition}");
+        }
     }
+    // Two zones are still compared as instants.
+    assert_eq!(count("time", "?t = '2024-06-01T10:00:00Z'^^xsd:dateTime"), 1);
+    assert_eq!(scratch.rows("SELECT ?p { ?p lore:cameraTime ?a . ?q lore:cameraTime ?b FILTER (?a < ?b) }").len(), 1);
+}
+
+#[test]
+fn each_pair_of_spans_is_in_exactly_one_of_allens_relations() {
+    let scratch = weekend();
+    let hour = |hour: u8| format!("'2024-06-01T{hour:02}:00:00+02:00'^^xsd:dateTime");
+    let spans = [
+        ("before", 1, 2),
+        ("meets", 1, 4),
+        ("overlaps", 1, 5),
+        ("finishedBy", 1, 7),
+        ("contains", 1, 9),
+        ("starts", 4, 5),
+        ("equals", 4, 7),
+        ("startedBy", 4, 9),
+        ("during", 5, 6),
+        ("finishes", 5, 7),
+        ("overlappedBy", 5, 9),
+        ("metBy", 7, 9),
+        ("after", 8, 9),
+    ];
+    let values = spans.map(|(name, start, end)| format!("('{name}' {} {})", hour(start), hour(end))).join(" ");
+    for (name, ..) in spans {
+        let call = format!("lore:{name}(?start, ?end, {}, {})", hour(4), hour(7));
+        assert_eq!(
+            scratch.rows(&format!("SELECT ?name {{ VALUES (?name ?start ?end) {{ {values} }} FILTER {call} }}")),
+            [name]
+        );
+    }
+    // The museum was left at 10:40, and lunch began at 13:00.
+    let meals = |call: &str| {
+        scratch.rows(&format!(
+            "SELECT ?l {{ ?v a vacation:MuseumVisit . ?m a vacation:Meal ; rdfs:label ?l FILTER {call} }} ORDER BY ?l"
+        ))
+    };
+    assert_eq!(meals("lore:before(?v, ?m)"), ["Dinner at Da Ugo", "Lunch with Ana"]);
+    assert_eq!(meals("lore:meets(?v, ?m, 'PT2H20M'^^xsd:dayTimeDuration)"), ["Lunch with Ana"]);
+    assert!(meals("lore:meets(?v, ?m, 'PT2H19M'^^xsd:dayTimeDuration)").is_empty());
+    assert_eq!(meals("lore:contains(?m, '2024-06-01T13:05:00'^^xsd:dateTime)"), ["Lunch with Ana"]);
+    assert_eq!(
+        scratch.rows("SELECT ?p { ?p a lore:Photo . ?v a vacation:MuseumVisit FILTER lore:during(?p, ?v) }").len(),
+        3
+    );
+}
+
+#[test]
+fn mistakes_are_named() {
+    let scratch = weekend();
+    let cases: [(&[&str], &[&str]); 7] = [
+        (&["SELECT ?x {\n ?x a lore:Photo\n ?x lore:path ?y }"], &["not valid SPARQL", "3:", "?x lore:path ?y"]),
+        (&["SELECT ?x { ?x a nowhere:Thing }"], &["a prefix is not declared"]),
+        (&["DELETE WHERE { ?s ?p ?o }"], &["cannot change a library"]),
+        (&["meal"], &["no named query `meal`", "meals"]),
+        (&["ASK { FILTER lore:beside(1, 2) }"], &["no function", "beside"]),
+        (&["meals", "--set", "city=Rome"], &["no variable ?city"]),
+        (&["places", "--set", "1 2=3"], &["no variable name"]),
+    ];
+    for (arguments, parts) in cases {
+        assert_mentions(&scratch.messages(1, &[&["query"], arguments].concat()), parts);
+    }
+}
+
+#[test]
+fn a_value_that_is_set_stays_text_and_reaches_groups_and_filters() {
+    let scratch = weekend();
+    let rows = |query, value| {
+        scratch.run(&["query", query, "--set", value, "--format", "csv"]).lines().skip(1).collect::<String>()
+    };
+    assert_eq!(rows("places", "place=Da Lia"), "Da Lia,1,2");
+    assert_eq!(rows("places", "place=x\" } UNION { ?node rdfs:label ?place"), "");
+    assert_eq!(
+        rows("SELECT ?l { ?e a vacation:Meal ; rdfs:label ?l FILTER CONTAINS(?l, ?word) }", "word=Ugo"),
+        "Dinner at Da Ugo"
+    );
+}
+
+#[test]
+fn a_runaway_query_ends_at_its_time_limit() {
+    let endless = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }";
+    assert_mentions(&weekend().messages(1, &["query", endless, "--timeout", "1"]), &["took more than 1 s"]);
+}
+
+#[test]
+fn a_service_is_asked_only_online() {
+    let (scratch, server) = (weekend(), tiny_http::Server::http("127.0.0.1:0").unwrap());
+    let service =
+        format!("SERVICE <http://{}/sparql> {{ ?x rdfs:label ?name ; schema:telephone ?phone }}", server.server_addr());
+    let query = format!("SELECT ?name ?phone {{ ?place a lore:Restaurant ; rdfs:label ?name . {service} }}");
+    assert_mentions(&scratch.messages(1, &["query", &query]), &["--online"]);
+    assert!(server.try_recv().unwrap().is_none());
+    let answering = std::thread::spawn(move || {
+        let (mut request, mut form) = (server.recv().unwrap(), String::new());
+        request.as_reader().read_to_string(&mut form).unwrap();
+        let kind = tiny_http::Header::from_bytes("Content-Type", "text/tab-separated-values").unwrap();
+        let rows = "?name\t?phone\n\"Da Lia\"\t\"06 1\"\n\"Elsewhere\"\t\"06 2\"\n";
+        request.respond(tiny_http::Response::from_string(rows).with_header(kind)).unwrap();
+        form
+    });
+    assert_eq!(scratch.run(&["query", &query, "--online", "--format", "csv"]), "name,phone\nDa Lia,06 1\n");
+    let form = answering.join().unwrap();
+    assert!(form.contains("telephone") && !form.contains("Lia") && !form.contains("photolore"), "{form}");
 }
