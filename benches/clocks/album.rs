@@ -9,9 +9,11 @@ use photolore::{
     clocks::{Evidence, repair, settle_zones},
     cluster::trust_positions,
     graph::{Access, Graph},
+    library::Settings,
     media,
-    model::{Camera, CameraTime, DeviceId, Photo, Shot},
-    sources::gazetteer,
+    model::{Camera, CameraTime, DeviceId, Interval, Photo, Shot, Span},
+    ontology::Ontology,
+    sources::{Bucket, ContextKind, Importer, Need, gazetteer},
     vision::{Cache, Embedding, Model},
 };
 use rayon::prelude::*;
@@ -28,12 +30,16 @@ struct Frame {
     photo: Photo,
     gallery: String,
     look: Option<Embedding>,
+    ahead: i64,
     tolerance: i64,
 }
 
 #[derive(Clone, Copy, PartialEq, strum::Display, strum::VariantArray)]
 enum Trial {
-    #[strum(to_string = "As it is")]
+    /// The album's own errors, once.
+    #[strum(to_string = "As found")]
+    Found,
+    #[strum(to_string = "Shifted")]
     Whole,
     #[strum(to_string = "Whole hours")]
     Zones,
@@ -52,11 +58,13 @@ enum Trial {
 /// Prints a row for each trial on the album in a library, whose galleries are folders.
 pub fn run(library: &Path, truth: Option<&Path>) -> Result<()> {
     let frames = frames(library, truth)?;
+    let busy = programme(library, &frames)?;
     let is_shared = !frames.iter().map(|frame| &frame.gallery).all_equal();
     let trials = <Trial as strum::VariantArray>::VARIANTS;
-    for (&trial, with_looks) in trials[if is_shared { 0 } else { 4 }..].iter().cartesian_product([true, false]) {
+    for (&trial, with_looks) in trials[if is_shared { 0 } else { 5 }..].iter().cartesian_product([true, false]) {
+        let seeds = if trial == Trial::Found { 1 } else { SEEDS };
         let outcomes: Vec<_> =
-            (0..SEEDS).into_par_iter().flat_map(|seed| attempt(&frames, trial, seed, with_looks)).collect();
+            (0..seeds).into_par_iter().flat_map(|seed| attempt(&frames, &busy, trial, seed, with_looks)).collect();
         let mut tally = Tally::default();
         outcomes.into_iter().for_each(|[before, after, tolerance]| tally.count(before, after, tolerance));
         println!("| {trial} | {} | {tally} |", if with_looks { "yes" } else { "no" });
@@ -78,11 +86,35 @@ fn frames(library: &Path, truth: Option<&Path>) -> Result<Vec<Frame>> {
         let (ahead, tolerance) = *clocks.get(&gallery).unwrap_or(&Some((0, UNLABELLED))).as_ref()?;
         photo.camera_time?.reading()?;
         shift(&mut photo, -ahead);
-        Some(Frame { look: cache.embedding(&model, photo.id), photo, gallery, tolerance: tolerance + SLACK })
+        Some(Frame { look: cache.embedding(&model, photo.id), photo, gallery, ahead, tolerance: tolerance + SLACK })
     };
     let records = Graph::open(library, Access::Read, || ())?.records()?;
     let frames = records.into_iter().filter_map(|record| frame(record.photo));
     Ok(frames.sorted_by(|a, b| a.photo.path.cmp(&b.photo.path)).collect())
+}
+
+fn shots(frames: &[Frame]) -> Vec<Shot<'_>> {
+    let shot = |frame| {
+        let Frame { photo, gallery, .. }: &Frame = frame;
+        Shot::new(photo, DeviceId(gallery.as_str().into()), media::frame_number(&photo.path))
+    };
+    let mut shots = frames.iter().map(shot).collect_vec();
+    for _ in 0..2 {
+        trust_positions(&mut shots);
+        settle_zones(&mut shots, gazetteer::zone_at);
+    }
+    shots
+}
+
+/// The entries of the library's calendars.
+fn programme(library: &Path, frames: &[Frame]) -> Result<Vec<Interval>> {
+    let (graph, ontology, shots) = (Graph::in_memory()?, Ontology::load(&[""; 0])?, shots(frames));
+    let mut importer = Importer::new(&graph, &ontology);
+    for calendar in Settings::load(library)?.contexts.iter().filter(|context| context.kind == ContextKind::Calendar) {
+        importer.context(calendar, &Need::of(&shots))?;
+    }
+    let span = Span::of(shots.iter().filter_map(|shot| shot.time)).context("no photo has a time")?;
+    Ok(Bucket::new(&graph, &ontology, &importer.datasets, None)?.schedule(span))
 }
 
 fn shift(photo: &mut Photo, seconds: i64) {
@@ -101,12 +133,12 @@ fn strip(photo: &mut Photo) {
 }
 
 /// For each clock, its error before and after, and its tolerance.
-fn attempt(frames: &[Frame], trial: Trial, seed: u64, with_looks: bool) -> Vec<[i64; 3]> {
+fn attempt(frames: &[Frame], busy: &[Interval], trial: Trial, seed: u64, with_looks: bool) -> Vec<[i64; 3]> {
     let (mut rng, mut frames) = (Rng::with_seed(seed), frames.to_vec());
     let reference = frames[0].gallery.clone();
     let wall = |frame: &Frame| frame.photo.camera_time.and_then(CameraTime::reading).unwrap_or_default();
     match trial {
-        Trial::Whole | Trial::Zones => {}
+        Trial::Found | Trial::Whole | Trial::Zones => {}
         Trial::Thinned => frames.retain(|_| rng.usize(..5) > 0),
         Trial::Bare => frames.iter_mut().for_each(|frame| strip(&mut frame.photo)),
         Trial::Companions | Trial::Strangers => {
@@ -137,20 +169,13 @@ fn attempt(frames: &[Frame], trial: Trial, seed: u64, with_looks: bool) -> Vec<[
             let size = size.copysign(rng.f64() - 0.5) as i64;
             if frame.gallery == reference || trial == Trial::Strangers || rng.usize(..3) == 0 { 0 } else { size }
         };
-        let error = *errors.entry(frame.gallery.clone()).or_insert_with(draw);
+        let error = errors.entry(frame.gallery.clone());
+        let error = *if trial == Trial::Found { error.or_insert(frame.ahead) } else { error.or_insert_with(draw) };
         shift(&mut frame.photo, error);
     }
-    let shot = |frame| {
-        let Frame { photo, gallery, .. }: &Frame = frame;
-        Shot::new(photo, DeviceId(gallery.as_str().into()), media::frame_number(&photo.path))
-    };
-    let mut shots = frames.iter().map(shot).collect_vec();
-    for _ in 0..2 {
-        trust_positions(&mut shots);
-        settle_zones(&mut shots, gazetteer::zone_at);
-    }
+    let shots = shots(&frames);
     let looks = frames.iter().map(|frame| Some(frame.look.as_ref().filter(|_| with_looks)?.as_slice())).collect_vec();
-    let evidence = Evidence { looks: &looks, sun: &gazetteer::sun_elevation, track: None, busy: &[], anchors: &[] };
+    let evidence = Evidence { looks: &looks, sun: &gazetteer::sun_elevation, track: None, busy, anchors: &[] };
     let outcome = |clock: photolore::clocks::Clock| {
         let frame = &frames[clock.shots[0]];
         [errors[&frame.gallery], errors[&frame.gallery] + clock.correction.num_seconds(), frame.tolerance]

@@ -1,5 +1,6 @@
 //! The bucket: maps, calendars, tracks and weather, and how the planner chains them.
 
+mod calendars;
 mod online;
 mod own;
 

@@ -6,6 +6,9 @@ use rayon::prelude::*;
 /// A resemblance starts to count this many standard deviations above the usual, and grows e-fold in this many.
 const ALIKE: f32 = 1.3;
 const SOFTNESS: f32 = 0.22;
+/// The most that its neighbours add to a look, and the time within which photos are neighbours.
+const CONTEXT: f32 = 0.25;
+const CONTEXT_TIME: f64 = 300.0;
 /// Two meters read one light this many stops apart, and this share of the photos of one moment are in one light.
 const STOPS: f32 = 1.5;
 const ONE_LIGHT: f32 = 0.8;
@@ -49,19 +52,14 @@ fn resemblances(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
         centre.iter_mut().zip(*look).for_each(|(sum, value)| *sum += value / looks.len() as f32);
     }
     let centred = |mark: &Mark| {
-        let mut look: Vec<_> =
-            mark.look.filter(is_sound)?.iter().zip(&centre).map(|(value, mean)| value - mean).collect();
-        let length = dot(&look, &look).sqrt();
-        look.iter_mut().for_each(|value| *value /= length);
-        Some(look)
+        Some(unit(mark.look.filter(is_sound)?.iter().zip(&centre).map(|(value, mean)| value - mean).collect()))
     };
-    let pool: Vec<_> = pool.iter().map(centred).collect();
+    let [probes, pool] = [probes, pool].map(|marks| in_context(marks, marks.iter().map(centred).collect()));
     // A few probes at a time stay in the cache while the pool streams past.
-    let block = |probes: &[Mark]| {
-        let probes: Vec<_> = probes.iter().map(centred).collect();
+    let block = |probes: &[Option<Vec<f32>>]| {
         let mut rows = vec![Vec::with_capacity(pool.len()); probes.len()];
         for other in &pool {
-            for (row, look) in rows.iter_mut().zip(&probes) {
+            for (row, look) in rows.iter_mut().zip(probes) {
                 row.push(look.as_ref().zip(other.as_ref()).map_or(f32::NAN, |(a, b)| dot(a, b)));
             }
         }
@@ -77,6 +75,31 @@ fn resemblances(probes: &[Mark], pool: &[Mark]) -> Vec<Vec<f32>> {
     let deviation = mean(rows.iter().flatten().map(|value| value * value)).sqrt().max(0.01);
     rows.iter_mut().flatten().for_each(|value| *value /= deviation);
     rows
+}
+
+/// Mixes a little of the photos just before and after into each look, which steadies it against the model's noise.
+fn in_context(marks: &[Mark], looks: Vec<Option<Vec<f32>>>) -> Vec<Option<Vec<f32>>> {
+    let mixed = |at: usize| {
+        let mut look = looks[at].clone()?;
+        let around = (at.saturating_sub(3)..marks.len().min(at + 4)).filter(|&other| other != at);
+        let weigh = |other: usize| {
+            let near = (-(marks[other].wall - marks[at].wall).abs() / CONTEXT_TIME).exp() as f32;
+            Some((near, looks[other].as_ref()?))
+        };
+        let around: Vec<_> = around.filter_map(weigh).collect();
+        let share = CONTEXT / (1.0 + around.iter().map(|(near, _)| near).sum::<f32>());
+        for (near, other) in around {
+            look.iter_mut().zip(other).for_each(|(value, other)| *value += share * near * other);
+        }
+        Some(unit(look))
+    };
+    (0..marks.len()).map(mixed).collect()
+}
+
+fn unit(mut look: Vec<f32>) -> Vec<f32> {
+    let length = dot(&look, &look).sqrt();
+    look.iter_mut().for_each(|value| *value /= length);
+    look
 }
 
 /// Of the finite values.

@@ -7,9 +7,11 @@ use super::{
     Basis,
     affinity::affinities,
     grid::{Grid, LAGS, LANES, Lanes},
+    programme::Programme,
     roll::{HOUR, MINUTE, Mark},
     thinned,
 };
+use crate::model::Interval;
 use std::ops::Range;
 
 /// Larger sets are thinned, so that a comparison has a bounded cost.
@@ -67,12 +69,13 @@ pub struct Comparison<'a> {
     alone: Vec<f32>,
     /// The time over which the pool's owners were about.
     duration: f32,
+    programme: Programme,
     pub basis: Vec<Basis>,
 }
 
 impl<'a> Comparison<'a> {
     /// `None` if either of the sorted sets is empty.
-    pub fn new(probes: &[Mark<'a>], pool: &[Mark<'a>]) -> Option<Self> {
+    pub fn new(probes: &[Mark<'a>], pool: &[Mark<'a>], busy: &[Interval]) -> Option<Self> {
         let (probes, pool) = (thinned(probes, MOST_PROBES), thinned(pool, LARGEST_POOL));
         probes.first().and(pool.first())?;
         let both = |has: fn(&Mark) -> bool| {
@@ -101,7 +104,16 @@ impl<'a> Comparison<'a> {
         }
         let duration = pool.windows(2).map(|pair| (pair[1].wall - pair[0].wall).min(PAUSE)).sum::<f64>() + PAUSE;
         let alone = matches.iter().map(|row| 1.0 - SHARED * row.iter().sum::<f32>()).collect();
-        Some(Self { probes, pool, matches, votes, alone, duration: duration as f32, basis })
+        Some(Self {
+            programme: Programme::new(busy, &pool, &shares),
+            probes,
+            pool,
+            matches,
+            votes,
+            alone,
+            duration: duration as f32,
+            basis,
+        })
     }
 
     /// Every shift at which the two sets overlap.
@@ -165,7 +177,12 @@ impl<'a> Comparison<'a> {
     }
 
     fn likelihoods(&self, grid: Grid, ceiling: f64) -> Vec<(f64, f64)> {
-        let sums = self.sum(grid);
+        let mut sums = self.sum(grid);
+        // One day of a programme is like the next, so it only helps to choose among shifts that are close.
+        self.probes
+            .iter()
+            .zip(&self.votes)
+            .for_each(|(probe, &vote)| self.programme.vote(probe.wall, vote, grid, &mut sums));
         let scale = ceiling / f64::from(highest(&sums).1).max(ceiling);
         sums.iter().enumerate().map(|(cell, sum)| (grid.shift(cell), (f64::from(*sum) * scale).exp())).collect()
     }
@@ -180,7 +197,11 @@ impl<'a> Comparison<'a> {
         const DRIFT: f64 = 90.0;
         /// The share of wrong clocks that are only in another zone, of which summer time is the commonest.
         const BY_ZONE: f64 = 0.2;
-        let (cells, whole) = (self.survey(), self.whole_grid());
+        /// Beyond this, an error is the rarer the larger it is.
+        const SMALL: f64 = 6.0 * HOUR;
+        let cells = self.survey();
+        let rarity = |shift: f64| (shift.abs() + SMALL).recip();
+        let all: f64 = cells.iter().map(|cell| rarity(cell.0) * cell.2).sum();
         let scale = CEILING / cells.iter().map(|cell| f64::from(cell.1)).fold(CEILING, f64::max);
         let near = |apart: f64, drift: f64| 0.5 / drift / (1.0 + apart.abs() / drift).powi(2);
         let weigh = |(shift, sum, width): (f64, f32, f64)| {
@@ -191,7 +212,7 @@ impl<'a> Comparison<'a> {
                 _ => 0.0,
             };
             let by_zone = BY_ZONE * zone * near(shift - hours * HOUR, drift);
-            let at_random = (1.0 - BY_ZONE) / (whole.step * whole.cells as f64);
+            let at_random = (1.0 - BY_ZONE) * rarity(shift) / all;
             let prior = unmoved * near(shift, drift) + (1.0 - unmoved) * (by_zone + at_random);
             (shift, (f64::from(sum) * scale).exp() * prior, width)
         };

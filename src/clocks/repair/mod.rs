@@ -10,6 +10,7 @@ mod generated;
 mod grid;
 mod group;
 mod phones;
+mod programme;
 mod reference;
 mod roll;
 #[cfg(test)]

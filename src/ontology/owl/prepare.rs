@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 /// How deeply expressions may nest. In RDF each member of a list is a level.
 pub(super) const MAX_DEPTH: usize = 2000;
+const MAX_GROWTH: usize = 16;
 
 /// Resolves the relative IRIs that stand between `open` and `close`. horned-owl refuses them or misreads them.
 fn resolve(text: String, open: &str, close: char, base: &str) -> String {
@@ -25,7 +26,7 @@ fn resolve(text: String, open: &str, close: char, base: &str) -> String {
 impl<'a> Source<'a> {
     /// OWL/XML with the prefixes that OWL predeclares, its entities expanded and its IRIs absolute.
     pub fn prepare_xml(self) -> Result<String> {
-        let mut text = self.expand_entities(self.check_xml()?)?;
+        let mut text = self.expand_entities(self.check_xml()?);
         if let Some(root) = text.find("<Ontology").and_then(|start| Some(start + text[start..].find('>')? + 1)) {
             let prefixes = STANDARD_PREFIXES.map(|(name, iri)| format!(r#"<Prefix name="{name}" IRI="{iri}"/>"#));
             text.insert_str(root, &prefixes.concat());
@@ -75,20 +76,37 @@ impl<'a> Source<'a> {
                 Event::Start(_) => depth += 1,
                 Event::End(_) => depth -= 1,
                 Event::Eof if depth > 0 => return Err(self.error_at(at, "the file ends inside an element")),
-                Event::Eof => return Ok(self.text.get(..prolog).unwrap_or_default()),
+                Event::Eof => {
+                    let prolog = self.text.get(..prolog).unwrap_or_default();
+                    return self.check_growth(prolog).map(|()| prolog);
+                }
                 _ => {}
             }
         }
     }
 
+    /// Entities that are defined through entities grow without bound, so their size is worked out in advance.
+    fn check_growth(self, prolog: &str) -> Result<()> {
+        let mut sizes = HashMap::new();
+        let size = |text: &str, sizes: &HashMap<&str, usize>| {
+            let used = text.split('&').skip(1).filter_map(|piece| sizes.get(piece.split_once(';')?.0));
+            used.fold(text.len(), |sum, size| sum.saturating_add(*size))
+        };
+        let mut total = 0usize;
+        for (name, text) in entities(prolog) {
+            let own = size(text, &sizes);
+            total = total.saturating_add(own);
+            sizes.insert(name, own);
+        }
+        if total.max(size(self.text, &sizes)) > MAX_GROWTH * self.text.len() {
+            bail!("{}: entities grow the text past the limit of {MAX_GROWTH} times its size", self.name);
+        }
+        Ok(())
+    }
+
     /// OWL/XML files abbreviate namespaces with entities, which horned-owl does not expand.
-    fn expand_entities(self, prolog: &str) -> Result<String> {
-        const MAX_GROWTH: usize = 16;
-        let definitions = prolog.split("<!ENTITY").skip(1).filter_map(|definition| {
-            let mut parts = definition.split(['"', '\'']);
-            Some((parts.next()?.trim(), parts.next()?))
-        });
-        let entities: HashMap<_, _> = definitions.collect();
+    fn expand_entities(self, prolog: &str) -> String {
+        let entities: HashMap<_, _> = entities(prolog).collect();
         let mut pieces = self.text.split('&');
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
@@ -96,10 +114,15 @@ impl<'a> Source<'a> {
                 Some(expanded) => text.extend(expanded),
                 None => text.extend(["&", piece]),
             }
-            if text.len() > MAX_GROWTH * self.text.len() {
-                bail!("{}: entities grow the text past the limit of {MAX_GROWTH} times its size", self.name);
-            }
         }
-        Ok(text)
+        text
     }
+}
+
+/// Each entity's name and text, in the order defined.
+fn entities(prolog: &str) -> impl Iterator<Item = (&str, &str)> {
+    prolog.split("<!ENTITY").skip(1).filter_map(|definition| {
+        let mut parts = definition.split(['"', '\'']);
+        Some((parts.next()?.trim().trim_start_matches('%').trim(), parts.next()?))
+    })
 }

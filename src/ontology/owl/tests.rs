@@ -177,6 +177,9 @@ fn input_past_the_limits_is_refused() {
     let doubling: String =
         (0..40).map(|n| format!("_:n{n} a owl:Class ; owl:unionOf ( _:n{0} _:n{0} ) .", n + 1)).collect();
     assert!(failure("a.ttl", &format!("{PREFIXES}{doubling}")).contains("limit"));
+    let entities: String =
+        (1..12).map(|n| format!("<!ENTITY e{n} '{}'>", format!("&e{};", n - 1).repeat(10))).collect();
+    assert!(failure("a.rdf", &format!("<!DOCTYPE r [<!ENTITY e0 'x'>{entities}]><r/>")).contains("entities"));
     assert!(failure("a.ttl", &format!("{PREFIXES}:p owl:propertyChainAxiom ( 1 ) .")).contains("malformed"));
 }
 

@@ -124,7 +124,7 @@ fn section_readings(sheet: &mut Sheet, offset: FixedOffset, warnings: &mut Vec<S
 fn times(sheet: &Sheet, column: usize, offset: FixedOffset) -> Result<Vec<Option<Instant>>> {
     let [year, month, day, hour] = ["year", "month", "day", "hour"].map(|name| sheet.column(&[name]));
     let time = |(row, stamp): (&Row, Option<Stamp>)| {
-        let whole = |column: Option<usize>| row.cell(column?)?.parse::<u16>().ok();
+        let whole = |column: Option<usize>| parse_number(row.cell(column?)?)?.to_string().parse::<u16>().ok();
         let wall = match stamp {
             Some(stamp) => stamp.wall() - stamp.offset.unwrap_or(offset),
             None if year == Some(column) => {

@@ -9,6 +9,7 @@ use super::{
     roll::{DAY, HOUR, MINUTE, Mark, Roll},
     thinned,
 };
+use crate::model::Interval;
 use rayon::prelude::*;
 
 /// Log odds at which groups join: all at once, or else only the best, or with nothing but rhythm to go by.
@@ -19,6 +20,7 @@ const BY_RHYTHM: f64 = 12.0;
 const HOSTS: usize = 4;
 /// In a group no larger than this, a few photos decide, and the order of joining can mislead.
 const FEW: usize = 8;
+const HANDFUL: usize = 5;
 const SWEEPS: usize = 3;
 /// People photograph one subject this long after one another, so only simultaneous photos prove a smaller error.
 const LINGER: f64 = 3.0 * MINUTE;
@@ -177,7 +179,8 @@ impl<'s, 'a> Solution<'s, 'a> {
             let pool = self.marks(&self.groups[host].bodies);
             let link = |at: usize| {
                 let guest = &self.groups[at];
-                let (by, odds) = link(&self.marks(&guest.bodies), guest.odds, &pool, self.groups[host].odds)?;
+                let (by, odds) =
+                    link(&self.marks(&guest.bodies), guest.odds, &pool, self.groups[host].odds, self.evidence.busy)?;
                 (!self.collides(guest, by, &self.groups[host])).then_some((at, (by, odds)))
             };
             let mut links: Vec<_> = (host + 1..self.groups.len()).into_par_iter().filter_map(link).collect();
@@ -185,7 +188,9 @@ impl<'s, 'a> Solution<'s, 'a> {
                 host += 1;
                 continue;
             };
-            links.retain(|(_, (_, odds))| *odds >= best.min(SURE));
+            // A handful of photos cannot mislead the others, and a larger pool only gives them more lookalikes.
+            let is_slight = |guest: usize| self.marks(&self.groups[guest].bodies).len() <= HANDFUL;
+            links.retain(|&(guest, (_, odds))| odds >= best.min(SURE) || is_slight(guest));
             let mut bodies = std::mem::take(&mut self.groups[host].bodies);
             for (guest, (by, _)) in links.into_iter().rev() {
                 let guest = self.groups.remove(guest).bodies;
@@ -214,7 +219,7 @@ impl<'s, 'a> Solution<'s, 'a> {
     fn against_rest(&self, bodies: &[Body], some: &[Body]) -> Option<Comparison<'a>> {
         let rest =
             Some(self.marks(bodies.iter().filter(|body| !some.contains(body)))).filter(|rest| !rest.is_empty())?;
-        Comparison::new(&self.marks(some), &rest)
+        Comparison::new(&self.marks(some), &rest, self.evidence.busy)
     }
 
     /// Moves each body in turn to its best fit with all the others.
@@ -275,12 +280,13 @@ impl<'s, 'a> Solution<'s, 'a> {
             others().find(|body| self.rank(body[0]) >= self.rank(index) || group.bodies.len() > 2)?;
             let pool = self.marks(others());
             let Reset { before, after, gain } =
-                Comparison::new(&roll.marks, &pool).filter(|it| it.basis != [Basis::Rhythm])?.reset()?;
+                Comparison::new(&roll.marks, &pool, &[]).filter(|it| it.basis != [Basis::Rhythm])?.reset()?;
             let between = roll.marks.windows(2).filter(|pair| pair[0].wall >= before && pair[1].wall <= after);
             let at = between.max_by(|a, b| (a[1].wall - a[0].wall).total_cmp(&(b[1].wall - b[0].wall)))?[1].wall;
             // Each side must stand by itself: any stretch in which the device was away fits better somewhere else.
-            let side =
-                |part: &Roll<'a>| link(&part.marks, roll.odds(), &pool, group.odds).filter(|(_, odds)| *odds >= SURE);
+            let side = |part: &Roll<'a>| {
+                link(&part.marks, roll.odds(), &pool, group.odds, &[]).filter(|(_, odds)| *odds >= SURE)
+            };
             let sides: Vec<_> = roll.cut(&[at]).iter().map(side).collect::<Option<_>>()?;
             ((sides[0].0 - sides[1].0).abs() > 2.0 * PEAK).then_some((gain, (index, at)))
         };
@@ -290,8 +296,8 @@ impl<'s, 'a> Solution<'s, 'a> {
 }
 
 /// The shift that aligns a guest with its host and the log odds for it, if it is safe.
-fn link(guest: &[Mark], guest_odds: f64, pool: &[Mark], host_odds: f64) -> Option<(f64, f64)> {
-    let comparison = Comparison::new(guest, pool)?;
+fn link(guest: &[Mark], guest_odds: f64, pool: &[Mark], host_odds: f64, busy: &[Interval]) -> Option<(f64, f64)> {
+    let comparison = Comparison::new(guest, pool, busy)?;
     let (guess, odds) = comparison.search(guest_odds / (1.0 + guest_odds) * host_odds / (1.0 + host_odds));
     let needed = match guess.abs() {
         _ if comparison.basis == [Basis::Rhythm] => BY_RHYTHM,

@@ -45,7 +45,7 @@ impl Solution<'_, '_> {
     fn is_proven(&self, bodies: &[Body], error: f64) -> bool {
         let holds = |is_moved: &dyn Fn(f64) -> bool| {
             let (moved, rest): (Vec<_>, Vec<_>) = bodies.iter().partition(|body| is_moved(self.moved(body)));
-            Comparison::new(&self.marks(moved), &self.marks(rest)).is_some_and(|comparison| {
+            Comparison::new(&self.marks(moved), &self.marks(rest), self.evidence.busy).is_some_and(|comparison| {
                 comparison.fit(0.0).is_tight || error.abs() > LINGER && comparison.gain_over(-error) >= WITHIN_SITTING
             })
         };
