@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// The captures of a library.
+/// The captures of a library, in the order of their cameras' clocks.
 pub struct Captures {
     /// Each capture's primary file, completed from its other versions.
     pub photos: Vec<Photo>,
@@ -19,32 +19,40 @@ pub struct Captures {
     pub device_iris: FxHashMap<DeviceId, NamedNode>,
     /// Each capture's record.
     pub records: Vec<usize>,
-    /// The records that are further versions of a capture.
-    version_of: BTreeMap<usize, PhotoId>,
+    /// The capture that each record is, or is a version of.
+    pub capture_of: Vec<usize>,
+    /// The records that are further versions of a capture, with its record and identity.
+    version_of: BTreeMap<usize, (usize, PhotoId)>,
     frames: Vec<Option<u64>>,
 }
 
 impl Captures {
     pub fn of(records: &[Record]) -> Self {
-        let mut photos: Vec<Photo> = records.par_iter().map(|record| record.photo.clone()).collect();
+        // In this order, the many sorts by time that follow have little to do.
+        let mut order = (0..records.len()).collect_vec();
+        order.par_sort_by_cached_key(|&at| records[at].photo.camera_time.and_then(CameraTime::reading));
+        let mut photos: Vec<Photo> = order.par_iter().map(|&at| records[at].photo.clone()).collect();
         media::distrust_constant_dates(&mut photos);
         let mut version_of = BTreeMap::new();
         for (at, primary) in media::captures(&photos).into_iter().enumerate() {
             if let Ok([whole, version]) = photos.get_disjoint_mut([primary, at]) {
                 complete(whole, version);
-                version_of.insert(at, whole.id);
+                version_of.insert(order[at], (order[primary], whole.id));
             }
         }
-        let mut is_primary = (0..).map(|at| !version_of.contains_key(&at));
+        let mut is_primary = order.iter().map(|record| !version_of.contains_key(record));
         photos.retain(|_| is_primary.next() == Some(true));
-        let records = (0..records.len()).filter(|at| !version_of.contains_key(at)).collect();
+        order.retain(|record| !version_of.contains_key(record));
+        let mut capture_of = vec![0; records.len()];
+        order.iter().enumerate().for_each(|(capture, &record)| capture_of[record] = capture);
+        version_of.iter().for_each(|(&version, &(primary, _))| capture_of[version] = capture_of[primary]);
         let frames = || photos.iter().map(|photo| media::frame_number(&photo.path)).collect();
         let (devices, frames) = rayon::join(|| media::devices(&photos), frames);
         let mut device_iris = FxHashMap::default();
         for device in &devices {
             device_iris.entry(device.clone()).or_insert_with(|| Record::device_iri(device));
         }
-        Self { photos, devices, device_iris, records, version_of, frames }
+        Self { photos, devices, device_iris, records: order, capture_of, version_of, frames }
     }
 
     /// Some of the captures as shots of which nothing is settled yet.
@@ -61,16 +69,8 @@ impl Captures {
 
     /// The records that are further versions of a capture, with what is settled about them.
     pub fn versions(&self) -> impl Iterator<Item = (usize, Settled)> {
-        let version = |(&record, &id)| (record, Settled { version_of: Some(id), ..Settled::default() });
+        let version = |(&record, &(_, id))| (record, Settled { version_of: Some(id), ..Settled::default() });
         self.version_of.iter().map(version)
-    }
-
-    /// The capture that a record is, or is a version of.
-    pub fn of_record(&self, record: usize) -> Option<usize> {
-        match self.version_of.get(&record) {
-            Some(id) => self.photos.binary_search_by_key(id, |photo| photo.id).ok(),
-            None => self.records.binary_search(&record).ok(),
-        }
     }
 }
 

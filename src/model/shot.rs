@@ -59,8 +59,12 @@ pub fn by_device(shots: &[Shot]) -> Vec<Vec<usize>> {
         devices.entry(&shot.device).or_default().push(index);
     }
     let mut rolls: Vec<_> = devices.into_values().collect();
+    // Times seldom tie, and the rest of the order is dear.
+    let compare = |a: usize, b: usize| {
+        shots[a].instant().cmp(&shots[b].instant()).then_with(|| shots[a].order().cmp(&shots[b].order()))
+    };
     for roll in &mut rolls {
-        roll.sort_by_cached_key(|&index| shots[index].order());
+        roll.sort_by(|&a, &b| compare(a, b));
     }
     rolls
 }

@@ -64,7 +64,9 @@ impl Replayed {
             let groups = correction
                 .groups
                 .iter()
-                .map(|group| group.iter().filter_map(|photo| captures.of_record(finder.find(photo)?)).collect_vec())
+                .map(|group| {
+                    group.iter().filter_map(|photo| Some(captures.capture_of[finder.find(photo)?])).collect_vec()
+                })
                 .collect_vec();
             replayed.apply(correction, &groups, captures);
         }

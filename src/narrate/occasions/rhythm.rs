@@ -10,7 +10,7 @@ use super::{
 };
 use chrono::{Datelike, NaiveDate, TimeDelta};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 /// The chance on any day of leaving home, and of coming back.
@@ -27,6 +27,9 @@ const STOP: TimeDelta = TimeDelta::minutes(30);
 const ASSUMED_DAYS: f64 = 4.0;
 /// How much likelier a day away is when a calendar entry of several days holds it.
 const IN_CALENDAR: f64 = 6.0;
+/// How much likelier it is when someone else sets off on that day, and when they come back after it.
+const LEAVING_TOGETHER: f64 = 40.0;
+const RETURNING_TOGETHER: f64 = 5.0;
 /// Above the first probability a day is away, and below the second at home.
 const AWAY: f64 = 0.5;
 const HOME: f64 = 0.25;
@@ -54,13 +57,19 @@ pub fn judge(sessions: &mut [Session], is_booked: &dyn Fn(NaiveDate) -> bool) {
         seen.entry(day.look).or_default()[usize::from(day.state == State::Away)] += 1.0;
     }
     let [home, away] = seen.values().fold([10.0, 2.0], |all, some| [all[0] + some[0], all[1] + some[1]]);
+    let gone: FxHashSet<i32> =
+        rolls.iter().flatten().filter(|day| day.state == State::Away).map(|day| day.number).collect();
+    let with_others = |day: i32| {
+        let is_edge = |step: i32| gone.contains(&day) && (1..=3).all(|days| !gone.contains(&(day + step * days)));
+        (if is_edge(-1) { LEAVING_TOGETHER } else { 1.0 }) * if is_edge(1) { RETURNING_TOGETHER } else { 1.0 }
+    };
     let ratio = |day: &Day| {
         let (doublings, stops, _) = day.look;
         let assumed =
             (f64::from(doublings).exp2() / 3.0 * (stops as f64 / 2.0).powf(1.5)).clamp(0.1, 12.0) * away / home;
         let ([at_home, abroad], share) = (seen.get(&day.look).copied().unwrap_or_default(), assumed / (1.0 + assumed));
         let learnt = (abroad + ASSUMED_DAYS * share) / (at_home + ASSUMED_DAYS * (1.0 - share)) * home / away;
-        learnt * if is_booked(day.date) { IN_CALENDAR } else { 1.0 }
+        learnt * with_others(day.number) * if is_booked(day.date) { IN_CALENDAR } else { 1.0 }
     };
     for roll in rolls.iter().flat_map(|roll| roll.chunk_by(|a, b| b.number - a.number <= 7 * WEEKS_AROUND)) {
         let mut odds = Vec::new();
