@@ -143,8 +143,8 @@ impl Wants {
         let missing = [
             (lore!("Map"), self.unnamed, "have a position and no venue"),
             (lore!("Track"), self.unplaced, "have no position"),
-            (lore!("Calendar"), self.untagged, "have no certain event"),
             (lore!("ImageModel"), if has_vision { 0 } else { self.untagged }, "have no certain event"),
+            (lore!("Calendar"), self.untagged, "have no certain event"),
         ];
         // A track is something that few people have, so it must promise more.
         let promise =
