@@ -5,7 +5,7 @@ use crate::{
     clocks::Anchor,
     graph::Record,
     library::captures::Captures,
-    model::{CameraTime, Shot, Term},
+    model::{CameraTime, DeviceId, Shot, Term},
     narrate::{Name, Pin, Pins, occasions::Home},
 };
 use chrono::{NaiveDateTime, TimeDelta};
@@ -16,6 +16,9 @@ use rustc_hash::FxHashMap;
 const REST: TimeDelta = TimeDelta::days(14);
 /// A device in daily use is set right by itself or its owner within this.
 const FURTHEST: TimeDelta = TimeDelta::days(45);
+
+/// What to add to a capture's clock, and the pair of captures that says so if one does.
+type Shift = (TimeDelta, Option<(usize, usize)>);
 
 /// Groups of captures that the user has fixed.
 #[derive(Debug, Default)]
@@ -49,8 +52,7 @@ pub struct Replayed {
     pub homes: Vec<Home>,
     /// With captures in place of shots.
     names: Vec<Name>,
-    /// What to add to each capture's clock, and the pair of captures that says so if one does.
-    shifts: FxHashMap<usize, (TimeDelta, Option<(usize, usize)>)>,
+    shifts: FxHashMap<usize, Shift>,
 }
 
 impl Replayed {
@@ -143,7 +145,7 @@ impl Replayed {
     pub fn anchors(&self, members: &[usize], shots: &[Shot]) -> Vec<Anchor> {
         let shifted =
             members.iter().zip(shots).filter_map(|(capture, shot)| Some((&shot.device, *self.shifts.get(capture)?)));
-        let anchor = |(device, (by, pair)): (&crate::model::DeviceId, (TimeDelta, Option<(usize, usize)>))| match pair
+        let anchor = |(device, (by, pair)): (&DeviceId, Shift)| match pair
             .and_then(|(a, b)| members.binary_search(&a).ok().zip(members.binary_search(&b).ok()))
         {
             Some((a, b)) => Anchor::Simultaneous { a, b },
