@@ -78,6 +78,8 @@ fn ontologies_and_constraints_past_the_limits_are_refused() {
             r#"<?xml version="1.0"?>{prolog}<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">{body}</rdf:RDF>"#
         )
     };
+    let entities = (1..12).map(|at| format!("<!ENTITY e{at} \"{}\">", format!("&e{};", at - 1).repeat(10))).join("");
+    let laughs = format!("<!DOCTYPE rdf:RDF [<!ENTITY e0 \"ha\">{entities}]>");
     let complements = nested("[ owl:complementOf ", "lore:Event", "]", 100_000);
     let cases = [
         ("a.ttl", requiring(nested("(", "duration > 1 h", ")", 1000)), "limit of 32"),
@@ -88,6 +90,7 @@ fn ontologies_and_constraints_past_the_limits_are_refused() {
             rdf("", &nested("<rdf:Description><rdf:value>", "", "</rdf:value></rdf:Description>", 100_000)),
             "limit of 2000",
         ),
+        ("e.owl", rdf(&laughs, "<rdf:Description rdf:about='&e11;'/>"), "entities"),
     ];
     for (name, text, refusal) in cases {
         scratch.write(name, text);
