@@ -30,6 +30,7 @@ const POLL: Duration = Duration::from_millis(20);
 const SERVICE_TIMEOUT: Duration = Duration::from_secs(120);
 
 type Row = Vec<Option<Term>>;
+type Sent = Result<Message, QueryError>;
 
 /// What the thread sends: the form of the answer, any rows, and the end. A triple is a row of three.
 #[derive(Clone)]
@@ -65,7 +66,7 @@ fn triple(row: Row) -> Option<Triple> {
 struct Stream {
     rows: std::vec::IntoIter<Row>,
     /// Absent once the thread has ended.
-    link: Option<(Receiver<Result<Message, QueryError>>, JoinHandle<()>)>,
+    link: Option<(Receiver<Sent>, JoinHandle<()>)>,
     began: Instant,
     time: Option<Duration>,
     cancel: Cancel,
@@ -162,7 +163,7 @@ struct Job {
     options: QueryOptions,
     watch: Watch,
     token: CancellationToken,
-    sender: SyncSender<Result<Message, QueryError>>,
+    sender: SyncSender<Sent>,
 }
 
 impl Job {
