@@ -15,7 +15,7 @@ use rayon::prelude::*;
 const SMALLEST_ERROR: f64 = 15.0;
 /// A talk, a meal or a visit looks the same for this long, so a smaller error must gain this much log likelihood.
 const SITTING: f64 = 2.5 * HOUR;
-const WITHIN_SITTING: f64 = 12.0;
+const WITHIN_SITTING: f64 = 18.0;
 /// A clock is overruled only by one that is this much more credible, in log odds.
 const OVERRULE: f64 = 1.6;
 
