@@ -1,6 +1,6 @@
 //! What the map of an event draws: its stops and route, over the imported places and the built-in towns.
 
-use super::{Site, index::Index, spread};
+use super::{Site, index::Index, sea, spread};
 use crate::{
     graph::{
         Record,
@@ -118,12 +118,16 @@ impl Index {
         let route = spread(&frames, ROUTE_POINTS).map(|frame| library.position(Record::iri(frame.id).as_str()));
         let route: Vec<Position> = route.flatten_ok().filter_ok(|&at| is_shown(at)).try_collect()?;
         let points = stops.iter().map(|stop| stop.1).chain(route.iter().copied()).collect_vec();
+        let region = points.get(points.len() / 2).map(|&centre| {
+            (centre, Metres(2.5 * points.iter().map(|point| point.distance(centre).0).fold(40_000.0, f64::max)))
+        });
         let stop = |&(at, position): &(usize, Position)| json!({ "id": self.events[at].short_id(), "name": name(at), "at": pair(position) });
         Ok(json!({
             "stops": stops.iter().map(stop).collect_vec(),
             "route": route.into_iter().map(pair).dedup().collect_vec(),
             "places": atlas.around(&points),
-            "towns": towns(&points),
+            "towns": region.map(|(centre, reach)| towns(centre, reach)).unwrap_or_default(),
+        "seas": region.map(|(centre, reach)| sea::around(centre, reach)).unwrap_or_default(),
         }))
     }
 }
@@ -140,18 +144,18 @@ impl Site {
     }
 }
 
-/// The towns around some points, each country's largest first.
-fn towns(points: &[Position]) -> Vec<Value> {
-    let Some(&first) = points.first() else { return Vec::new() };
-    let reach = points.iter().map(|point| point.distance(first).0).fold(20_000.0, f64::max) * 2.5;
+/// The towns within reach of a point. The large and the near come first.
+fn towns(middle: Position, reach: Metres) -> Vec<Value> {
     let countries = cities::all().chunk_by(|a, b| a.country == b.country);
     let ranked = countries.flat_map(|country| {
         // A short list means a small country, whose largest town is small too.
         country.iter().zip(1..).map(|(town, rank)| (rank * 1000 / country.len(), town))
     });
     let centre = |town: &cities::City| Position { latitude: town.latitude, longitude: town.longitude };
-    let near = ranked.filter(|(_, town)| centre(town).distance(first).0 <= reach).sorted_by_key(|(rank, _)| *rank);
-    near.take(TOWNS).map(|(_, town)| json!({ "name": town.city, "at": pair(centre(town)) })).collect()
+    let near =
+        ranked.map(|(rank, town)| (rank, centre(town).distance(middle).0, town)).filter(|town| town.1 <= reach.0);
+    let near = near.sorted_by_key(|&(rank, metres, _)| (rank as f64 * metres.max(100_000.0)) as u64);
+    near.take(TOWNS).map(|(.., town)| json!({ "name": town.city, "at": pair(centre(town)) })).collect()
 }
 
 fn pair(position: Position) -> [f64; 2] {

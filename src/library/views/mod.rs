@@ -9,6 +9,7 @@ mod map;
 mod ontology;
 mod pictures;
 mod resource;
+mod sea;
 mod search;
 mod share;
 mod story;
@@ -73,7 +74,8 @@ impl Site {
 
     /// Reads what pages will need, in small steps for as long as `goes_on` says so. A page reports any failure itself.
     pub fn read_ahead(&self, goes_on: impl Fn() -> bool) {
-        let wholes: [&dyn Fn(); 5] = [
+        let wholes: [&dyn Fn(); 6] = [
+            &sea::prepare,
             &|| drop(self.ontology()),
             &|| drop(self.clocks()),
             &|| drop(self.texts()),

@@ -4,7 +4,7 @@
   /** @typedef {[number, number]} Pair Latitude and longitude, or else x and y. */
   /** @typedef {{ name: string | null, at: Pair, tag?: string, rings?: Pair[][] }} Place */
   /** @typedef {{ id: string, name: string, at: Pair }} Stop */
-  /** @typedef {{ stops: Stop[], route: Pair[], places: Place[], towns: Place[] }} Data */
+  /** @typedef {{ stops: Stop[], route: Pair[], places: Place[], towns: Place[], seas: Pair[][] }} Data */
   /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
   const TILE = 256;
@@ -12,6 +12,8 @@
   const [FURTHEST, NEAREST] = [1, 19];
   /** Places are named from this zoom inward, and a single stop is shown at the other. */
   const [STREETS, ONE_STOP] = [12.5, 15.5];
+  /** The seas' outlines lie off the coast, and are widened to meet it. Nearer than this zoom their error would show. */
+  const [OFFSHORE_METRES, COASTS] = [16_000, 9];
   const PIN_RADIUS = 11;
   /** The room that a name keeps free around it. */
   const ELBOW = 26;
@@ -77,10 +79,15 @@
       this.points = [...this.stops.map((stop) => stop.at), ...this.route];
       this.places = data.places.map(flatPlace);
       this.towns = data.towns.map(flatPlace);
+      this.seas = data.seas.map((ring) => ring.map((corner) => project(corner, corner[1])));
     }
 
     get scale() {
       return TILE * 2 ** this.zoom;
+    }
+
+    get metresPerPixel() {
+      return EQUATOR_METRES / this.scale / Math.cosh((0.5 - this.centre[1]) * 2 * Math.PI);
     }
 
     /** @param {Pair} point @returns {Pair} */
@@ -160,7 +167,17 @@
       }
     }
 
+    drawSeas() {
+      const { pen } = this;
+      const shifts = [-1, 0, 1].filter((shift) => this.onScreen([shift, 0])[0] < this.canvas.clientWidth && this.onScreen([shift + 1, 0])[0] > 0);
+      this.trace(shifts.flatMap((shift) => this.seas.map((ring) => ring.map(([x, y]) => /** @type {Pair} */ ([x + shift, y])))));
+      [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [this.colour("--water"), this.colour("--water"), (2 * OFFSHORE_METRES) / this.metresPerPixel];
+      pen.fill("evenodd");
+      pen.stroke();
+    }
+
     drawGround() {
+      if (this.zoom < COASTS) this.drawSeas();
       // Green first, because buildings and ponds lie in parks.
       for (const kind of ["--green", "--water", "--built"]) {
         this.trace(this.places.filter((place) => ground(place.tag ?? "") === kind).flatMap((place) => place.rings ?? []));
@@ -171,8 +188,7 @@
     }
 
     drawScale() {
-      const { pen } = this;
-      const perPixel = EQUATOR_METRES / this.scale / Math.cosh((0.5 - this.centre[1]) * 2 * Math.PI);
+      const { pen, metresPerPixel: perPixel } = this;
       const power = 10 ** Math.floor(Math.log10(perPixel * 90));
       const metres = power * ([5, 2, 1].find((step) => step * power <= perPixel * 90) ?? 1);
       const [end, y] = [12 + metres / perPixel, this.canvas.clientHeight - 14];
