@@ -44,6 +44,11 @@ impl Jpeg<'_> {
             let layer = 6 + 3 * (0..3).filter(|&layer| y as f32 > ridge(layer)).count();
             Rgb([dice[layer], dice[layer + 1], dice[layer + 2]])
         });
+        self.around(&picture)
+    }
+
+    /// The bytes of a file with this metadata and another picture.
+    pub(super) fn around(&self, picture: &RgbImage) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = JpegEncoder::new(&mut bytes);
         let fields = self.fields();
@@ -53,7 +58,7 @@ impl Jpeg<'_> {
             writer.write(&mut exif, false)?;
             encoder.set_exif_metadata(exif.into_inner())?;
         }
-        encoder.encode_image(&picture)?;
+        encoder.encode_image(picture)?;
         Ok(bytes)
     }
 

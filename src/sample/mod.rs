@@ -2,13 +2,14 @@
 
 mod jpeg;
 mod life;
+mod scenery;
 
 pub use jpeg::Jpeg;
 pub use life::{Form, Life, Recipe, Score, Timing};
 
 use crate::model::Position;
 use anyhow::{Context, Result};
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::{NaiveDateTime, TimeDelta, Timelike};
 use std::{fmt::Write, fs, path::Path};
 
 /// The town is real, so that the gazetteer and the zone have something to say. The venues are invented.
@@ -84,7 +85,8 @@ pub fn write_trip(folder: &Path) -> Result<()> {
                     seed: files.len() as u32,
                     ..Jpeg::default()
                 };
-                files.push((format!("photos/IMG_{:04}.jpg", files.len() - 1), jpeg.encode()?));
+                let picture = scenery::scenery(jpeg.wall.map_or(0, |wall| wall.hour()), jpeg.seed);
+                files.push((format!("photos/IMG_{:04}.jpg", files.len() - 1), jpeg.around(&picture)?));
             }
         }
         for (name, bytes) in files {
