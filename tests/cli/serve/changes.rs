@@ -7,6 +7,8 @@ use std::{
     thread,
 };
 
+type Fields<'a> = &'a [(&'a str, &'a str)];
+
 #[test]
 fn every_correction_can_be_made_and_undone() {
     let scratch = Scratch::with_two_cameras();
@@ -15,7 +17,7 @@ fn every_correction_can_be_made_and_undone() {
     let before = story();
     let [castle, lunch] = ["Castelo", "Café"].map(|words| scratch.event_id(words));
     let [phone, compact] = ["IMG_0011.jpg", "DSC_1.jpg"].map(|name| scratch.photo_id(name));
-    let forms: [(&str, &[(&str, &str)], &str); 12] = [
+    let forms: [(&str, Fields, &str); 12] = [
         ("rename", &[("event", &castle), ("label", "Ramparts")], "Ramparts"),
         ("class", &[("event", &castle), ("class", "Shopping"), ("place", "Quiosque")], "Shopping"),
         ("place", &[("event", &castle), ("place", "")], "no venue"),
