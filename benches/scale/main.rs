@@ -35,6 +35,9 @@ struct Options {
     /// Real gaps between photos, as for `photolore sample`
     #[arg(long)]
     timing: Option<PathBuf>,
+    /// A folder of JPEGs from real cameras, to time `scan` on copies of them too
+    #[arg(long)]
+    cameras: Option<PathBuf>,
     /// Decides the libraries
     #[arg(long, default_value_t = 100)]
     seed: u64,
@@ -46,7 +49,7 @@ struct Options {
 fn main() -> Result<()> {
     let options = Options::parse();
     let timing = options.timing.as_deref().map(Timing::read).transpose()?;
-    let bench = rows::Bench { scale: options.scale, seed: options.seed, timing };
+    let bench = rows::Bench { scale: options.scale, seed: options.seed, timing, cameras: options.cameras };
     println!("| Work | Ours | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
     for row in if options.rows.is_empty() { Row::value_variants() } else { &options.rows } {
         match row {

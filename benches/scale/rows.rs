@@ -2,6 +2,7 @@
 
 use crate::run::{Album, Cost, best, files, timed};
 use anyhow::{Context, Result, ensure};
+use chrono::{NaiveDate, TimeDelta};
 use itertools::Itertools;
 use photolore::{
     clocks::settle_zones,
@@ -11,8 +12,14 @@ use photolore::{
     sample::{Form, Life, Timing},
     sources::gazetteer,
 };
+use regex::bytes::{Captures, Regex};
 use serde::Deserialize;
-use std::{fs, path::Path, process::Command, time::Instant};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Instant,
+};
 
 const CONTEXTS: [&str; 3] = ["map.osm", "calendar.ics", "track.gpx"];
 
@@ -20,6 +27,7 @@ pub struct Bench {
     pub scale: f64,
     pub seed: u64,
     pub timing: Option<Timing>,
+    pub cameras: Option<PathBuf>,
 }
 
 fn verdict(is_met: bool) -> &'static str {
@@ -37,6 +45,42 @@ fn compare(work: &str, ours: Cost, against: &str, theirs: Cost, limit: f64) {
     println!("| {work} | {} | {against}: {} | {ratio:.digits$} | ≤ {limit} | {is_met} |", time(ours), time(theirs));
 }
 
+/// Scans a folder into three libraries named after it.
+fn scan_beside_exiv2(album: &Album, folder: &str, what: &str) -> Result<Cost> {
+    let (all, cores) = (files(&album.path(folder))?, std::thread::available_parallelism()?.get());
+    let exiv2 = |some: &[PathBuf]| {
+        let tags = ["Exif.Photo.DateTimeOriginal", "Exif.GPSInfo.GPSLatitude", "Exif.GPSInfo.GPSLongitude"];
+        let mut command = Command::new("exiv2");
+        command.args(tags.iter().flat_map(|tag| ["-K", tag])).args(some);
+        command
+    };
+    // Its status also says whether every file had the tags.
+    let peer = best(3, |_| timed(&mut all.chunks(all.len().div_ceil(cores)).map(exiv2).collect_vec(), false))?;
+    let scan = best(3, |run| album.run(&format!("{folder}-{run}"), &["scan", folder]))?;
+    compare(&format!("`scan` of {} {what}", all.len()), scan, "exiv2, three tags, all cores", peer, 0.5);
+    Ok(scan)
+}
+
+/// Copies the dated JPEGs below a folder round and round. Each round is a month earlier, so none is a duplicate.
+fn copy_with_new_dates(from: &Path, to: &Path, count: usize) -> Result<()> {
+    let date = Regex::new(r"[12]\d{3}:[01]\d:[0-3]\d")?;
+    let paths =
+        files(from)?.into_iter().filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jpg")));
+    let originals: Vec<Vec<u8>> = paths.map(fs::read).filter_ok(|bytes| date.is_match(bytes)).try_collect()?;
+    ensure!(!originals.is_empty(), "{} holds no JPEG with a date", from.display());
+    for (at, original) in originals.iter().cycle().take(count).enumerate() {
+        let round = at / originals.len();
+        let earlier = |found: &Captures| {
+            let day = NaiveDate::parse_from_str(&String::from_utf8_lossy(&found[0]), "%Y:%m:%d").unwrap_or_default();
+            (day - TimeDelta::days(31 * round as i64)).format("%Y:%m:%d").to_string()
+        };
+        let folder = to.join(round.to_string());
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(format!("IMG_{at:05}.jpg")), date.replace_all(original, earlier))?;
+    }
+    Ok(())
+}
+
 impl Bench {
     fn album(&self, photos: usize, form: Form) -> Result<(usize, Album)> {
         let photos = (photos as f64 * self.scale) as usize;
@@ -45,18 +89,12 @@ impl Bench {
 
     pub fn scan(&self) -> Result<()> {
         let (count, album) = self.album(20_000, Form::Jpegs)?;
-        let (all, cores) = (files(&album.path("photos"))?, std::thread::available_parallelism()?.get());
-        let exiv2 = |some: &[std::path::PathBuf]| {
-            let tags = ["Exif.Photo.DateTimeOriginal", "Exif.GPSInfo.GPSLatitude", "Exif.GPSInfo.GPSLongitude"];
-            let mut command = Command::new("exiv2");
-            command.args(tags.iter().flat_map(|tag| ["-K", tag])).args(some);
-            command
-        };
-        // Its status also says whether every file had the tags.
-        let peer = best(3, |_| timed(&mut all.chunks(count.div_ceil(cores)).map(exiv2).collect_vec(), false))?;
-        let scan = best(3, |run| album.ingest(&format!("library-{run}"), "scan", &[]))?;
-        compare(&format!("`scan` of {count} JPEGs"), scan, "exiv2, three tags, all cores", peer, 0.5);
-        let rest = best(3, |run| album.ingest(&format!("library-{run}"), "narrate", &CONTEXTS[..2]))?;
+        if let Some(cameras) = &self.cameras {
+            copy_with_new_dates(cameras, &album.path("real"), count)?;
+            scan_beside_exiv2(&album, "real", "copies of real JPEGs")?;
+        }
+        let scan = scan_beside_exiv2(&album, "photos", "generated JPEGs")?;
+        let rest = best(3, |run| album.ingest(&format!("photos-{run}"), "narrate", &CONTEXTS[..2]))?;
         compare("Everything after it, with a map and a calendar", rest, "the scan", scan, 3.0);
         Ok(())
     }

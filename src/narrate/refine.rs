@@ -185,9 +185,8 @@ pub fn validate(
         .filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS && !is_confirmed(tag))
         .filter_map(check)
         .collect();
-    for kind in 0..occasion.domain.kinds.len() {
-        let class = occasion.domain.head(kind);
-        let Some(limit) = class.limit else { continue };
+    let limits = (0..occasion.domain.kinds.len()).filter_map(|kind| Some((kind, occasion.domain.head(kind).limit?)));
+    for (kind, limit) in limits {
         let strength = |tag: &Tag| tag.clusters.iter().map(|&cluster| evidence[cluster][kind].max(0.0)).sum::<f64>();
         let valid =
             (0..tags.len()).filter(|&at| tags[at].kind == kind && failures.iter().all(|failure| failure.0 != at));
