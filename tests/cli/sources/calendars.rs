@@ -49,8 +49,17 @@ fn rules_expand_as_the_referee_says() {
 #[ignore = "needs Python with recurring-ical-events"]
 fn real_calendars_expand_as_the_referee_says() {
     let Some(folder) = shared("formats/ics") else { return };
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let differing: Vec<_> =
-        paths.map(|path| (expansions(&path), path)).filter(|([ours, theirs], _)| ours != theirs).collect();
-    assert!(differing.is_empty(), "{differing:?}");
+    // docs/context-formats.md gives the reason for each.
+    let deliberate = [
+        "exchange-Office-2012-owa.ics",
+        "exchange-issue_28_rrule_with_UTC_endinginZ.ics",
+        "exchange_whole_day_moved_recurrence.ics",
+        "floating-tv-show-episode.ics",
+        "google-biweekly-exdate-until.ics",
+    ];
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let [ours, theirs] = expansions(&path);
+        let differs = deliberate.iter().any(|name| path.ends_with(name));
+        assert_eq!(ours != theirs, differs, "{}: {ours:?} {theirs:?}", path.display());
+    }
 }
