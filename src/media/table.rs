@@ -34,7 +34,8 @@ pub fn is_table(path: &Path) -> bool {
 /// Reads the output of `exiftool -j` or `-csv`, with or without `-n` and `-G`. Rows of XMP files act as sidecars.
 pub fn read_table(path: &Path) -> Result<Table> {
     let mut warnings = Vec::new();
-    let rows = if names::extension(path) == "json" { json_rows(path) } else { csv_rows(path, &mut warnings) }?;
+    let rows =
+        if names::extension(path) == "json" { json_rows(path, &mut warnings) } else { csv_rows(path, &mut warnings) }?;
     let (mut media, mut xmp, mut others) = (BTreeMap::new(), BTreeMap::new(), 0);
     for (source, mut tags) in rows {
         formats::drop_additions(&mut tags);
@@ -84,7 +85,7 @@ fn ranked_tag(column: &str) -> Option<(u8, Tag)> {
     Some((rank, bare(column).parse().ok()?))
 }
 
-fn json_rows(path: &Path) -> Result<Vec<(String, Tags)>> {
+fn json_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags)>> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let mut rows = Vec::new();
@@ -107,6 +108,16 @@ fn json_rows(path: &Path) -> Result<Vec<(String, Tags)>> {
             }
             rows.push((source.unwrap_or_default().to_owned(), tags));
         }
+    }
+    let unread = rows.iter().find_map(|(source, tags)| {
+        let mut angles = tags.all(Tag::GpsLatitude).chain(tags.all(Tag::GpsLongitude));
+        Some((source, angles.find(|text| values::degrees(text, false).is_none())?))
+    });
+    if let Some((source, text)) = unread {
+        warnings.push(format!(
+            "{}: the coordinate `{text}` of {source} is not understood, so it and any like it are ignored",
+            path.display()
+        ));
     }
     Ok(rows)
 }

@@ -92,7 +92,11 @@ pub fn degrees(text: &str, negative: bool) -> Option<f64> {
     let parts: Vec<f64> =
         text.split(|c| !is_digit(c)).filter(|part| !part.is_empty()).map(parse_number).collect::<Option<_>>()?;
     let spelled = text.chars().all(|c| c.is_ascii_digit() || " .,:+-'\"°′″’”degNSEW".contains(c));
-    let valid = spelled && (1..=3).contains(&parts.len()) && parts[1..].iter().all(|&part| part <= 60.0);
+    // A spreadsheet's trailing minus must not pass for a dash between degrees and minutes.
+    let valid = spelled
+        && !text.ends_with('-')
+        && (1..=3).contains(&parts.len())
+        && parts[1..].iter().all(|&part| part <= 60.0);
     let negative = text.starts_with('-') || letter.map_or(negative, |letter| matches!(letter, 'S' | 'W'));
     valid.then(|| sexagesimal(parts) * if negative { -1.0 } else { 1.0 })
 }

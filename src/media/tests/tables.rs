@@ -76,3 +76,20 @@ fn damaged_tables_never_panic() {
     }
     assert!((60..300).contains(&read), "{read}");
 }
+
+#[test]
+fn a_coordinate_that_is_not_understood_is_dropped_with_a_warning() {
+    for text in ["9.1424-", "(9.14)"] {
+        let row = format!(r#"[{{"SourceFile": "a.jpg", "GPSLatitude": 38.7, "GPSLongitude": "{text}"}}]"#);
+        let read = table("t.json", row).unwrap();
+        assert!(read.photos[0].fix.is_none() && read.warnings[0].contains(text));
+    }
+}
+
+#[test]
+fn the_time_of_the_last_change_does_not_date_a_photo_whose_clock_was_unset() {
+    let rows = "SourceFile,DateTimeOriginal,ModifyDate,ExposureTime\n\
+                a.jpg,0000:00:00 00:00:00,2021:06:25 14:30:10,0.01\nb.jpg,,2021:06:25 14:30:10,0.01\n";
+    let times: Vec<_> = table("t.csv", rows).unwrap().photos.iter().map(time).collect();
+    assert_eq!(times, ["undated", "2021-06-25 14:30:10"]);
+}
