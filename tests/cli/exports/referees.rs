@@ -8,7 +8,7 @@ fn referee(scratch: &Scratch, arguments: &[&str]) -> String {
     tool(
         scratch,
         "python",
-        &[&[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/exports/referee.py")], arguments].concat(),
+        &[&[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/exports/readers.py")], arguments].concat(),
     )
 }
 
