@@ -11,7 +11,7 @@ use crate::{
     graph::terms,
     model::{Term, lore},
     ontology::Ontology,
-    sources::{Context, Importer, online, stamp},
+    sources::{Context, Importer, gazetteer, online, stamp},
 };
 use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
@@ -161,12 +161,16 @@ impl Library {
         knowledge: &str,
         is_online: bool,
     ) -> Result<Told> {
+        gazetteer::preload();
         self.follow_photos(stock.records())?;
         let basis = self.basis(stock.records())?;
         let teller = Teller { library: self, ontology, captures: &basis.captures, knowledge, is_online };
         let mut writer = Stock::writer(&self.graph)?;
-        let told = self.with_basis(ontology, &basis, is_online, |groups, bucket| {
-            teller.tell(groups, &mut stock, bucket, &mut writer)
+        // There are thousands of small parallel steps. On a thread of the pool, none waits for another thread to wake.
+        let told = rayon::scope(|_| {
+            self.with_basis(ontology, &basis, is_online, |groups, bucket| {
+                teller.tell(groups, &mut stock, bucket, &mut writer)
+            })
         })?;
         self.progress.begin("Storing the story", None);
         writer.note(&terms::story(), &format!("{files} {missing} {}", self.inputs(knowledge)?));

@@ -43,6 +43,11 @@ static CITIES: LazyLock<RTree<GeomWithData<[f64; 3], City>>> = LazyLock::new(|| 
     RTree::bulk_load(cities.collect())
 });
 
+/// Starts to build the index of towns in the background, since that takes a tenth of a second.
+pub fn preload() {
+    std::thread::spawn(|| LazyLock::force(&TOWNS));
+}
+
 /// A city large enough to lend its name to its districts and suburbs.
 struct City {
     name: &'static str,

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 /// Log odds at which groups join: all at once, or else only the best, or with nothing but rhythm to go by.
 const SURE: f64 = 6.0;
 const LIKELY: f64 = 2.0;
-const BY_RHYTHM: f64 = 12.0;
+const BY_RHYTHM: f64 = 18.0;
 /// Only this many of the most trusted groups take others in, which keeps the work linear in the devices.
 const HOSTS: usize = 4;
 /// In a group no larger than this, a few photos decide, and the order of joining can mislead.
