@@ -31,7 +31,7 @@ pub use pixels::Pixels;
 pub use record::{Recorded, Setting, occasion_iri, record};
 pub use refine::{Alternative, Check};
 pub use story::{Event, Story, Tagging};
-pub use titles::Locality;
+pub use titles::{Locality, capitalised};
 pub use tuning::Tuning;
 
 use crate::{

@@ -221,8 +221,7 @@ impl Subject for Observed<'_> {
     fn looks_like(&self, prompts: &[String]) -> Verdict {
         let Some(concepts) = &self.evidence.concepts else { return Verdict::UNKNOWN };
         let domain = self.occasion.domain;
-        let probability: f32 =
-            prompts.iter().filter_map(|prompt| concepts.get(domain.prompts.binary_search(prompt).ok()?)).sum();
+        let probability: f32 = prompts.iter().filter_map(|prompt| concepts.get(domain.prompt(prompt)?)).sum();
         let kinds = domain.kinds.len().max(3) as f64;
         let neutral = self.occasion.pixels.iter().flat_map(|pixels| &pixels.neutral);
         let unsure: f32 = neutral.map(|&prompt| concepts[prompt]).sum();

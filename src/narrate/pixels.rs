@@ -32,7 +32,7 @@ impl Pixels {
         let neutral: Vec<usize> = constraints
             .filter(|constraint| constraint.weight == 0.0 && constraint.against == 0.0)
             .flat_map(|constraint| constraint.formula.prompts())
-            .filter_map(|prompt| domain.prompts.iter().position(|other| other == prompt))
+            .filter_map(|prompt| domain.prompt(prompt))
             .collect();
         let priors = priors(domain, &neutral);
         let score = |embedding: &Embedding| {
@@ -61,7 +61,7 @@ fn priors(domain: &Domain, neutral: &[usize]) -> Vec<f32> {
     let mut longest = vec![1; domain.prompts.len()];
     for criterion in domain.classes.iter().flat_map(|class| &class.criteria) {
         let list = criterion.constraint.formula.prompts();
-        for at in list.iter().filter_map(|prompt| domain.prompts.iter().position(|other| other == prompt)) {
+        for at in list.iter().filter_map(|prompt| domain.prompt(prompt)) {
             longest[at] = list.len().max(longest[at]);
         }
     }

@@ -41,7 +41,7 @@ fn told(root: &str, runs: &[Run], has_pictures: bool) -> Vec<String> {
     };
     // As with the real model, a picture is near its prompt, nearer to any picture, and nearest to one of its scene.
     let picture = |prompt: &str| {
-        let at = domain.prompts.iter().position(|other| other == prompt).unwrap();
+        let at = domain.prompt(prompt).unwrap();
         vector(&[(at, 0.11), (count + at, 0.7), (2 * count, 0.7)])
     };
     let pixels = has_pictures.then(|| {

@@ -65,6 +65,7 @@ fn shares<'a, T: PartialEq>(events: &'a [Event], value: impl Fn(&'a Locality) ->
     shares
 }
 
+/// The text with its first letter in upper case.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -146,6 +146,11 @@ impl Domain {
         self.classes.iter().flat_map(|class| &class.criteria).any(|criterion| criterion.is_relative)
     }
 
+    /// Where a prompt is among [`Domain::prompts`].
+    pub fn prompt(&self, text: &str) -> Option<usize> {
+        self.prompts.binary_search_by(|other| other.as_str().cmp(text)).ok()
+    }
+
     /// The class at the head of a kind.
     pub fn head(&self, kind: usize) -> &EventClass {
         &self.classes[self.kinds[kind].class]

@@ -1,6 +1,6 @@
 //! Dates, counts and names as a page words them.
 
-use crate::model::Term;
+use crate::{model::Term, narrate::capitalised};
 use chrono::{Datelike, NaiveDate};
 use heck::ToSnakeCase;
 use itertools::Itertools;
@@ -22,9 +22,7 @@ pub fn add_to(environment: &mut Environment) {
 
 /// `MuseumVisit` as "Museum visit".
 pub fn words(name: &str) -> String {
-    let spaced = name.to_snake_case().replace('_', " ");
-    let mut letters = spaced.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    capitalised(&name.to_snake_case().replace('_', " "))
 }
 
 /// "1,204 photos".
