@@ -80,6 +80,16 @@ impl OpticalDistance {
     }
 }
 
+/// The dot product, summed in independent lanes so that it compiles to vector instructions.
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut lanes = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,5 +105,11 @@ mod tests {
         };
         let roll = [at(1.0 / 1000.0), at(1.0 / 250.0)];
         assert!((OpticalDistance::new(roll.iter()).between(&roll[0], &roll[1]) - 0.5).abs() < 1e-9);
+    }
+
+    #[test]
+    fn the_dot_product_covers_lanes_and_remainder() {
+        let values: Vec<f32> = (1..=35u8).map(f32::from).collect();
+        assert_eq!(dot(&values, &values), 14_910.0);
     }
 }

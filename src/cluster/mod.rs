@@ -7,7 +7,8 @@ mod stops;
 mod tree;
 
 pub use company::find_parties;
-pub use distance::{OpticalDistance, Scale};
+pub use distance::Scale;
+pub(crate) use distance::{OpticalDistance, dot};
 pub use positions::{borrow_positions, trust_positions};
 pub use stops::{Method, stops};
-pub use tree::{Dendrogram, Node, Visit};
+pub(crate) use tree::{Dendrogram, Visit};

@@ -19,10 +19,11 @@ const NOISE: Metres = Metres(10.0);
 ///
 /// The paper takes the lower centre of plain distances. That is a mean, so it rejects about half of the pairs at one
 /// venue, and one photo from another country moves it by kilometres.
-pub fn gate(collection: &Collection) -> Metres {
+pub(super) fn gate(collection: &Collection) -> Metres {
     let fixes: Vec<Fix> = collection.ordered().into_iter().filter_map(|shot| collection.shots[shot].fix()).collect();
     let pairs = thinned(fixes.len(), SAMPLE).map(|at| fixes[at]).array_combinations();
-    let logs = pairs.map(|[a, b]| a.position.distance(b.position).0.max(NOISE.0).ln()).sorted_by(f64::total_cmp);
+    let logs =
+        pairs.map(|[a, b]| a.position.distance(b.position).0.max(NOISE.0).ln()).sorted_unstable_by(f64::total_cmp);
     match two_means(logs.as_slice()) {
         Some((near, far)) if far - near >= TWO_MODES.ln() => {
             Metres(near.midpoint(far).exp().clamp(NARROWEST.0, WIDEST.0))

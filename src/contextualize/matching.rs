@@ -1,6 +1,11 @@
 //! Decides which sub-events of different galleries are the same.
 
-use super::{Collection, Distance, SubEvent, distance::pairwise, merge::shared, space::Space};
+use super::{
+    Collection, Distance, SubEvent,
+    distance::pairwise,
+    merge::{shared, sub_events_in},
+    space::Space,
+};
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::str::FromStr;
@@ -73,11 +78,22 @@ impl FromStr for Matcher {
 
 /// The matches between sub-events of different galleries, many to many, sorted by index.
 pub fn matches(collection: &Collection, sub_events: &[SubEvent], matcher: Matcher) -> Vec<Match> {
+    matches_in(collection, &Space::new(collection), sub_events, matcher)
+}
+
+/// The sub-events and their matches, by the default matcher unless one is given.
+pub fn matched(collection: &Collection, matcher: Option<Matcher>) -> (Vec<SubEvent>, Vec<Match>) {
     let space = Space::new(collection);
+    let sub_events = sub_events_in(collection, &space);
+    let matches = matches_in(collection, &space, &sub_events, matcher.unwrap_or(Matcher::default_for(collection)));
+    (sub_events, matches)
+}
+
+fn matches_in(collection: &Collection, space: &Space, sub_events: &[SubEvent], matcher: Matcher) -> Vec<Match> {
     let groups: Vec<_> = sub_events.par_iter().map(|sub_event| space.group(&sub_event.shots)).collect();
     let mut found = match matcher.distance {
-        Distance::Joint => shared(&space, sub_events, &groups, matcher.threshold),
-        distance => pairwise(collection, &space, sub_events, &groups, distance, matcher.threshold),
+        Distance::Joint => shared(space, sub_events, &groups, matcher.threshold),
+        distance => pairwise(collection, space, sub_events, &groups, distance, matcher.threshold),
     };
     found.sort_by_key(|found| (found.a, found.b));
     found
@@ -111,7 +127,7 @@ pub fn fit(
 }
 
 /// The moments that matches tie `count` sub-events into, as sorted lists of indices. One that nobody else saw is alone.
-pub fn moments(count: usize, matches: &[Match]) -> Vec<Vec<usize>> {
+pub(super) fn moments(count: usize, matches: &[Match]) -> Vec<Vec<usize>> {
     let mut links = vec![Vec::new(); count];
     for found in matches {
         links[found.a].push(found.b);

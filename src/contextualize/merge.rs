@@ -26,7 +26,10 @@ const SAMPLE: usize = 256;
 /// Cuts each gallery into sub-events by time, location, look and concept scores. They may interleave, as when someone
 /// steps out of a talk and returns. The result is sorted by gallery, then by first shot.
 pub fn sub_events(collection: &Collection) -> Vec<SubEvent> {
-    let space = Space::new(collection);
+    sub_events_in(collection, &Space::new(collection))
+}
+
+pub(super) fn sub_events_in(collection: &Collection, space: &Space) -> Vec<SubEvent> {
     let rolls = collection.ordered().into_iter().into_group_map_by(|&shot| collection.galleries[shot]);
     let cut = |(gallery, roll): (usize, Vec<usize>)| {
         let leaves = roll.iter().map(|&shot| (space.shots[shot].clone(), gallery)).collect();

@@ -14,13 +14,14 @@ mod tests;
 
 pub use distance::Distance;
 pub use enrich::{Added, Enrichment, Kind, enrich};
-pub use gate::gate;
-pub use matching::{Match, Matcher, fit, matches, moments};
+pub use matching::{Match, Matcher, fit, matched, matches};
 pub use merge::sub_events;
 
 use crate::model::{MediaKind, Shot};
 use crate::vision::{Appearance, Embedding, Look};
+use gate::gate;
 use itertools::Itertools;
+use matching::moments;
 use std::cmp::Reverse;
 
 /// The photos of one occasion. The slices are parallel, except that the last three may be empty.

@@ -32,8 +32,8 @@ fn pairs(album: &Album, matcher: Matcher) -> Vec<(usize, usize)> {
 
 fn enriched(album: &Album, a: f64, b: f64) -> Enrichment {
     album.with(|collection| {
-        let sub_events = sub_events(collection);
-        enrich(collection, &sub_events, &matches(collection, &sub_events, Matcher::default_for(collection)), 0, a, b)
+        let (sub_events, matches) = matched(collection, None);
+        enrich(collection, &sub_events, &matches, 0, a, b)
     })
 }
 

@@ -2,15 +2,20 @@
 
 use super::Library;
 use crate::{
-    model::Photo,
-    narrate::Pixels,
+    graph::Record,
+    model::{Photo, Term},
+    narrate::{Pixels, Prompts},
     ontology::Domain,
     vision::{self, Cache, Look, Model},
 };
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{
+    Arc, Mutex, PoisonError,
+    atomic::{AtomicU64, Ordering},
+};
 
 /// The model's logit below which a picture has nothing to do with a text.
 const IRRELEVANT: f32 = -9.0;
@@ -35,20 +40,32 @@ pub(super) struct Sight {
     pub looks: Vec<Option<Look>>,
     model: Model,
     /// The prompts' embeddings. They say nothing of the user, so all libraries share them.
-    prompts: Cache,
+    cache: Cache,
+    /// The prompts of each domain so far, by its classes.
+    prompts: Mutex<FxHashMap<Vec<Term>, Arc<Prompts>>>,
 }
 
 impl Sight {
     /// Some of the looks, scored against a domain's prompts.
     pub fn pixels(&self, looks: &[Option<Look>], domain: &Domain) -> Result<Pixels> {
+        if looks.is_empty() {
+            return Ok(Pixels::default());
+        }
+        Ok(self.prompts(domain)?.score(looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect()))
+    }
+
+    fn prompts(&self, domain: &Domain) -> Result<Arc<Prompts>> {
+        let classes = domain.classes.iter().map(|class| class.term.clone()).collect_vec();
+        // The lock is not held while embedding, when this thread may take up another occasion.
+        let known = || self.prompts.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(prompts) = known().get(&classes) {
+            return Ok(prompts.clone());
+        }
         // With nothing to tell apart, the text half of the model need not even be loaded.
-        let prompts = domain
-            .prompts
-            .iter()
-            .filter(|_| domain.classes.len() > 1 && !looks.is_empty())
-            .map(|prompt| caption(prompt));
-        let embeddings = looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect();
-        Ok(Pixels::new(embeddings, domain, &vision::prompts(&prompts.collect_vec(), &self.model, &self.prompts)?))
+        let texts = domain.prompts.iter().filter(|_| classes.len() > 1).map(|prompt| caption(prompt)).collect_vec();
+        let prompts = Arc::new(Prompts::new(domain, vision::prompts(&texts, &self.model, &self.cache)?));
+        known().insert(classes, prompts.clone());
+        Ok(prompts)
     }
 }
 
@@ -80,21 +97,22 @@ impl Library {
     pub(super) fn look(&self, photos: &[&Photo], model: Option<&Model>) -> Result<Vec<Option<Look>>> {
         self.progress.begin("Looking at photos", Some(photos.len() as u64));
         let looks = vision::look(photos, model, &self.looks_cache()?, &|| self.progress.advance(1));
-        // The rows of a metadata table have no pictures, and that is no news.
+        // The rows of a metadata table have no pictures, so one warning stands for them all.
         let absent =
             photos.iter().zip(&looks.looks).filter(|(photo, look)| look.is_none() && !photo.path.exists()).count();
         if absent > 0 {
             self.progress.warn(&format!("the pictures of {absent} photos are not at hand"));
         }
-        self.warn_all(looks.warnings.iter().filter(|warning| !warning.contains("(os error 2)")));
+        self.warn_all(&looks.warnings);
         Ok(looks.looks)
     }
 
     /// Looks at every photo with the image model.
     pub(super) fn see(&self, photos: &[Photo]) -> Result<Sight> {
         let shared = dirs::cache_dir().and_then(|cache| Cache::open(&cache.join("photolore/prompts")).ok());
-        let (model, prompts) = (self.model()?, shared.map_or_else(|| self.looks_cache(), Ok)?);
-        Ok(Sight { looks: self.look(&photos.iter().collect_vec(), Some(&model))?, prompts, model })
+        let (model, cache) = (self.model()?, shared.map_or_else(|| self.looks_cache(), Ok)?);
+        let looks = self.look(&photos.iter().collect_vec(), Some(&model))?;
+        Ok(Sight { looks, model, cache, prompts: Mutex::default() })
     }
 
     /// The events and then the photos that look most like a description, at most `limit` of each.
@@ -105,7 +123,7 @@ impl Library {
         );
         ensure!(!description.trim().is_empty(), "the description is empty");
         let (model, cache) = (self.model()?, self.looks_cache()?);
-        let text = model.embed_texts(&[caption(description)])?.pop().context("the model gave no embedding")?;
+        let text = model.embed_text(&caption(description))?;
         let records = self.graph.records()?;
         let scored =
             records.iter().filter_map(|record| Some((record, cache.embedding(&model, record.photo.id)?.cosine(&text))));
@@ -127,7 +145,7 @@ impl Library {
         }
         found.extend(scored.iter().filter(|(_, score)| is_relevant(*score)).take(limit).map(|(record, score)| Found {
             kind: "photo",
-            id: crate::graph::Record::iri(record.photo.id).into_string(),
+            id: Record::iri(record.photo.id).into_string(),
             name: record.photo.path.to_string_lossy().into_owned(),
             time: record.settled.time.map(super::photos::written),
             score: *score,

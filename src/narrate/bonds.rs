@@ -66,7 +66,7 @@ impl Gap {
 
 impl Bonds {
     pub fn new(occasion: Occasion, clusters: &[Cluster], tuning: Tuning) -> Self {
-        let device = |cluster: &Cluster| &occasion.shots[cluster.shots[0]].device;
+        let device = |cluster: &Cluster| &cluster.first(occasion).device;
         let chains = clusters
             .chunk_by(|a, b| device(a) == device(b) && a.span.is_some() == b.span.is_some())
             .scan(0, |end, chain| Some(std::mem::replace(end, *end + chain.len())..*end))

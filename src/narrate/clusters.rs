@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     cluster::{Dendrogram, Method, OpticalDistance},
-    model::{Fact, Fix, Photo, Span, Term, Value, lore},
+    model::{Fact, Fix, Photo, Shot, Span, Term, Value, lore},
     sources::Stop,
     vision::Embedding,
 };
@@ -45,6 +45,18 @@ pub struct Cluster {
     pub look: Option<Embedding>,
 }
 
+impl Cluster {
+    /// Its first shot, whose device and party are those of all.
+    pub(super) fn first<'a>(&self, occasion: Occasion<'a>) -> &'a Shot<'a> {
+        &occasion.shots[self.shots[0]]
+    }
+}
+
+/// From the first photo of some clusters to the last.
+pub fn span_of<'a>(clusters: &[Cluster], members: impl IntoIterator<Item = &'a usize>) -> Option<Span> {
+    members.into_iter().filter_map(|&at| clusters[at].span).reduce(Span::union)
+}
+
 /// The sound clusters of all the stops, in their order.
 pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]) -> Vec<Cluster> {
     let direct = [lore!("exposure"), lore!("lighting"), lore!("focus"), lore!("framing"), lore!("sun")];
@@ -61,7 +73,7 @@ pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]
         let describe = |&shot: &usize| {
             let mut given = direct_facts(occasion.shots[shot].photo, &framings);
             given.extend(sun.clone().cloned());
-            for_photos.reconcile(&whole, given, &[]).0
+            for_photos.reconcile(&whole, &given, &[]).0
         };
         let photos = stop.shots.iter().map(describe).collect_vec();
         let cluster = |range: std::ops::Range<usize>| {
@@ -81,7 +93,7 @@ pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]
                 concepts: mean_concepts(pixels.clone().filter_map(|(_, scores)| Some((1, scores.as_deref()?)))),
                 ..whole.clone()
             };
-            let (facts, discarded) = for_clusters.reconcile(&evidence, given, &reserves[at]);
+            let (facts, discarded) = for_clusters.reconcile(&evidence, &given, &reserves[at]);
             evidence.facts = facts;
             let span = Span::of(shots.iter().filter_map(|&shot| occasion.shots[shot].time));
             let look = Embedding::mean(pixels.filter_map(|(embedding, _)| embedding.as_ref()));

@@ -1,7 +1,9 @@
 //! Entailment and update: derives descriptors by rule, and keeps them consistent.
 
-use super::Occasion;
-use super::observed::{Evidence, Observed};
+use super::{
+    Occasion,
+    observed::{Evidence, Observed},
+};
 use crate::{
     lang::{Conclusion, Rule},
     model::{Confidence, Descriptor, Fact, Term, Value, lore},
@@ -45,26 +47,8 @@ impl<'a> Reconciler<'a> {
     }
 
     /// Applies derivations, then removals and contradictions. `reserve` holds the venues that expansion may bring in.
-    pub fn reconcile(&self, evidence: &Evidence, given: Vec<Fact>, reserve: &[Fact]) -> (Vec<Fact>, Vec<Discarded>) {
-        let (mut facts, mut discarded) = (given.clone(), Vec::new());
-        // Each pass derives afresh from the last one's winners, so nothing rests on a descriptor that lost.
-        for _ in 0..MOST_PASSES {
-            let mut next = given.clone();
-            for (holder, rule) in &self.rules {
-                if let Conclusion::Derive(kind, value) = &rule.conclusion {
-                    let confidence = self.fires(rule, evidence, &facts);
-                    next.extend(
-                        (confidence > 0.0).then(|| Fact::new(kind, Value::Term(value.clone()), confidence, holder)),
-                    );
-                }
-            }
-            discarded = self.discard(&mut next, given.len());
-            let is_stable = next.iter().map(|fact| &fact.descriptor).eq(facts.iter().map(|fact| &fact.descriptor));
-            facts = next;
-            if is_stable {
-                break;
-            }
-        }
+    pub fn reconcile(&self, evidence: &Evidence, given: &[Fact], reserve: &[Fact]) -> (Vec<Fact>, Vec<Discarded>) {
+        let (mut facts, mut discarded) = self.derive(evidence, given);
         // Every premise is read before anything is removed, so the order of the rules does not matter.
         let fired: Vec<_> = self
             .rules
@@ -96,6 +80,31 @@ impl<'a> Reconciler<'a> {
         (facts, discarded)
     }
 
+    /// Each pass derives afresh from the last one's winners, so nothing rests on a descriptor that lost.
+    fn derive(&self, evidence: &Evidence, given: &[Fact]) -> (Vec<Fact>, Vec<Discarded>) {
+        let derivations = self.rules.iter().filter_map(|(holder, rule)| match &rule.conclusion {
+            Conclusion::Derive(kind, value) => Some((holder, rule, kind, value)),
+            _ => None,
+        });
+        let strengths = |facts: &[Fact]| -> Vec<f64> {
+            derivations.clone().map(|(_, rule, ..)| self.fires(rule, evidence, facts)).collect()
+        };
+        let (mut last, mut passes) = (strengths(given), 1);
+        loop {
+            let fired = derivations.clone().zip(&last).filter(|(_, strength)| **strength > 0.0);
+            let derived = fired.map(|((holder, _, kind, value), strength)| {
+                Fact::new(kind, Value::Term(value.clone()), *strength, holder)
+            });
+            let mut facts: Vec<Fact> = given.iter().cloned().chain(derived).collect();
+            let discarded = self.discard(&mut facts, given.len());
+            let is_as_given = facts.len() == given.len() && last.iter().all(|strength| *strength <= 0.0);
+            match (passes < MOST_PASSES && !is_as_given).then(|| strengths(&facts)) {
+                Some(next) if next != last => (last, passes) = (next, passes + 1),
+                _ => return (facts, discarded),
+            }
+        }
+    }
+
     /// A conclusion's confidence: the rule's strength times its weakest premise.
     fn fires(&self, rule: &Rule, evidence: &Evidence, facts: &[Fact]) -> f64 {
         rule.premise.evaluate(&Observed { facts, ..Observed::new(self.occasion, evidence) }).support() * rule.strength
@@ -104,6 +113,7 @@ impl<'a> Reconciler<'a> {
     /// Keeps the strongest of equal values, and of rival values of a functional type. A tie between rivals keeps neither.
     fn discard(&self, facts: &mut Vec<Fact>, given: usize) -> Vec<Discarded> {
         let ontology = self.occasion.ontology;
+        // `Some` if it goes, with a reason unless it only repeats another.
         let fate = |at: usize| {
             let (fact, Value::Term(value)) = (&facts[at], &facts[at].descriptor.value) else { return None };
             let peers = facts.iter().enumerate().filter(|(other, peer)| {

@@ -54,20 +54,15 @@ pub fn filter(occasion: Occasion, clusters: &[Cluster], inference: &Inference, s
     let timeline = Timeline::new(&rest.iter().map(|(interval, ..)| *interval).collect_vec());
     let mut members = tags.iter().map(|tag| (tag.kind, tag.clusters.clone())).collect_vec();
     for (to, tag) in tags.iter().enumerate().filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS && tag.pin.is_none()) {
-        let party = |at: usize| occasion.shots[clusters[at].shots[0]].party;
+        let party = |at: usize| clusters[at].first(occasion).party;
         let is_there = |at: usize| match clusters[at].fix {
             Some(fix) if !tag.evidence.fixes.is_empty() => {
                 tag.evidence.fixes.iter().any(|other| other.gap(fix).0 <= domain.scale.space.0)
             }
             _ => tag.clusters.iter().any(|&other| party(other) == party(at)),
         };
-        for (_, at, from) in tag
-            .evidence
-            .span
-            .iter()
-            .flat_map(|span| timeline.inside(span.interval().padded(PADDING)))
-            .map(|found| rest[found])
-        {
+        let inside = tag.evidence.span.iter().flat_map(|span| timeline.inside(span.interval().padded(PADDING)));
+        for (_, at, from) in inside.map(|found| rest[found]) {
             let was_cancelled = inference.cancelled[at].iter().any(|cancellation| cancellation.kind == tag.kind);
             if members[from].1.contains(&at)
                 && is_there(at)

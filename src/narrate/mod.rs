@@ -1,6 +1,7 @@
 //! The narrative method: from one occasion's photos to a tree of validated, expressive event tags.
 
 mod bonds;
+mod checks;
 mod clusters;
 mod consistency;
 mod filter;
@@ -23,13 +24,15 @@ mod tests;
 mod titles;
 mod tuning;
 mod venues;
+mod words;
 
+pub use checks::Check;
 pub use clusters::Cluster;
 pub use observed::Evidence;
 pub use pins::{Name, Pin, Pins};
-pub use pixels::Pixels;
+pub use pixels::{Pixels, Prompts};
 pub use record::{Recorded, Setting, occasion_iri, record};
-pub use refine::{Alternative, Check};
+pub use refine::Alternative;
 pub use story::{Event, Story, Tagging};
 pub use titles::{Locality, capitalised};
 pub use tuning::Tuning;
@@ -91,7 +94,7 @@ pub fn narrate_with(occasion: Occasion, mut bucket: Option<&mut Bucket>, tuning:
     }
     let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
     let inference = infer(occasion, &clusters, span, tuning);
-    story::tell(occasion, &stops, clusters, inference)
+    story::tell(occasion, &stops, clusters, inference, span)
 }
 
 /// When calendar entries begin and end during a roll, sorted. An entry is read on the clock of the photos around it.

@@ -1,10 +1,11 @@
 //! Descriptors as the subject of a formula.
 
-use super::{Occasion, pixels::mean_concepts};
+use super::{Occasion, pixels::mean_concepts, words::mentions};
 use crate::{
     lang::{Subject, Verdict, World},
-    model::{About, Confidence, Fact, Fix, Span, Term, Value, lore},
+    model::{About, Confidence, Fact, Fix, Place, Span, Term, Value, lore},
 };
+use std::sync::Arc;
 
 /// Below this, a value of a functional type is outweighed by its rivals.
 const CREDIBLE: f64 = 0.2;
@@ -36,6 +37,11 @@ impl Evidence {
             facts: pool(parts.clone().map(|(size, part)| (size, &part.facts[..]))),
             concepts: mean_concepts(parts.filter_map(|(size, part)| Some((size, part.concepts.as_deref()?)))),
         }
+    }
+
+    /// The candidate venues, each with its probability.
+    pub fn venues(&self) -> impl Iterator<Item = (&Arc<Place>, f64)> {
+        self.facts.iter().filter_map(|fact| Some((fact.venue()?, fact.confidence())))
     }
 
     /// The most confident text of a type.
@@ -205,15 +211,16 @@ impl Subject for Observed<'_> {
     }
 
     fn mentions(&self, kind: &Term, phrases: &[String]) -> Verdict {
-        let mut best = [0.0_f64; 2];
+        let mut shares = [0.0; 2];
         for (fact, confidence) in self.of_kind(kind) {
             if let Value::Text(text) = &fact.descriptor.value {
-                let side = usize::from(phrases.iter().any(|phrase| mentions(text, phrase)));
+                let side = usize::from(mentions(text, phrases));
                 // Over a long event, each entry or caption speaks for its own share of the photos.
-                best[side] += confidence;
+                shares[side] += confidence;
             }
         }
-        if best[1] > 0.0 { Verdict::yes(Confidence::new(best[1])) } else { Verdict::no(Confidence::new(best[0])) }
+        let [no, yes] = shares;
+        if yes > 0.0 { Verdict::yes(Confidence::new(yes)) } else { Verdict::no(Confidence::new(no)) }
     }
 
     /// True as far as the prompts together are likelier than one kind of event would be by chance, on a log scale.
@@ -248,26 +255,9 @@ impl World for Observed<'_> {
     }
 }
 
-/// Whether the text has the phrase as whole words, in any case and perhaps in the plural.
-pub fn mentions(text: &str, phrase: &str) -> bool {
-    let (text, phrase) = (text.to_lowercase(), phrase.to_lowercase());
-    text.match_indices(&phrase).any(|(at, _)| {
-        let rest = &text[at + phrase.len()..];
-        let ends = |rest: &str| !rest.starts_with(char::is_alphanumeric);
-        !text[..at].ends_with(char::is_alphanumeric)
-            && (ends(rest) || ["s", "es"].iter().any(|plural| rest.strip_prefix(plural).is_some_and(ends)))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_phrase_matches_whole_words_and_their_plurals() {
-        assert!(mentions("Posters and demos", "poster") && mentions("Tapas BAR, later", "bar"));
-        assert!(!mentions("Barcelona", "bar") && !mentions("Sidebar", "bar"));
-    }
 
     #[test]
     fn a_descriptor_of_three_photos_in_thirty_has_a_tenth_of_its_confidence() {

@@ -3,7 +3,7 @@
 use super::{Cluster, Event, Occasion, rank::VETOED};
 use crate::{
     model::{Term, lore},
-    ontology::Domain,
+    ontology::{Domain, Kind},
 };
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -58,8 +58,7 @@ impl Pin {
     /// The kind of its class. One from outside the domain is ranked as Miscellaneous, and keeps its class.
     pub(super) fn kind(&self, domain: &Domain) -> Option<usize> {
         let class = self.class.as_ref()?;
-        let holds =
-            |kind: &crate::ontology::Kind| kind.members.iter().any(|&member| domain.classes[member].term == *class);
+        let holds = |kind: &Kind| kind.members.iter().any(|&member| domain.classes[member].term == *class);
         Some(domain.kinds.iter().position(holds).unwrap_or(Domain::MISCELLANEOUS))
     }
 }
@@ -69,8 +68,9 @@ pub(super) fn constrain(occasion: Occasion, clusters: &[Cluster], evidence: &mut
     let domain = occasion.domain;
     for (cluster, evidence) in clusters.iter().zip(evidence) {
         let Some(pin) = cluster.pin.map(|pin| &occasion.pins.pins[pin]) else { continue };
+        let chosen = pin.kind(domain);
         for (kind, evidence) in evidence.iter_mut().enumerate() {
-            match pin.kind(domain) {
+            match chosen {
                 Some(chosen) => *evidence = if kind == chosen { 0.0 } else { VETOED },
                 // Rejecting "Dinner" says that it was no meal; a finer class is changed with `class`.
                 None if pin.rejected.iter().any(|class| occasion.ontology.is_a(class, &domain.head(kind).term)) => {
@@ -99,7 +99,6 @@ pub(super) fn unify(clusters: &[Cluster], beliefs: &[Vec<f64>], kinds: &mut [usi
 
 /// Gives each name to the event of its sort that is most like the one that had it.
 pub(super) fn rename(occasion: Occasion, roots: &mut [Event]) {
-    roots.iter_mut().for_each(|root| super::titles::polish(occasion, root));
     let is_occasion = |class: &Term| occasion.ontology.is_a(class, lore!("Occasion"));
     for name in &occasion.pins.names {
         let named: FxHashSet<usize> = name.shots.iter().copied().collect();

@@ -26,33 +26,48 @@ pub struct Pixels {
 }
 
 impl Pixels {
-    /// Scores each embedding against those of the domain's prompts.
-    pub fn new(embeddings: Vec<Option<Embedding>>, domain: &Domain, prompts: &[Embedding]) -> Self {
+    /// For each shot, the probability of each prompt.
+    pub fn concepts(&self) -> &[Option<Vec<f32>>] {
+        &self.concepts
+    }
+}
+
+/// A domain's prompts, ready to score the pictures of any of its occasions.
+#[derive(Debug)]
+pub struct Prompts {
+    embeddings: Vec<Embedding>,
+    priors: Vec<f32>,
+    neutral: Vec<usize>,
+}
+
+impl Prompts {
+    /// The embeddings are those of [`Domain::prompts`]. With none, no picture has concept scores.
+    pub fn new(domain: &Domain, embeddings: Vec<Embedding>) -> Self {
         let constraints = domain.head(Domain::MISCELLANEOUS).criteria.iter().map(|criterion| &criterion.constraint);
         let neutral: Vec<usize> = constraints
             .filter(|constraint| constraint.weight == 0.0 && constraint.against == 0.0)
             .flat_map(|constraint| constraint.formula.prompts())
             .filter_map(|prompt| domain.prompt(prompt))
             .collect();
-        let priors = priors(domain, &neutral);
+        Self { embeddings, priors: priors(domain, &neutral), neutral }
+    }
+
+    /// Scores each shot's embedding.
+    pub fn score(&self, embeddings: Vec<Option<Embedding>>) -> Pixels {
         let score = |embedding: &Embedding| {
-            let cosines: Vec<f32> = prompts.iter().map(|prompt| prompt.cosine(embedding)).collect();
+            let cosines: Vec<f32> = self.embeddings.iter().map(|prompt| prompt.cosine(embedding)).collect();
             let best = cosines.iter().copied().fold(f32::MIN, f32::max);
-            let odds = cosines.iter().zip(&priors).map(|(cosine, prior)| prior * ((cosine - best) * SHARPNESS).exp());
+            let odds =
+                cosines.iter().zip(&self.priors).map(|(cosine, prior)| prior * ((cosine - best) * SHARPNESS).exp());
             let odds: Vec<f32> = odds.collect();
             let total: f32 = odds.iter().sum();
             odds.iter().map(|odds| odds / total).collect()
         };
         let concepts = embeddings
             .par_iter()
-            .map(|embedding| embedding.as_ref().filter(|_| !prompts.is_empty()).map(score))
+            .map(|embedding| embedding.as_ref().filter(|_| !self.embeddings.is_empty()).map(score))
             .collect();
-        Self { embeddings, concepts, neutral }
-    }
-
-    /// For each shot, the probability of each prompt.
-    pub fn concepts(&self) -> &[Option<Vec<f32>>] {
-        &self.concepts
+        Pixels { embeddings, concepts, neutral: self.neutral.clone() }
     }
 }
 

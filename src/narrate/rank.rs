@@ -3,11 +3,12 @@
 use super::{
     Cluster, Occasion,
     bonds::Voice,
+    clusters::span_of,
     observed::{Evidence, Observed, Venue},
     tags::Tag,
 };
 use crate::{
-    lang::{Subject, Verdict, World},
+    lang::{Constraint, Subject, Verdict, World},
     model::{Place, Span, Term},
     ontology::{Criterion, Domain, EventClass},
 };
@@ -16,7 +17,7 @@ use rayon::prelude::*;
 use std::sync::Arc;
 
 /// A verdict this confident can veto a class, or pick a finer one.
-pub const CONFIDENT: f64 = 0.6;
+const CONFIDENT: f64 = 0.6;
 /// A class needs more evidence than this to beat Miscellaneous.
 const THRESHOLD: f64 = 0.5;
 /// The paper's penalty for a class that cannot be.
@@ -40,8 +41,6 @@ pub struct Score<'a> {
     seen: f64,
     /// Equation 3: their weighted mean.
     pub plausibility: f64,
-    /// Whether a constraint that the class itself states speaks confidently for it.
-    pub is_distinct: bool,
     /// The required constraint that fails.
     pub veto: Option<&'a Criterion>,
 }
@@ -126,12 +125,8 @@ impl<'a> Siblings<'a> {
             let first = tag.clusters.iter().position(|cluster| own.contains(cluster)).unwrap_or_default();
             let last = tag.clusters.iter().rposition(|cluster| own.contains(cluster)).unwrap_or_default();
             for rest in [&tag.clusters[..first], &tag.clusters[last + 1..]] {
-                let ends = rest.first().into_iter().chain(rest.last());
-                others.extend(
-                    ends.filter_map(|&cluster| self.clusters[cluster].span)
-                        .reduce(Span::union)
-                        .map(|span| (term, Observed { span: Some(span), ..observed })),
-                );
+                let span = span_of(self.clusters, rest.first().into_iter().chain(rest.last()));
+                others.extend(span.map(|_| (term, Observed { span, ..observed })));
             }
         }
         let whole = Observed::new(self.occasion, &self.whole);
@@ -164,31 +159,34 @@ impl<'a> Scene<'a> {
     }
 
     pub fn score<'c>(&self, class: &'c EventClass) -> Score<'c> {
-        let (mut evidence, mut total, mut own, mut is_distinct, mut veto) = (0.0, 0.0, 0.0, false, None);
-        let mut seen = 0.0;
+        let (mut evidence, mut seen, mut total, mut veto) = (0.0, 0.0, 0.0, None);
         for criterion in &class.criteria {
             let (support, constraint) = (self.verdict(criterion).support(), &criterion.constraint);
-            let term = support * if support > 0.0 { constraint.weight } else { constraint.against };
+            let term = weighed(constraint, support);
             evidence += term;
             seen += if criterion.is_visual && self.this.evidence.concepts.is_some() { term } else { 0.0 };
             total += if support < 0.0 { constraint.weight.max(constraint.against) } else { constraint.weight };
-            if criterion.owner == class.term {
-                own += term.max(-constraint.weight);
-                is_distinct |= support >= CONFIDENT && constraint.weight > 0.0;
-            }
             veto = veto.or((criterion.required && support <= -CONFIDENT).then_some(&**criterion));
         }
-        Score { evidence, seen, plausibility: evidence / total.max(1.0), is_distinct: is_distinct && own > 0.0, veto }
+        Score { evidence, seen, plausibility: evidence / total.max(1.0), veto }
+    }
+
+    /// The score of a class that is not vetoed, and for which the constraints that it states itself speak confidently.
+    fn distinct<'c>(&self, class: &'c EventClass) -> Option<Score<'c>> {
+        let (mut own, mut is_confident) = (0.0, false);
+        for criterion in class.criteria.iter().filter(|criterion| criterion.owner == class.term) {
+            let (support, constraint) = (self.verdict(criterion).support(), &criterion.constraint);
+            own += weighed(constraint, support).max(-constraint.weight);
+            is_confident |= support >= CONFIDENT && constraint.weight > 0.0;
+        }
+        (is_confident && own > 0.0).then(|| self.score(class)).filter(|score| score.veto.is_none())
     }
 
     /// The best of some subclasses or parts that equation 4 prefers to their parent and that has evidence of its own.
     pub fn preferred(&self, parent: usize, children: &[usize]) -> Option<usize> {
         let classes = &self.this.occasion.domain.classes;
-        let scores = children.iter().map(|&child| (child, self.score(&classes[child])));
-        let (child, score) = scores
-            .filter(|(_, score)| score.is_distinct && score.veto.is_none())
-            .rev()
-            .max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))?;
+        let scores = children.iter().filter_map(|&child| Some((child, self.distinct(&classes[child])?)));
+        let (child, score) = scores.rev().max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))?;
         let coarse = self.score(&classes[parent]).plausibility;
         let measure = |plausibility: f64, level: usize| {
             plausibility / coarse.max(score.plausibility) + level as f64 / classes[child].level as f64
@@ -214,11 +212,15 @@ impl<'a> Scene<'a> {
         if head.veto.is_some() {
             return VETOED;
         }
-        let members = domain.kinds[kind].members[1..].iter().map(|&member| self.score(&domain.classes[member]));
-        let best =
-            members.filter(|score| score.is_distinct && score.veto.is_none()).map(odds).fold(odds(head), f64::max);
+        let members =
+            domain.kinds[kind].members[1..].iter().filter_map(|&member| self.distinct(&domain.classes[member]));
+        let best = members.map(odds).fold(odds(head), f64::max);
         best.max(VETOED / 2.0) + if kind == Domain::MISCELLANEOUS { THRESHOLD * voice.context } else { 0.0 }
     }
+}
+
+fn weighed(constraint: &Constraint, support: f64) -> f64 {
+    support * if support > 0.0 { constraint.weight } else { constraint.against }
 }
 
 /// For each cluster, the log odds of each kind.

@@ -2,18 +2,19 @@
 
 use super::{
     Occasion,
-    observed::{Evidence, Observed, Venue, mentions},
+    checks::reason,
+    observed::{Evidence, Observed, Venue},
     rank::{Cancellation, Scene, Siblings},
     tags::Tag,
+    words::names,
 };
 use crate::{
-    lang::Verdict,
-    model::{About, Appointment, Fact, Fix, Metres, Place, Term, Value, lore},
+    model::{About, Appointment, Fact, Fix, Metres, Place, Term, lore},
     ontology::{Criterion, Domain, EventClass},
 };
 use itertools::Itertools;
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::{cell::LazyCell, sync::Arc};
 
 /// A venue is named when it is at least this likely, given the class.
 const NAMEABLE: f64 = 0.45;
@@ -23,21 +24,6 @@ const UNSUITED: f64 = 0.25;
 const OVERLAPPING: f64 = 0.35;
 /// An entry's place agrees with photos taken this near to it.
 const AT_ENTRY: Metres = Metres(300.0);
-
-/// The verdict of one constraint.
-#[derive(Clone, Debug)]
-pub struct Check {
-    /// The constraint's text.
-    pub constraint: String,
-    /// Whether it can veto.
-    pub required: bool,
-    /// Its verdict.
-    pub verdict: Verdict,
-    /// The observations behind it, in words.
-    pub evidence: String,
-    /// Where they came from.
-    pub sources: Vec<Term>,
-}
 
 /// Something else that an event might have been.
 #[derive(Clone, Debug)]
@@ -61,12 +47,12 @@ pub fn venues_for<'e>(
     evidence: &'e Evidence,
     excluded: &[&Term],
 ) -> Vec<(&'e Arc<Place>, f64)> {
-    let ontology = occasion.ontology;
-    let fix = Fix::pooled(&evidence.fixes);
+    let (ontology, is_classless) = (occasion.ontology, class.term == *lore!("Miscellaneous"));
+    let fix = LazyCell::new(|| Fix::pooled(&evidence.fixes));
     let suits = |place: &Place| {
         let has = |test: &dyn Fn(&Term) -> bool| place.categories.iter().any(test);
         let is_inside = || place.outline.is_some() && fix.is_some_and(|fix| place.distance(fix.position).0 == 0.0);
-        if class.term == *lore!("Miscellaneous") {
+        if is_classless {
             // With no class to confirm it, the shop next door must not name an ordinary day.
             return has(&|category| ontology.is_flagged(category, lore!("landmark"))) || is_inside();
         }
@@ -74,10 +60,9 @@ pub fn venues_for<'e>(
             || has(&|category| class.places.iter().any(|wanted| ontology.is_a(category, wanted)))
             || is_inside()
     };
-    let all = evidence.facts.iter().filter_map(|fact| Some((fact.venue()?, fact.confidence())));
     let (suited, unsuited): (Vec<_>, Vec<_>) =
-        all.partition(|(place, _)| suits(place) && !excluded.contains(&&place.id));
-    let refuted = if class.term == *lore!("Miscellaneous") { 0.0 } else { 1.0 - UNSUITED };
+        evidence.venues().partition(|(place, _)| suits(place) && !excluded.contains(&&place.id));
+    let refuted = if is_classless { 0.0 } else { 1.0 - UNSUITED };
     let total = 1.0 - refuted * unsuited.iter().map(|(_, probability)| probability).sum::<f64>().min(1.0);
     suited
         .into_iter()
@@ -108,33 +93,25 @@ pub fn entry_for<'e>(
 ) -> Option<&'e Arc<Appointment>> {
     let belongs = |fact: &'e Fact| {
         let About::Entry(entry) = &fact.about else { return None };
-        let alone = Evidence { facts: vec![fact.clone()], ..Evidence::default() };
-        let suggests = class.criteria.iter().any(|criterion| {
-            criterion.constraint.weight > 0.0
-                && criterion.constraint.formula.evaluate(&Observed::new(occasion, &alone)).support() > 0.0
-                && reads_words(criterion)
-        });
+        let suggests = || {
+            let alone = Evidence { facts: vec![fact.clone()], ..Evidence::default() };
+            class.criteria.iter().any(|criterion| {
+                criterion.constraint.weight > 0.0
+                    && criterion.constraint.formula.evaluate(&Observed::new(occasion, &alone)).support() > 0.0
+                    && reads_words(criterion)
+            })
+        };
         let is_near = entry.position.is_some_and(|position| {
             evidence.fixes.iter().any(|fix| fix.position.distance(position).0 <= AT_ENTRY.0 + fix.accuracy().0)
         });
-        let names = |place: &Place| {
-            place
-                .name
-                .as_ref()
-                .is_some_and(|name| entry.location.iter().chain([&entry.title]).any(|text| mentions(text, name)))
+        let is_its_place = |place: &Place| place.name.as_ref().is_some_and(|name| names(entry, name));
+        let is_named = match venue {
+            Some(venue) => is_its_place(venue),
+            None => evidence.venues().any(|(place, probability)| probability >= NAMEABLE && is_its_place(place)),
         };
-        let is_named = venue.map_or_else(
-            || {
-                evidence
-                    .facts
-                    .iter()
-                    .any(|other| other.confidence() >= NAMEABLE && other.venue().is_some_and(|place| names(place)))
-            },
-            names,
-        );
         // An entry for a whole day counts for little, but one that is also at this very place names it.
         let overlaps = fact.confidence() >= OVERLAPPING || (fact.confidence() >= OVERLAPPING / 2.0 && is_named);
-        (overlaps && (suggests || is_near || is_named)).then_some((entry, fact.confidence()))
+        (overlaps && (is_near || is_named || suggests())).then_some((entry, fact.confidence()))
     };
     evidence
         .facts
@@ -198,49 +175,4 @@ pub fn validate(
         failures.extend(surplus.map(|at| (at, Cancellation { kind, venue: None, reason: reason.clone() })));
     }
     failures
-}
-
-/// Why a required constraint fails.
-pub fn reason(scene: &Scene, criterion: &Criterion) -> String {
-    let check = check(scene, criterion);
-    let seen = if check.evidence.is_empty() { String::new() } else { format!(" ({})", check.evidence) };
-    format!("`{}` is false{seen}", check.constraint)
-}
-
-/// A constraint's verdict, with the observations behind it.
-pub fn check(scene: &Scene, criterion: &Criterion) -> Check {
-    let (this, formula) = (&scene.this, &criterion.constraint.formula);
-    let verdict = scene.verdict(criterion);
-    let (mut seen, mut sources) = (Vec::new(), Vec::new());
-    for kind in formula.descriptor_types() {
-        let likeliest = this.of_kind(&kind).sorted_by(|a, b| b.1.total_cmp(&a.1)).collect_vec();
-        let floor = likeliest.first().map_or(0.0, |(_, confidence)| confidence / 4.0);
-        for (fact, confidence) in likeliest.into_iter().filter(|(_, confidence)| *confidence >= floor).take(2) {
-            let value = match (fact.venue(), &fact.descriptor.value) {
-                (Some(place), _) => {
-                    format!("{} ({})", place.display_name().unwrap_or("unnamed"), place.categories.iter().join(", "))
-                }
-                (None, Value::Text(text)) => format!("\"{text}\""),
-                (None, value) => format!("{kind} {value}"),
-            };
-            seen.push(if confidence < 0.995 { format!("{value} {:.0}%", confidence * 100.0) } else { value });
-            sources.push(fact.descriptor.source.clone());
-        }
-    }
-    if let Some(concepts) = this.evidence.concepts.as_ref().filter(|_| !formula.prompts().is_empty()) {
-        let best = this.occasion.domain.prompts.iter().zip(concepts).max_by(|a, b| a.1.total_cmp(b.1));
-        seen.extend(best.map(|(prompt, probability)| format!("'{prompt}' {:.0}%", probability * 100.0)));
-        sources.push(lore!("ImageModel").clone());
-    }
-    if sources.is_empty() && verdict.truth().is_some() {
-        sources.push(lore!("Exif").clone());
-    }
-    let constraint = criterion.constraint.text.split_whitespace().join(" ");
-    Check {
-        constraint,
-        required: criterion.required,
-        verdict,
-        evidence: seen.join(", "),
-        sources: sources.into_iter().unique().collect(),
-    }
 }

@@ -1,12 +1,6 @@
 //! The tree of events: the occasion, its days, their tags and the parts of those.
 
-use super::{
-    Cluster, Inference, Occasion,
-    rank::Siblings,
-    refine::{Alternative, Check},
-    teller::Teller,
-    titles,
-};
+use super::{Cluster, Inference, Occasion, checks::Check, rank::Siblings, refine::Alternative, teller::Teller, titles};
 use crate::{
     model::{Appointment, CameraTime, Descriptor, Fix, Place, Span, Term, day_of, lore},
     sources::{Inquiry, Stop},
@@ -81,7 +75,12 @@ pub struct Story {
 impl Event {
     /// This event and all below it, parents first.
     pub fn walk(&self) -> Vec<&Self> {
-        std::iter::once(self).chain(self.children.iter().flat_map(Self::walk)).collect()
+        let (mut pending, mut all) = (vec![self], Vec::new());
+        while let Some(event) = pending.pop() {
+            all.push(event);
+            pending.extend(event.children.iter().rev());
+        }
+        all
     }
 
     /// Its shots and those of its sub-events.
@@ -89,8 +88,13 @@ impl Event {
         self.walk().into_iter().flat_map(|event| event.shots.iter().copied())
     }
 
+    /// Sorts by time. Events with none come last.
+    fn order(&self) -> impl Ord + use<> {
+        (self.span.is_none(), self.span.map(Span::interval))
+    }
+
     fn around(class: &Term, label: String, shots: Vec<usize>, mut children: Vec<Self>) -> Self {
-        children.sort_by_key(|child| (child.span.is_none(), child.span.map(Span::interval)));
+        children.sort_by_key(Self::order);
         let span = children.iter().filter_map(|child| child.span).reduce(Span::union);
         Self {
             class: class.clone(),
@@ -106,8 +110,13 @@ impl Event {
 }
 
 /// Builds the tree.
-pub fn tell(occasion: Occasion, stops: &[Stop], clusters: Vec<Cluster>, inference: Inference) -> Story {
-    let span = Span::of(occasion.shots.iter().filter_map(|shot| shot.time));
+pub fn tell(
+    occasion: Occasion,
+    stops: &[Stop],
+    clusters: Vec<Cluster>,
+    inference: Inference,
+    span: Option<Span>,
+) -> Story {
     let siblings = Siblings::new(occasion, &clusters, &inference.tags, span, true);
     let teller = Teller { siblings: &siblings, stops, inference: &inference };
     let events: Vec<Event> =
@@ -143,10 +152,10 @@ pub fn tell(occasion: Occasion, stops: &[Stop], clusters: Vec<Cluster>, inferenc
         // The days are already in order, and one of them may have no times to be sorted by.
         (whole.span, whole.locality) = (span, titles::Locality::commonest(&roots));
         if roots.iter().all(|event| event.class != *lore!("Day")) {
-            roots.sort_by_key(|event| (event.span.is_none(), event.span.map(Span::interval)));
+            roots.sort_by_key(Event::order);
         }
         whole.children = roots;
-        whole.label = titles::occasion(occasion.ontology, &whole, dates);
+        whole.label = titles::occasion(occasion, &whole, dates);
         roots = vec![whole];
     }
     super::pins::rename(occasion, &mut roots);

@@ -3,6 +3,7 @@
 use super::{
     Cluster, Occasion, Tuning,
     bonds::lookalikes,
+    clusters::span_of,
     observed::Evidence,
     pixels::likeness,
     refine::{entry_for, venue_for},
@@ -43,7 +44,7 @@ impl Tag {
         members.sort_by_key(|&at| (clusters[at].span.is_none(), clusters[at].span.map(Span::interval), at));
         let mut evidence =
             Evidence::pooled(members.iter().map(|&at| (clusters[at].shots.len(), &clusters[at].evidence)));
-        evidence.span = members.iter().filter_map(|&at| clusters[at].span).reduce(Span::union);
+        evidence.span = span_of(clusters, &members);
         Self { kind, pin: members.iter().find_map(|&at| clusters[at].pin), clusters: members, evidence }
     }
 }
@@ -64,10 +65,7 @@ pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: 
     let pinned =
         (0..clusters.len()).filter_map(|at| Some((clusters[at].pin?, at))).into_group_map().into_iter().sorted();
     let mut groups = pinned.map(|(_, members)| (kinds[members[0]], members)).collect_vec();
-    let spans = groups
-        .iter()
-        .map(|(_, members)| members.iter().filter_map(|&at| clusters[at].span).reduce(Span::union))
-        .collect_vec();
+    let spans = groups.iter().map(|(_, members)| span_of(clusters, members)).collect_vec();
     for (kind, members) in dated(occasion, clusters, kinds, tuning) {
         // Photos that came after a correction, as from another camera, join the corrected event that they fall in.
         let is_inside =
@@ -85,8 +83,14 @@ pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: 
             None => groups.push((kind, members)),
         }
     }
+    add_undated(occasion, clusters, kinds, &mut groups);
+    groups.into_par_iter().map(|(kind, members)| Tag::new(kind, members, clusters)).collect()
+}
+
+/// Puts each cluster with no time in the event of its kind that it looks like, or else in one with its neighbours.
+fn add_undated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], groups: &mut Vec<(usize, Vec<usize>)>) {
     let dated_count = groups.len();
-    let device = |at: usize| &occasion.shots[clusters[at].shots[0]].device;
+    let device = |at: usize| &clusters[at].first(occasion).device;
     let undated = (0..clusters.len())
         .filter(|&at| clusters[at].span.is_none() && clusters[at].pin.is_none() && kinds[at] != Domain::MISCELLANEOUS)
         .collect_vec();
@@ -111,7 +115,6 @@ pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: 
             None => groups.extend((!rest.is_empty()).then_some((kind, rest))),
         }
     }
-    groups.into_par_iter().map(|(kind, members)| Tag::new(kind, members, clusters)).collect()
 }
 
 /// The pause between photos that is usual within a day of the occasion: the geometric mean of those that are no burst.
@@ -140,7 +143,7 @@ fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuni
         let venue = venue_for(occasion, class, &cluster.evidence, &[]).map(|(place, _)| &place.id);
         let entry = entry_for(occasion, class, &cluster.evidence, None).map(|entry| &entry.id);
         let next = Seed { kind, clusters: vec![at], span, fix: cluster.fix, venue, entry };
-        let device = &occasion.shots[cluster.shots[0]].device;
+        let device = &cluster.first(occasion).device;
         if cluster.pin.is_some() {
             last_seed.insert(device, (usize::MAX, span.end.time));
             continue;
@@ -187,9 +190,8 @@ fn continues(
     let (last, cluster) = (&clusters[seed.clusters[seed.clusters.len() - 1]], &clusters[next.clusters[0]]);
     let gap = seed.span.interval().gap(next.span.interval());
     let distance = seed.fix.zip(next.fix).map(|(a, b)| a.gap(b));
-    let party = |cluster: &Cluster| occasion.shots[cluster.shots[0]].party;
     // Photos with no position take no place from a device that is not shown to be with them.
-    let is_stranger = party(last) != party(cluster)
+    let is_stranger = last.first(occasion).party != cluster.first(occasion).party
         && seed.fix.is_some() != next.fix.is_some()
         && (seed.kind == Domain::MISCELLANEOUS || seed.venue.or(next.venue).is_some());
     let day = |span: Span| day_of(span.start.time.naive_local());
@@ -201,20 +203,12 @@ fn continues(
         return true;
     }
     let rules_out = |cluster: &Cluster, venue: Option<&Term>| {
-        venue.is_some_and(|id| {
-            !cluster
-                .evidence
-                .facts
-                .iter()
-                .any(|fact| fact.venue().is_some_and(|place| place.id == *id) && fact.confidence() >= POSSIBLE)
-        })
+        venue.is_some_and(|id| !cluster.evidence.venues().any(|(place, share)| place.id == *id && share >= POSSIBLE))
     };
     let is_roaming = class.reach > ROAMS;
     match (seed.entry.zip(next.entry), seed.venue.zip(next.venue)) {
         (Some((a, b)), _) => a == b && distance.is_none_or(|distance| distance <= class.reach),
-        (_, Some((a, b))) if a == b => {
-            gap <= class.pause * if is_interrupted { 1 } else { 2 } && (!is_interrupted || gap <= class.pause / 3)
-        }
+        (_, Some((a, b))) if a == b => gap <= if is_interrupted { class.pause / 3 } else { class.pause * 2 },
         (_, Some(_)) if !is_roaming => false,
         _ if !is_roaming
             && distance.is_some_and(|distance| distance > NEXT_DOOR)

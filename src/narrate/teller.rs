@@ -2,7 +2,8 @@
 
 use super::{
     Event, Inference, Tagging,
-    observed::{Evidence, Venue},
+    checks::{self, check},
+    observed::Venue,
     rank::{Scene, Siblings},
     refine::{self, Alternative},
     tags::Tag,
@@ -46,7 +47,7 @@ impl Teller<'_> {
         if let Some(name) = pin.and_then(|pin| pin.place.as_ref()) {
             let is_named =
                 |place: &&Arc<Place>| place.name.as_ref().is_some_and(|own| own.to_lowercase() == name.to_lowercase());
-            tagging.venue = evidence.facts.iter().filter_map(|fact| fact.venue()).find(is_named).cloned();
+            tagging.venue = evidence.venues().map(|(place, _)| place).find(is_named).cloned();
             tagging.address = Some(name.clone()).filter(|name| !name.is_empty() && tagging.venue.is_none());
         }
         let term = chosen.unwrap_or(&classes[finest].term);
@@ -58,7 +59,7 @@ impl Teller<'_> {
         let label = if depth > 0 {
             titles::capitalised(occasion.ontology.label(&classes[finest].term))
         } else {
-            titles::event(occasion.ontology, term, classes[finest].reach, &tagging, &locality)
+            titles::event(occasion.ontology, term, classes[finest].reach, &tagging, &locality, evidence.span)
         };
         Event {
             class: term.clone(),
@@ -115,10 +116,8 @@ impl Teller<'_> {
                 / evidence.photos as f64
         };
         let at_venue = scene.at(venue.as_ref().map_or(scene.this.venue, |venue| Venue::Is(&venue.id)));
-        let checks = class
-            .criteria
-            .iter()
-            .map(|criterion| refine::check(if criterion.required { &at_venue } else { scene }, criterion));
+        let checks =
+            class.criteria.iter().map(|criterion| check(if criterion.required { &at_venue } else { scene }, criterion));
         let tagged = evidence
             .facts
             .iter()
@@ -143,7 +142,7 @@ impl Teller<'_> {
             reason: None,
         };
         let mut alternatives = rivals.take(ALTERNATIVES).map(rival).collect_vec();
-        alternatives.extend(self.other_kinds(scene, tag, evidence, &belief));
+        alternatives.extend(self.other_kinds(scene, tag, &belief));
         alternatives.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
         Tagging {
             clusters: tag.clusters.clone(),
@@ -175,14 +174,8 @@ impl Teller<'_> {
     }
 
     /// The runners-up, the kinds that a veto kept from winning, and the tags that validation cancelled.
-    fn other_kinds(
-        &self,
-        scene: &Scene,
-        tag: &Tag,
-        evidence: &Evidence,
-        belief: &dyn Fn(usize) -> f64,
-    ) -> Vec<Alternative> {
-        let occasion = self.siblings.occasion;
+    fn other_kinds(&self, scene: &Scene, tag: &Tag, belief: &dyn Fn(usize) -> f64) -> Vec<Alternative> {
+        let (occasion, evidence) = (self.siblings.occasion, &tag.evidence);
         let alternative = |kind: usize, venue: Option<Arc<Place>>, reason: Option<String>| {
             let class = occasion.domain.head(kind);
             let venue =
@@ -209,7 +202,7 @@ impl Teller<'_> {
             let score = scene.score(occasion.domain.head(kind));
             match score.veto {
                 Some(veto) if score.evidence + veto.constraint.against > winner => {
-                    found.push(alternative(kind, None, Some(refine::reason(scene, veto))))
+                    found.push(alternative(kind, None, Some(checks::reason(scene, veto))))
                 }
                 Some(_) => {}
                 None => open.push((kind, belief(kind))),

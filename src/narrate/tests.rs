@@ -46,7 +46,7 @@ fn told(root: &str, runs: &[Run], has_pictures: bool) -> Vec<String> {
     };
     let pixels = has_pictures.then(|| {
         let prompts = (0..count).filter_map(|at| vector(&[(at, 1.0)])).collect_vec();
-        Pixels::new(frames.iter().map(|frame| picture(frame.2)).collect(), &domain, &prompts)
+        Prompts::new(&domain, prompts).score(frames.iter().map(|frame| picture(frame.2)).collect())
     });
     let (shots, pins) = (shots.collect_vec(), Pins::default());
     let (pixels, method) = (pixels.as_ref(), Method::default());

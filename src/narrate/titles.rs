@@ -2,7 +2,7 @@
 
 use super::{Event, Occasion, observed::Evidence, story::Tagging};
 use crate::{
-    model::{Metres, Term, Value, day_of, lore},
+    model::{Metres, Span, Term, Value, lore},
     ontology::Ontology,
 };
 use chrono::{Datelike, NaiveDate, Timelike};
@@ -75,16 +75,25 @@ pub fn day(day: NaiveDate) -> String {
     day.format("%A %-d %B %Y").to_string()
 }
 
-/// The calendar's title, or else the class with its venue or its town.
-pub fn event(ontology: &Ontology, class: &Term, reach: Metres, tagging: &Tagging, locality: &Locality) -> String {
+/// The calendar's title, or else the class with its venue or its town. An event with no class and no venue is called by
+/// its time of day: "Afternoon in Lisbon".
+pub fn event(
+    ontology: &Ontology,
+    class: &Term,
+    reach: Metres,
+    tagging: &Tagging,
+    locality: &Locality,
+    span: Option<Span>,
+) -> String {
     if let Some(entry) = &tagging.entry {
         return entry.title.split_whitespace().join(" ");
     }
-    let name = capitalised(ontology.label(class));
-    match (
-        tagging.venue.as_ref().and_then(|venue| venue.display_name()).or(tagging.address.as_deref()),
-        locality.phrase(),
-    ) {
+    let name = match span {
+        Some(span) if class == lore!("Miscellaneous") => time_of_day(span).to_owned(),
+        _ => capitalised(ontology.label(class)),
+    };
+    let venue = tagging.venue.as_ref().and_then(|venue| venue.display_name()).or(tagging.address.as_deref());
+    match (venue, locality.phrase()) {
         (Some(venue), _) => ontology
             .inherited::<String>(class, lore!("title"))
             .unwrap_or(format!("{name} at {{place}}"))
@@ -94,19 +103,27 @@ pub fn event(ontology: &Ontology, class: &Term, reach: Metres, tagging: &Tagging
     }
 }
 
-/// "Rome and Naples, September 2021" for a trip, and "Wedding in Bath, 5 June 2021" for anything else.
-pub fn occasion(ontology: &Ontology, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> String {
-    let name = capitalised(ontology.label(&whole.class));
-    let what = if is_journey(ontology, whole, dates) {
-        destinations(whole).unwrap_or(name)
-    } else {
-        whole.locality.phrase().map_or(name.clone(), |town| format!("{name} {town}"))
-    };
-    dated(what, dates)
+fn time_of_day(span: Span) -> &'static str {
+    let (start, end) = (span.start.time.naive_local(), span.end.time.naive_local());
+    match (start + (end - start) / 2).hour() {
+        5..12 => "Morning",
+        12..18 => "Afternoon",
+        18..23 => "Evening",
+        _ => "Night",
+    }
 }
 
-fn is_journey(ontology: &Ontology, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> bool {
-    ontology.is_a(&whole.class, lore!("Trip")) && dates.is_some_and(|(first, last)| first < last)
+/// "Rome and Naples, September 2021" for a trip with destinations, or else the calendar's title, or else "Wedding in
+/// Bath, 5 June 2021".
+pub fn occasion(occasion: Occasion, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> String {
+    let ontology = occasion.ontology;
+    let is_journey = ontology.is_a(&whole.class, lore!("Trip")) && dates.is_some_and(|(first, last)| first < last);
+    let by_class = || {
+        let town = whole.locality.phrase().filter(|_| !is_journey);
+        [capitalised(ontology.label(&whole.class))].into_iter().chain(town).join(" ")
+    };
+    let destinations = is_journey.then(|| destinations(whole)).flatten();
+    dated(destinations.or_else(|| occasion.pins.entry.clone()).unwrap_or_else(by_class), dates)
 }
 
 /// The few towns, the one region or the few countries that hold most of the photos, if there are such.
@@ -141,32 +158,6 @@ fn towns(whole: &Event) -> Vec<(&String, usize)> {
         }
     }
     towns
-}
-
-/// Gives an occasion its calendar's title, unless its destinations say more, and calls an event that has no class by
-/// its time of day: "Afternoon in Lisbon".
-pub fn polish(occasion: Occasion, event: &mut Event) {
-    let (ontology, pins) = (occasion.ontology, occasion.pins);
-    let walls = event.span.map(|span| (span.start.time.naive_local(), span.end.time.naive_local()));
-    let dates = walls.map(|(start, end)| (day_of(start), day_of(end)));
-    if let Some(entry) = pins.entry.clone().filter(|_| Some(&event.class) == occasion.domain.root.as_ref())
-        && !(is_journey(ontology, event, dates) && destinations(event).is_some())
-    {
-        event.label = dated(entry, dates);
-    }
-    if let Some((start, end)) = walls.filter(|_| event.class == *lore!("Miscellaneous"))
-        && let Some(rest) = event.label.strip_prefix(&capitalised(ontology.label(&event.class)))
-        && pins.pins.iter().all(|pin| pin.label.as_ref() != Some(&event.label))
-    {
-        let part = match (start + (end - start) / 2).hour() {
-            5..12 => "Morning",
-            12..18 => "Afternoon",
-            18..23 => "Evening",
-            _ => "Night",
-        };
-        event.label = format!("{part}{rest}");
-    }
-    event.children.iter_mut().for_each(|child| polish(occasion, child));
 }
 
 fn dated(what: String, dates: Option<(NaiveDate, NaiveDate)>) -> String {

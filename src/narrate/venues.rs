@@ -5,8 +5,8 @@
 
 use super::{
     Occasion,
-    observed::mentions,
     sites::{Site, scatter, sites},
+    words::names,
 };
 use crate::{
     model::{About, Fact, Fix, Interval, Value, lore},
@@ -65,11 +65,8 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
             .filter(|site| site.place.position.distance(fix.position).0 <= AROUND)
             .map(|site| site.draw.min(12.0))
             .sum();
-        let mut own = nearby
-            .into_iter()
-            .map(|site| (site, sites[site].draw * sites[site].density(fix) * named(stop, &sites[site])))
-            .collect_vec();
-        own = merged(own.into_iter().map(|(site, weight)| (sites[site].within.unwrap_or(site), weight)));
+        let weight = |site: &Site| site.draw * site.density(fix) * named(stop, site);
+        let mut own = merged(nearby.into_iter().map(|site| (sites[site].within.unwrap_or(site), weight(&sites[site]))));
         own.truncate(BEAM);
         let interval =
             stop.span.map_or(Interval { start: Default::default(), end: Default::default() }, |span| span.interval());
@@ -116,16 +113,12 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
     reserves
 }
 
+/// How much likelier the calendar makes a site.
 fn named(stop: &Stop, site: &Site) -> f64 {
-    let names = |fact: &Fact| match (&fact.about, &site.place.name) {
-        (About::Entry(entry), Some(name)) if name.len() >= 4 => {
-            entry.location.iter().chain([&entry.title]).any(|text| mentions(text, name))
-        }
-        _ => false,
-    };
+    let Some(name) = site.place.name.as_deref().filter(|name| name.len() >= 4) else { return 1.0 };
     stop.facts
         .iter()
-        .filter(|fact| names(fact))
+        .filter(|fact| matches!(&fact.about, About::Entry(entry) if names(entry, name)))
         .map(|fact| NAMED_IN_CALENDAR * fact.confidence().powi(2))
         .fold(1.0, f64::max)
 }
@@ -203,11 +196,12 @@ fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
         if let Some(last) = forward.last() {
             let left: f64 =
                 states[at - 1].iter().zip(last).map(|(state, weight)| weight * (1.0 - stays(at, state))).sum();
-            weights.iter_mut().for_each(|weight| *weight *= left * moves(at));
+            let moved = left * moves(at);
+            weights.iter_mut().for_each(|weight| *weight *= moved);
             for (state, weight) in states[at - 1].iter().zip(last) {
-                next(at, state)
-                    .into_iter()
-                    .for_each(|same| weights[same] += weight * here[same].stays * here[same].density);
+                if let Some(same) = next(at, state) {
+                    weights[same] += weight * here[same].stays * here[same].density;
+                }
             }
         }
         forward.push(normalised(weights.iter().zip(here).map(|(weight, state)| weight * state.lingers)));

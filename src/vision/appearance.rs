@@ -1,6 +1,7 @@
 //! Measures of a picture that need no model.
 
-use super::{Picture, embedding::dot};
+use super::Picture;
+use crate::cluster::dot;
 use image::{GrayImage, Rgb, imageops};
 
 /// Every measure is taken on a square of this side, so that the size of the original does not matter.

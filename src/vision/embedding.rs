@@ -1,5 +1,6 @@
 //! Directions in the space that pictures and texts share.
 
+use crate::cluster::dot;
 use std::sync::Arc;
 
 /// A vector of unit length. Clones share their numbers.
@@ -32,16 +33,6 @@ impl Embedding {
     }
 }
 
-/// The dot product, summed in independent lanes so that it compiles to vector instructions.
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut lanes = [0.0; 16];
-    for (a, b) in a.iter().zip(b) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
-    }
-    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
-}
-
 /// Adds `terms` to `sums`, element by element.
 pub(super) fn add(sums: &mut [f32], terms: &[f32]) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
@@ -64,11 +55,5 @@ mod tests {
         assert!((Embedding::mean([&east, &north]).unwrap().cosine(&east) - 0.5f32.sqrt()).abs() < 1e-6);
         assert_eq!(Embedding::mean([&east, &west]), None);
         assert_eq!(Embedding::mean([]), None);
-    }
-
-    #[test]
-    fn the_dot_product_covers_lanes_and_remainder() {
-        let values: Vec<f32> = (1..=35u8).map(f32::from).collect();
-        assert_eq!(dot(&values, &values), 14_910.0);
     }
 }

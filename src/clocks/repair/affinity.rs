@@ -1,6 +1,7 @@
 //! How much two photos suggest one moment, by what they show, in what light and where they were taken.
 
 use super::roll::Mark;
+use crate::cluster::dot;
 use rayon::prelude::*;
 
 /// A resemblance starts to count this many standard deviations above the usual, and grows e-fold in this many.
@@ -107,14 +108,4 @@ fn mean(values: impl Iterator<Item = f32>) -> f32 {
     let (sum, count) =
         values.filter(|value| value.is_finite()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
-}
-
-/// Summed in independent lanes, so that it compiles to vector instructions.
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut lanes = [0.0; 16];
-    for (a, b) in a.iter().zip(b) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
-    }
-    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }

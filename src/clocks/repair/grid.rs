@@ -1,6 +1,7 @@
 //! Evenly spaced shifts, and the votes of several photos for each of them at once.
 
 use super::roll::MINUTE;
+use rten_simd::{Isa, SimdOp};
 use std::array::from_fn;
 
 /// The time between two people's photos of one subject: each scale with its share.
@@ -38,26 +39,35 @@ impl Grid {
     /// Spreads the weights of the matches at each shift over the [`LAGS`], and replaces each density by
     /// `weight * ln(1 + scale * density)`.
     pub fn vote(self, hits: &mut [Lanes], scales: Lanes, weights: Lanes) {
+        Vote { step: self.step, hits, scales, weights }.dispatch();
+    }
+}
+
+/// Plain loops, which `dispatch` compiles once for each instruction set. All give the same sums.
+struct Vote<'a> {
+    step: f64,
+    hits: &'a mut [Lanes],
+    scales: Lanes,
+    weights: Lanes,
+}
+
+impl SimdOp for Vote<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, _: I) {
+        let Self { step, hits, scales, weights } = self;
         // Two-sided exponential kernels, as one running sum in each direction.
-        let decays = LAGS.map(|(scale, _)| (-self.step / scale).exp() as f32);
-        let gains: [f32; 3] =
-            from_fn(|lag| (LAGS[lag].1 / self.step) as f32 * (1.0 - decays[lag]) / (1.0 + decays[lag]));
-        let advance = |sums: &mut [Lanes; 3], hit: &Lanes| {
-            let mut density = [0.0; LANES];
-            for ((sums, decay), gain) in sums.iter_mut().zip(decays).zip(gains) {
-                for lane in 0..LANES {
-                    // The floor keeps the sums clear of subnormal numbers, which are slow.
-                    sums[lane] = sums[lane] * decay + (hit[lane] + 1e-20);
-                    density[lane] += sums[lane] * gain;
-                }
-            }
-            density
-        };
+        let decays = LAGS.map(|(scale, _)| (-step / scale).exp() as f32);
+        let gains: [f32; 3] = from_fn(|lag| (LAGS[lag].1 / step) as f32 * (1.0 - decays[lag]) / (1.0 + decays[lag]));
         let (mut sums, peak) = ([[0.0; LANES]; 3], gains.iter().sum::<f32>());
-        let forward: Vec<Lanes> = hits.iter().map(|hit| advance(&mut sums, hit)).collect();
+        let mut forward = vec![[0.0; LANES]; hits.len()];
+        for (forward, hit) in forward.iter_mut().zip(&*hits) {
+            *forward = advance(&mut sums, *hit, decays, gains);
+        }
         sums = [[0.0; LANES]; 3];
         for (hit, forward) in hits.iter_mut().zip(&forward).rev() {
-            let backward = advance(&mut sums, hit);
+            let backward = advance(&mut sums, *hit, decays, gains);
             for lane in 0..LANES {
                 hit[lane] =
                     weights[lane] * ln(1.0 + scales[lane] * (forward[lane] + backward[lane] - hit[lane] * peak));
@@ -66,7 +76,22 @@ impl Grid {
     }
 }
 
+/// Takes the running sums one cell further, and returns the density there.
+#[inline(always)]
+fn advance(sums: &mut [Lanes; 3], hit: Lanes, decays: [f32; 3], gains: [f32; 3]) -> Lanes {
+    let mut density = [0.0; LANES];
+    for lag in 0..LAGS.len() {
+        for lane in 0..LANES {
+            // The floor keeps the sums clear of subnormal numbers, which are slow.
+            sums[lag][lane] = sums[lag][lane] * decays[lag] + (hit[lane] + 1e-20);
+            density[lane] += sums[lag][lane] * gains[lag];
+        }
+    }
+    density
+}
+
 /// The logarithm of a positive number to about four places, with no call or branch to keep it out of a vector.
+#[inline(always)]
 fn ln(number: f32) -> f32 {
     let bits = number.to_bits();
     let (exponent, rest) = ((bits >> 23) as i32 - 127, f32::from_bits(bits & 0x007f_ffff | 0x3f80_0000) - 1.0);

@@ -12,7 +12,7 @@ pub use seeded::Seeded;
 
 use super::{Library, pipeline::Group};
 use crate::{
-    contextualize::{self, Collection, Match, Matcher, SubEvent},
+    contextualize::{Collection, matched},
     graph::{
         Quads, Record,
         terms::{self, part, score},
@@ -57,15 +57,11 @@ impl<'a> Galleries<'a> {
 
 /// Each device is a gallery, except that the seed's photos are gallery 0 whatever took them.
 fn galleries(shots: &[Shot], is_seed: impl Fn(usize) -> bool) -> Vec<usize> {
-    let devices = shots.iter().sorted_by_key(|shot| &shot.photo.path).map(|shot| &shot.device).unique().collect_vec();
+    let firsts =
+        shots.iter().zip(0..).map(|(shot, at)| (&shot.device, (&shot.photo.path, at))).into_grouping_map().min();
+    let devices = firsts.into_iter().sorted_by_key(|(_, first)| *first).map(|(device, _)| device).collect_vec();
     let number = |shot: &Shot| 1 + devices.iter().position(|device| **device == shot.device).unwrap_or_default();
     shots.iter().enumerate().map(|(at, shot)| if is_seed(at) { 0 } else { number(shot) }).collect()
-}
-
-fn matched(collection: &Collection, matcher: Option<Matcher>) -> (Vec<SubEvent>, Vec<Match>) {
-    let sub_events = contextualize::sub_events(collection);
-    let matches = contextualize::matches(collection, &sub_events, matcher.unwrap_or(Matcher::default_for(collection)));
-    (sub_events, matches)
 }
 
 /// An occasion's clocks and matches as RDF.
@@ -95,7 +91,7 @@ pub(super) fn record_cameras(group: &Group, story: &Story, occasion: &NamedNode)
     }
     let (sub_events, matches) = matched(&Galleries::new(group, story, &group.looks).collection(), None);
     let node = |at: usize| part(occasion, format!("subevent-{}", group.shots[sub_events[at].shots[0]].photo.id));
-    for at in matches.iter().flat_map(|found| [found.a, found.b]).sorted_by_key(|&at| node(at)).dedup() {
+    for at in matches.iter().flat_map(|found| [found.a, found.b]).unique() {
         let shots = &sub_events[at].shots;
         let span = Span::of(shots.iter().filter_map(|&shot| group.shots[shot].time));
         quads

@@ -8,7 +8,7 @@ use crate::model::{MediaKind, Photo, PhotoId};
 use anyhow::Result;
 use chrono::{NaiveDateTime, TimeDelta};
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, io};
 
 /// How many decoded pictures wait in memory for the model, for each thread.
 const BATCH: usize = 32;
@@ -29,7 +29,7 @@ pub struct Look {
 pub struct Looks {
     /// One for each photo, in the order given. Videos and files that cannot be decoded have none.
     pub looks: Vec<Option<Look>>,
-    /// What went wrong, sorted, with no message repeated.
+    /// What went wrong, sorted, with no message repeated. A file that is not there gives none.
     pub warnings: Vec<String>,
 }
 
@@ -96,11 +96,13 @@ fn look_with(photos: &[&Photo], model: Option<&dyn Encoder>, cache: &Cache, prog
 }
 
 fn or_warn<T>(outcome: Result<T>, warnings: &mut BTreeSet<String>) -> Option<T> {
-    let message = |error: anyhow::Error| match error.downcast_ref::<MissingLibheif>() {
-        Some(advice) => advice.to_string(),
-        None => format!("{error:#}"),
-    };
-    outcome.map_err(|error| warnings.insert(message(error))).ok()
+    let message =
+        |error: anyhow::Error| match (error.downcast_ref::<MissingLibheif>(), error.downcast_ref::<io::Error>()) {
+            (Some(advice), _) => Some(advice.to_string()),
+            (_, Some(cause)) if cause.kind() == io::ErrorKind::NotFound => None,
+            _ => Some(format!("{error:#}")),
+        };
+    outcome.map_err(|error| warnings.extend(message(error))).ok()
 }
 
 fn reading(photo: &Photo) -> Option<NaiveDateTime> {

@@ -86,13 +86,17 @@ fn other_cameras_and_screenshots_share_nothing() {
 }
 
 #[test]
-fn videos_are_passed_over_and_damaged_files_are_named() {
-    let (folder, mut photos) = album(&[(1, 0), (2, 1), (3, 2)]);
+fn videos_and_absent_files_are_passed_over_and_damaged_files_are_named() {
+    let (folder, mut photos) = album(&[(1, 0), (2, 1), (3, 2), (4, 3)]);
+    fs::remove_file(&photos[3].path).unwrap();
     photos[0].kind = MediaKind::Video;
     fs::write(&photos[1].path, "text").unwrap();
     let cache = Cache::open(folder.path()).unwrap();
     let Looks { looks, warnings } = look(&photos.iter().collect::<Vec<_>>(), None, &cache, &|| ());
-    assert_eq!(looks, [None, None, Some(Look { appearance: cache.appearance(PhotoId(3)).unwrap(), embedding: None })]);
+    assert_eq!(
+        looks,
+        [None, None, Some(Look { appearance: cache.appearance(PhotoId(3)).unwrap(), embedding: None }), None]
+    );
     assert!(matches!(&warnings[..], [warning] if warning.contains("2.tif: it is not a JPEG")), "{warnings:?}");
     assert_eq!(run(&photos, &folder).1, 1);
 }
@@ -116,6 +120,6 @@ fn embeddings_and_prompts_are_read_back_from_the_cache() {
 
     let texts = ["a cake".to_owned(), "a ship".to_owned()];
     let first = prompts(&texts, &model, &cache).unwrap();
-    assert!(first[1].cosine(&model.embed_texts(&texts).unwrap()[1]) > 0.9999);
+    assert!(first[1].cosine(&model.embed_text(&texts[1]).unwrap()) > 0.9999);
     assert_eq!(cache.sourced_embedding(model.id(), Subject::Text("a ship")).unwrap().1, first[1]);
 }

@@ -173,7 +173,7 @@ fn butterfly(low: &mut [f32; LANES], high: &mut [f32; LANES]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::embedding::dot;
+    use crate::cluster::dot;
 
     #[test]
     fn every_kernel_matches_floating_point_despite_an_outlying_channel() {

@@ -15,7 +15,6 @@ mod weights;
 
 use super::{Embedding, Picture};
 use anyhow::{Context, Result, anyhow};
-use rayon::prelude::*;
 use std::{
     path::{Path, PathBuf},
     sync::OnceLock,
@@ -82,12 +81,8 @@ impl Model {
         self.direction(&tower.run(&picture.resized(SIDE, SIDE))?)
     }
 
-    /// Embeds texts, in parallel. Case and punctuation are ignored, and so is all after 63 tokens.
-    pub fn embed_texts(&self, texts: &[String]) -> Result<Vec<Embedding>> {
-        texts.par_iter().map(|text| self.embed_text(text)).collect()
-    }
-
-    pub(super) fn embed_text(&self, text: &str) -> Result<Embedding> {
+    /// Embeds a text. Case and punctuation are ignored, and so is all after 63 tokens.
+    pub fn embed_text(&self, text: &str) -> Result<Embedding> {
         let weights = self.checkpoint.weights()?;
         let tower = self.prepared(&self.text, || TextTower::load(&weights, &self.folder.join(TOKENIZER)))?;
         self.direction(&tower.run(text, &weights)?)

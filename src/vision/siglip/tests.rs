@@ -34,7 +34,7 @@ fn a_picture_matches_the_reference_on_any_number_of_threads() {
 #[ignore = "needs the image model"]
 fn texts_match_the_reference() {
     let model = model();
-    let embedding = &model.embed_texts(&["People  dancing!".into()]).unwrap()[0];
+    let embedding = &model.embed_text("People  dancing!").unwrap();
     assert_starts_with(
         embedding,
         [
@@ -61,9 +61,8 @@ fn the_right_caption_wins() {
     let picture = Picture(RgbImage::from_fn(SIDE, SIDE, |x, y| Rgb(if disc(x, y) { [220, 0, 0] } else { [255; 3] })));
     let model = model();
     let seen = model.embed(&picture).unwrap();
-    let captions = ["a red circle on a white background", "people cutting a cake"].map(String::from);
-    let logits: Vec<_> =
-        model.embed_texts(&captions).unwrap().iter().map(|text| model.logit(text.cosine(&seen))).collect();
+    let captions = ["a red circle on a white background", "people cutting a cake"];
+    let logits = captions.map(|text| model.logit(model.embed_text(text).unwrap().cosine(&seen)));
     assert!(logits[0] > 0.0 && logits[1] < -8.0, "{logits:?}");
 }
 

@@ -8,7 +8,7 @@ use super::{
     transformer::{FeedForward, LAYERS, Layer, Normed, Scratch},
     weights::Weights,
 };
-use crate::vision::embedding::{add, dot};
+use crate::{cluster::dot, vision::embedding::add};
 use anyhow::{Context, Error, Result};
 use image::RgbImage;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
