@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the tables of docs/accuracy.md, by running a photolore binary on the shared albums and tables."""
+"""Print the accuracy tables of docs/figures.md, by running a photolore binary on the shared albums and tables."""
 
 import argparse
 import csv

@@ -5,4 +5,6 @@ mod tags;
 mod truth;
 
 pub use tags::{Measures, measure};
-pub use truth::{Label, Truth};
+pub use truth::Truth;
+
+use truth::Label;

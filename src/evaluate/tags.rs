@@ -2,13 +2,13 @@
 
 use super::{Label, Truth};
 use crate::{
-    model::{Span, Term, lore},
+    model::{LocalTime, Span, Term, lore},
     narrate::{Event, Occasion, Story},
     sources::Outcome,
 };
 use itertools::Itertools;
 use serde::Serialize;
-use std::hash::Hash;
+use std::{collections::HashMap, hash::Hash};
 
 /// A source that answers for less than this share of the photos is insufficient.
 const SUFFICIENT: f64 = 0.3;
@@ -51,7 +51,7 @@ struct Judged<'a> {
     types: Vec<String>,
     /// The level of the tag over that of an accepted class that is finer than it.
     nearness: f64,
-    time: Option<crate::model::LocalTime>,
+    time: Option<LocalTime>,
 }
 
 impl Judged<'_> {
@@ -87,8 +87,8 @@ fn b_cubed<A: Hash + Eq, B: Hash + Eq>(pairs: &[(A, B)]) -> Option<f64> {
     harmonic(share(&|pair| predicted[&pair.0]), share(&|pair| real[&pair.1]))
 }
 
-/// Measures some told occasions.
-pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
+/// The labelled photos, and the outermost tags.
+fn judged<'a>(told: &'a [(Occasion, Story)], truth: &'a Truth) -> (Vec<Judged<'a>>, Vec<&'a Event>) {
     let mut photos = Vec::new();
     let mut tags = Vec::new();
     for (occasion, story) in told {
@@ -105,17 +105,8 @@ pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
             let classes = &occasion.domain.classes;
             let level = |at: usize| classes[at].level as f64;
             let kind = occasion.domain.kinds.iter().find(|kind| types.contains(&&classes[kind.class].term));
-            let finer = kind.and_then(|kind| {
-                Some(
-                    level(kind.class)
-                        / level(
-                            *kind
-                                .members
-                                .iter()
-                                .find(|&&at| label.accept.contains(&classes[at].term.name().to_lowercase()))?,
-                        ),
-                )
-            });
+            let is_accepted = |at: &&usize| label.accept.contains(&classes[**at].term.name().to_lowercase());
+            let finer = kind.and_then(|kind| Some(level(kind.class) / level(*kind.members.iter().find(is_accepted)?)));
             photos.push(Judged {
                 label,
                 tag,
@@ -125,6 +116,12 @@ pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
             });
         }
     }
+    (photos, tags)
+}
+
+/// Measures some told occasions.
+pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
+    let (photos, tags) = judged(told, truth);
     let classed = photos.iter().filter(|photo| !photo.label.accept.is_empty()).collect_vec();
     let share_right =
         |photos: &mut dyn Iterator<Item = &&Judged>| mean(photos.map(|photo| f64::from(photo.is_right())));
@@ -141,7 +138,9 @@ pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
         .filter(|photo| photo.is_answered())
         .into_group_map_by(|photo| photo.tag.map(|(tag, _)| tag));
     let by_tag = by_tag.into_iter().sorted_by_key(|(tag, _)| *tag).map(|(_, members)| members).collect_vec();
-    let cues = by_tag.iter().map(|members| cues(members, &photos)).collect_vec();
+    let times = photos.iter().filter_map(|photo| Some((photo.label.segment.as_ref()?, Span::of(photo.time)?)));
+    let spans = times.into_grouping_map().reduce(|a, _, b| a.union(b));
+    let cues = by_tag.iter().map(|members| cues(members, &spans)).collect_vec();
     let claim = |members: &Vec<&Judged>| {
         Some((members[0].tag?.1.tag.as_ref()?.confidence, share_right(&mut members.iter())? >= 0.5))
     };
@@ -164,7 +163,7 @@ pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
 }
 
 /// One tag's correctness, and how far its time overlaps that of its commonest true sub-event.
-fn cues(members: &[&Judged], all: &[Judged]) -> (f64, Option<f64>) {
+fn cues(members: &[&Judged], true_spans: &HashMap<&String, Span>) -> (f64, Option<f64>) {
     let kind = mean(members.iter().map(|photo| if photo.is_right() { 1.0 } else { photo.nearness }));
     // A wrong or missing name still earns the share that the paper gives to the right category.
     let place =
@@ -177,11 +176,7 @@ fn cues(members: &[&Judged], all: &[Judged]) -> (f64, Option<f64>) {
         .counts()
         .into_iter()
         .max_by_key(|(segment, count)| (*count, *segment));
-    let real = segment.and_then(|(segment, _)| {
-        Span::of(
-            all.iter().filter(|photo| photo.label.segment.as_ref() == Some(segment)).filter_map(|photo| photo.time),
-        )
-    });
+    let real = segment.and_then(|(segment, _)| true_spans.get(segment).copied());
     let spans = members[0].tag.and_then(|(_, tag)| tag.span).zip(real);
     let time = spans.map(|(a, b)| f64::from(a.interval().gap(b.interval()).is_zero()));
     let overlap = spans.map(|(a, b)| {
@@ -191,6 +186,7 @@ fn cues(members: &[&Judged], all: &[Judged]) -> (f64, Option<f64>) {
     (mean([kind, place, time].into_iter().flatten()).unwrap_or(0.0), overlap)
 }
 
+/// Equation 9.
 fn context(tags: &[&Event]) -> Option<f64> {
     let asked = tags.iter().flat_map(|event| {
         event
@@ -205,14 +201,11 @@ fn context(tags: &[&Event]) -> Option<f64> {
         let answered =
             outcomes.iter().filter(|(outcome, _)| *outcome == Outcome::Answered).map(|(_, photos)| photos).sum::<f64>()
                 / photos;
-        error += photos
-            * if answered == 0.0 {
-                1.0
-            } else if answered < SUFFICIENT {
-                0.5
-            } else {
-                0.0
-            };
+        error += match answered {
+            0.0 => photos,
+            ..SUFFICIENT => photos / 2.0,
+            _ => 0.0,
+        };
         total += photos;
     }
     (total > 0.0).then(|| 1.0 - error / total)

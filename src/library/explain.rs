@@ -1,22 +1,20 @@
 //! Why an event has its class: each constraint's verdict, the sources behind it, and the alternatives.
 
-use super::{EventView, Library, resolve_gone};
+mod lookup;
+
+use super::{EventView, Library};
 use crate::{
     graph::{
-        source_query,
-        terms::{DATA, DERIVED_FROM, HYPOTHESES, core},
+        Node, source_query,
+        terms::{DERIVED_FROM, HYPOTHESES},
     },
+    lang::Verdict,
     model::Term,
     sources::query_of,
 };
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::{
-    Literal, NamedNode,
-    vocab::{rdf, rdfs},
-};
 use serde::Serialize;
-use std::path::Path;
 
 /// One constraint's verdict.
 #[derive(Clone, Debug, Serialize)]
@@ -109,9 +107,7 @@ impl Library {
             anyhow::Ok(CheckView {
                 constraint: check.get("constraint").unwrap_or_default(),
                 required: check.get("required").unwrap_or_default(),
-                verdict: crate::lang::Verdict(support)
-                    .truth()
-                    .map_or("unknown", |truth| if truth { "true" } else { "false" }),
+                verdict: Verdict(support).truth().map_or("unknown", |truth| if truth { "true" } else { "false" }),
                 confidence: support.abs(),
                 evidence: check.get("evidence"),
                 sources: check.all(DERIVED_FROM).into_iter().map(|source| self.label(source)).try_collect()?,
@@ -127,7 +123,7 @@ impl Library {
                 cancelled: other.get("reason"),
             })
         };
-        let inquiry = |inquiry: &crate::graph::Node| {
+        let inquiry = |inquiry: &Node| {
             let iri = inquiry.text("source").unwrap_or_default();
             let source = self.graph.node(iri)?;
             // A user's own query lies in a file beside its declaration, which may be gone by now.
@@ -187,99 +183,5 @@ impl Library {
             Ok(format!("{} {value}{unit}", self.label(kind)?))
         };
         self.graph.node(event)?.all("ambientConstraint").into_iter().map(describe).collect()
-    }
-
-    /// The event with this IRI, identifier or label, or the innermost event of the photo with this path or file name.
-    pub fn find_event(&self, wanted: &str) -> Result<EventView> {
-        for id in [wanted.to_owned(), format!("{DATA}event:{wanted}")] {
-            if self.graph.node(&id)?.is_a("Event") {
-                return self.event(&id);
-            }
-            if let Some(event) = self.follow_alias(&id)? {
-                return Ok(event);
-            }
-        }
-        if let Some(photo) = self.photo_at(wanted)? {
-            return self.event_of(photo.as_str(), wanted);
-        }
-        let lower = wanted.to_lowercase();
-        let read = |ids: Vec<NamedNode>| {
-            let events = ids.iter().filter(|id| id.as_str().starts_with(&format!("{DATA}event:")));
-            events.map(|id| self.event(id.as_str())).collect::<Result<Vec<_>>>()
-        };
-        let mut found = read(self.graph.subjects(rdfs::LABEL, &Literal::from(wanted))?)?;
-        if found.is_empty() && wanted.len() >= 4 && wanted.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            let (mut ids, prefix) = (self.graph.subjects(rdf::TYPE, &core("Event"))?, format!("{DATA}event:{wanted}"));
-            ids.retain(|id| id.as_str().starts_with(&prefix));
-            found = read(ids)?;
-        }
-        if found.is_empty() {
-            found = read(self.matching(rdfs::LABEL, |label| label.to_lowercase() == lower)?)?;
-        }
-        if found.is_empty() {
-            if let Some(photo) = self.photo_named(wanted)? {
-                return self.event_of(photo.as_str(), wanted);
-            }
-            found = read(self.matching(rdfs::LABEL, |label| label.to_lowercase().contains(&lower))?)?;
-        }
-        found.sort_by(|a, b| (&a.start, a.depth).cmp(&(&b.start, b.depth)));
-        match found.as_slice() {
-            [] => bail!("the library has no event or photo `{wanted}`; `photolore events` lists the events"),
-            [event] => Ok(event.clone()),
-            several => {
-                let lines = several.iter().take(10).map(|event| {
-                    format!("  {}  {}  {}", event.short_id(), event.start.as_deref().unwrap_or_default(), event.label)
-                });
-                bail!(
-                    "`{wanted}` fits {} events; give one of their identifiers:\n{}",
-                    several.len(),
-                    lines.format("\n")
-                )
-            }
-        }
-    }
-
-    /// The capture with this IRI, path or file name.
-    pub(super) fn find_photo(&self, wanted: &str) -> Result<NamedNode> {
-        let found = self.photo_at(wanted)?.map_or_else(|| self.photo_named(wanted), |photo| Ok(Some(photo)))?;
-        let photo = found.with_context(|| format!("the library has no photo `{wanted}`"))?;
-        Ok(self.graph.node(photo.as_str())?.text("versionOf").map_or(photo, NamedNode::new_unchecked))
-    }
-
-    fn photo_at(&self, wanted: &str) -> Result<Option<NamedNode>> {
-        if self.graph.node(wanted)?.text("path").is_some() {
-            return Ok(Some(NamedNode::new_unchecked(wanted)));
-        }
-        let Ok(path) = resolve_gone(Path::new(wanted)) else { return Ok(None) };
-        Ok(self.graph.subjects("path", &Literal::from(path.to_string_lossy()))?.pop())
-    }
-
-    fn photo_named(&self, wanted: &str) -> Result<Option<NamedNode>> {
-        let files = self.graph.records()?.into_iter().filter_map(|record| {
-            Some((record.photo.id, record.files.into_iter().find(|file| file.path.ends_with(wanted))?))
-        });
-        match files.collect_vec().as_slice() {
-            [] => Ok(None),
-            [(id, _)] => Ok(Some(crate::graph::Record::iri(*id))),
-            several => bail!(
-                "`{wanted}` fits {} photos, such as {} and {}",
-                several.len(),
-                several[0].1.path.display(),
-                several[1].1.path.display()
-            ),
-        }
-    }
-
-    fn event_of(&self, photo: &str, name: &str) -> Result<EventView> {
-        let capture = self.graph.node(self.find_photo(photo)?.as_str())?;
-        let why = if capture.text("time").is_some() { "run `photolore narrate`" } else { "it has no date" };
-        self.event(capture.text("witnesses").with_context(|| format!("{name} is in no event: {why}"))?)
-    }
-}
-
-impl EventView {
-    /// The end of its IRI, which is enough to name it.
-    pub fn short_id(&self) -> &str {
-        self.id.rsplit(':').next().unwrap_or_default()
     }
 }

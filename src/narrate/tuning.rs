@@ -1,6 +1,6 @@
 //! The numbers of the joint ranking. They are the same for every domain; what differs lives in the ontologies.
 
-/// The parameters. `docs/accuracy.md` says how each was checked.
+/// The parameters. `docs/figures.md` says how each was checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tuning {
     /// Log odds for each unit of weight on a constraint about the pictures.

@@ -2,7 +2,7 @@
 
 use crate::model::Position;
 use anyhow::Result;
-use chrono::NaiveDateTime;
+use chrono::{NaiveDateTime, Timelike};
 use exif::{Field, In, Rational, Tag, Value, experimental::Writer};
 use image::{ImageEncoder, Rgb, RgbImage, codecs::jpeg::JpegEncoder};
 use std::io::Cursor;
@@ -96,7 +96,6 @@ impl Jpeg<'_> {
             values.extend(codes.map(|(tag, code)| (tag, Value::Short(vec![code]))));
         }
         if let Some(time) = self.gps_time {
-            use chrono::Timelike;
             values.extend([
                 (Tag::GPSDateStamp, text(&time.format("%Y:%m:%d").to_string())),
                 (Tag::GPSTimeStamp, numbers(&[time.hour(), time.minute(), time.second()].map(f64::from))),

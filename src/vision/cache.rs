@@ -34,7 +34,7 @@ impl Cache {
     }
 
     /// The appearance of a photo that has been looked at.
-    pub fn appearance(&self, photo: PhotoId) -> Option<Appearance> {
+    pub(super) fn appearance(&self, photo: PhotoId) -> Option<Appearance> {
         let record = self.appearances.get(photo.0)?;
         let (counts, rest) = record.split_at(2 * BINS);
         let (sharpness, rest) = rest.split_first_chunk()?;

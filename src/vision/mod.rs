@@ -14,5 +14,5 @@ pub use appearance::{Appearance, Histogram};
 pub use cache::Cache;
 pub use embedding::Embedding;
 pub use look::{Look, Looks, look, prompts};
-pub use picture::{MissingLibheif, Picture};
+pub use picture::Picture;
 pub use siglip::Model;

@@ -18,7 +18,7 @@ mod tests;
 mod witness;
 
 use crate::model::{DeviceId, Fix, Instant, Interval, Position, Shot};
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::TimeDelta;
 use group::Solution;
 
 /// Each reset that only the pictures show costs another solution, so no more than this many are looked for.
@@ -55,13 +55,6 @@ pub enum Anchor {
         a: usize,
         /// The other.
         b: usize,
-    },
-    /// A shot shows the true local time.
-    Shows {
-        /// The shot.
-        shot: usize,
-        /// The time in the picture.
-        wall: NaiveDateTime,
     },
 }
 

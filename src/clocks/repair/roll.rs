@@ -101,7 +101,7 @@ impl Roll<'_> {
     }
 }
 
-pub fn seconds(wall: NaiveDateTime) -> f64 {
+fn seconds(wall: NaiveDateTime) -> f64 {
     wall.and_utc().timestamp() as f64
 }
 

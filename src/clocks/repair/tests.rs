@@ -1,6 +1,6 @@
 use super::{generated::Occasion, *};
 use crate::model::{CameraTime, LocalTime, Located, PositionSource, ZoneSource};
-use chrono::FixedOffset;
+use chrono::{FixedOffset, NaiveDateTime};
 
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
@@ -207,7 +207,7 @@ fn the_user_outranks_everything_and_others_follow() {
     let (shots, looks) = (occasion.shots(), occasion.looks());
     let told = |anchors: &[Anchor], looks| repair(&shots, &Evidence { looks, anchors, ..BLIND });
 
-    let clocks = told(&[Anchor::Shows { shot: 5, wall: occasion.truth[5] + TimeDelta::hours(2) }], &looks);
+    let clocks = told(&[Anchor::Offset { device: shots[5].device.clone(), by: TimeDelta::hours(2) }], &looks);
     assert_corrections(&clocks, &[2 * HOUR, 2 * HOUR, -HOUR], 12);
     assert_eq!(statuses(&clocks), [Status::Set, Status::Repaired, Status::Repaired]);
 

@@ -1,9 +1,9 @@
-//! Settles a clock by a witness outside the cameras: the user, a GPS receiver or a track.
+//! Settles a clock by a witness outside the cameras: a GPS receiver or a track.
 
 use super::{
-    Anchor, Basis, Evidence,
+    Basis, Evidence,
     reference::Plausibility,
-    roll::{DAY, HOUR, Known, MINUTE, Mark, Roll, is_bare, seconds},
+    roll::{DAY, HOUR, Known, MINUTE, Mark, Roll, is_bare},
     thinned,
 };
 use crate::model::{Metres, Shot};
@@ -26,18 +26,9 @@ const TRACK_STEP: f64 = 20.0;
 pub fn examine<'a>(roll: Roll<'a>, shots: &[Shot], evidence: &Evidence) -> Vec<Roll<'a>> {
     let mut parts = if roll.known.is_some() { vec![roll] } else { by_gps(roll, shots) };
     for part in &mut parts {
-        part.known = by_user(part, evidence).or(part.known).or_else(|| by_track(part, evidence));
+        part.known = part.known.or_else(|| by_track(part, evidence));
     }
     parts
-}
-
-fn by_user(roll: &Roll, evidence: &Evidence) -> Option<Known> {
-    let correction = evidence.anchors.iter().rev().find_map(|anchor| match anchor {
-        Anchor::Offset { device, by } => (*device == roll.device).then(|| by.as_seconds_f64()),
-        Anchor::Shows { shot, wall } => Some(seconds(*wall) - roll.mark(*shot)?.wall),
-        Anchor::Simultaneous { .. } => None,
-    })?;
-    Some(Known { correction, uncertainty: None, basis: Basis::User })
 }
 
 /// A wall time, and how far ahead of the receiver's local time it is.

@@ -1,16 +1,18 @@
 //! A correction as the user words it, and what it means for the photos as they are now.
 
-use super::{Action, Correction, PhotoRef};
+use super::{
+    Action, Correction,
+    members::{Member, Sort},
+};
 use crate::{
-    library::{EventView, Library},
-    model::{Instant, Term, lore},
+    library::{EventView, Library, settings::remember},
+    model::{Term, lore},
     narrate::occasions::Home,
     ontology::Ontology,
 };
-use anyhow::{Context, Result, bail, ensure};
-use chrono::{DateTime, FixedOffset, NaiveDateTime};
+use anyhow::{Context, Result, ensure};
+use chrono::NaiveDateTime;
 use itertools::Itertools;
-use oxigraph::model::{NamedNode, NamedNodeRef, vocab::rdf};
 use serde::Deserialize;
 
 /// Longer than any label that a person would type.
@@ -41,28 +43,15 @@ pub enum Amendment {
     Home(Home),
     /// Adds seconds to the clock of a device, named by its label or by one of its photos.
     Offset { device: String, seconds: i64 },
-    /// Says that a photo was taken at the same moment as another, whose clock is right.
+    /// Says that a photo was taken at the same moment as another. In one occasion the less trusted clock moves, and
+    /// elsewhere that of the first photo.
     Simultaneous { photo: String, other: String },
     /// Gives the true local time of a photo, as a clock in it shows.
     Shows { photo: String, time: NaiveDateTime },
 }
 
-/// A photo of an event.
-#[derive(Clone, PartialEq)]
-struct Member {
-    time: Option<Instant>,
-    iri: NamedNode,
-    reference: PhotoRef,
-}
-
-/// What an event is in the tree.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
-    Occasion,
-    Day,
-    Tag,
-    Part,
-}
+/// The fields of a [`Correction`]: its action, whether it is of occasions, its groups and its summary.
+type Meaning = (Action, bool, Vec<Vec<Member>>, String);
 
 impl Library {
     pub(super) fn interpret(&self, amendment: &Amendment) -> Result<Correction> {
@@ -157,7 +146,7 @@ impl Library {
                 format!("the clock of {device} needs {seconds:+} s"),
             ),
             Amendment::Simultaneous { photo, other } => {
-                let pair = [photo, other].map(|name| self.timed(name)).into_iter().collect::<Result<Vec<_>>>()?;
+                let pair = vec![self.timed(photo)?, self.timed(other)?];
                 let device =
                     |member: &Member| anyhow::Ok(self.graph.node(member.iri.as_str())?.get::<String>("device"));
                 ensure!(device(&pair[0])? != device(&pair[1])?, "both photos are from one device");
@@ -178,7 +167,7 @@ impl Library {
         correction.check().map(|()| correction)
     }
 
-    fn split(&self, event: &EventView, photo: &str) -> Result<(Action, bool, Vec<Vec<Member>>, String)> {
+    fn split(&self, event: &EventView, photo: &str) -> Result<Meaning> {
         let sort = self.sort(event)?;
         ensure!(
             matches!(sort, Sort::Occasion | Sort::Tag),
@@ -205,7 +194,7 @@ impl Library {
         ))
     }
 
-    fn moved(&self, photos: &[String], event: &EventView) -> Result<(Action, bool, Vec<Vec<Member>>, String)> {
+    fn moved(&self, photos: &[String], event: &EventView) -> Result<Meaning> {
         ensure!(
             self.sort(event)? == Sort::Tag,
             "\"{}\" is an occasion, a day or a part; name one of the events",
@@ -222,95 +211,10 @@ impl Library {
         for source in sources.unique_by(|source| source.id.clone()).collect_vec() {
             groups.push(self.members(&source)?.into_iter().filter(|member| !moved.contains(member)).collect());
         }
-        crate::library::settings::remember(&mut groups[0], moved);
+        remember(&mut groups[0], moved);
         let what =
             if let [photo] = photos { format!("{photo} belongs") } else { format!("{} photos belong", photos.len()) };
         Ok((Action::Move, false, groups, format!("{what} to \"{}\"", event.label)))
-    }
-
-    /// The event of a photo, passing over any part that it is in.
-    fn tag_of(&self, photo: &str) -> Result<EventView> {
-        let mut event = self.find_event(photo)?;
-        while let (Sort::Part, Some(parent)) = (self.sort(&event)?, &event.parent) {
-            event = self.event(parent)?;
-        }
-        Ok(event)
-    }
-
-    fn sort(&self, event: &EventView) -> Result<Sort> {
-        let node = self.graph.node(&event.id)?;
-        let is_in_tag = node
-            .text("parent")
-            .map(|parent| self.graph.node(parent))
-            .transpose()?
-            .is_some_and(|parent| parent.text("plausibility").is_some());
-        Ok(match (node.is_a("Occasion"), node.is_a("Day"), is_in_tag) {
-            (true, ..) => Sort::Occasion,
-            (_, true, _) => Sort::Day,
-            (.., true) => Sort::Part,
-            _ => Sort::Tag,
-        })
-    }
-
-    fn class_of(&self, event: &EventView) -> Result<String> {
-        self.graph.node(&event.id)?.get("class").context("the event has no class")
-    }
-
-    /// The photos of an event and its sub-events, in order of time.
-    fn members(&self, event: &EventView) -> Result<Vec<Member>> {
-        let id = NamedNode::new_unchecked(&event.id);
-        let mut events = vec![id];
-        let mut at = 0;
-        while let Some(parent) = events.get(at) {
-            for child in self.graph.subjects("parent", parent)? {
-                // An occasion inside a trip has its own corrections.
-                if !self.graph.node(child.as_str())?.is_a("Occasion") {
-                    events.push(child);
-                }
-            }
-            at += 1;
-        }
-        let photos: Vec<NamedNode> =
-            events.iter().map(|event| self.graph.subjects("witnesses", event)).flatten_ok().try_collect()?;
-        let mut members: Vec<Member> = photos.into_iter().map(|photo| self.member(photo)).try_collect()?;
-        members.sort_by(|a, b| {
-            (a.time.is_none(), a.time, &a.reference.path).cmp(&(b.time.is_none(), b.time, &b.reference.path))
-        });
-        Ok(members)
-    }
-
-    fn member(&self, iri: NamedNode) -> Result<Member> {
-        let node = self.graph.node(iri.as_str())?;
-        let reference =
-            PhotoRef { id: Term::new(iri.as_str()).name().to_owned(), path: node.get("path").unwrap_or_default() };
-        Ok(Member { time: node.get::<DateTime<FixedOffset>>("time").map(|time| time.to_utc()), iri, reference })
-    }
-
-    fn timed(&self, photo: &str) -> Result<Member> {
-        Some(self.member(self.find_photo(photo)?)?)
-            .filter(|member| member.time.is_some())
-            .with_context(|| format!("{photo} has no time to correct"))
-    }
-
-    /// One photo, or for a device's name or folder one from each week in which it was used.
-    fn clock_photos(&self, name: &str) -> Result<Vec<Member>> {
-        let devices: Vec<_> = self.graph.subjects(rdf::TYPE, NamedNodeRef::new_unchecked(lore!("Device").iri()))?;
-        let labels: Vec<_> = devices.iter().map(|device| self.label(device.as_str())).try_collect()?;
-        let photos = match labels.iter().position(|label| label.eq_ignore_ascii_case(name)) {
-            Some(at) => self.graph.subjects("device", &devices[at])?,
-            None if self.find_photo(name).is_ok() => return Ok(vec![self.timed(name)?]),
-            None => {
-                bail!("`{name}` is neither a photo nor a device; the devices are {}", labels.iter().sorted().join(", "))
-            }
-        };
-        let members: Vec<Member> = photos.into_iter().map(|photo| self.member(photo)).try_collect()?;
-        let weekly = members
-            .into_iter()
-            .filter(|member| member.time.is_some())
-            .unique_by(|member| member.time.map(|time| time.timestamp() / (7 * 86_400)))
-            .collect_vec();
-        ensure!(!weekly.is_empty(), "{name} wrote no times");
-        Ok(weekly)
     }
 }
 

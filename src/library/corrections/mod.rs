@@ -1,15 +1,20 @@
 //! Corrections: the only data in a library that cannot be rebuilt. They hang on photos, so they outlive any event.
 
 mod amendment;
+mod members;
 mod replay;
 
 pub use amendment::Amendment;
 pub(super) use replay::Replayed;
 
 use super::{Library, settings};
-use crate::{graph::Record, model::PhotoId, narrate::occasions::Home};
+use crate::{
+    graph::Record,
+    model::{PhotoId, Position},
+    narrate::occasions::Home,
+};
 use anyhow::{Context, Result, ensure};
-use chrono::NaiveDateTime;
+use chrono::{Datelike, NaiveDateTime};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::{cell::OnceCell, ffi::OsStr, path::Path};
@@ -123,7 +128,8 @@ impl Library {
             // Each known correction answers for one imported, so that saying A, then B, then A again stays so.
             let mut unmatched: Vec<_> = all.iter().map(identity).collect();
             for correction in imported {
-                match unmatched.iter().position(|other| *other == identity(&correction)) {
+                let own = identity(&correction);
+                match unmatched.iter().position(|other| *other == own) {
                     Some(at) => drop(unmatched.swap_remove(at)),
                     None => all.push(correction),
                 }
@@ -159,19 +165,19 @@ impl Library {
 }
 
 impl Correction {
-    /// A century bounds what date arithmetic has to bear.
     fn check(&self) -> Result<()> {
+        /// Bounds what date arithmetic has to bear.
         const CENTURY: i64 = 100 * 366 * 86_400;
         match &self.action {
             Action::Offset { seconds } => {
                 ensure!(seconds.unsigned_abs() <= CENTURY.unsigned_abs(), "the offset is more than a century")
             }
             Action::Shows { time } => {
-                ensure!((1826..=2200).contains(&chrono::Datelike::year(time)), "{time} is no time for a photo")
+                ensure!((1826..=2200).contains(&time.year()), "{time} is no time for a photo")
             }
             Action::Home(home) => {
                 ensure!(
-                    crate::model::Position::new(home.latitude, home.longitude).is_some(),
+                    Position::new(home.latitude, home.longitude).is_some(),
                     "{}, {} is no position",
                     home.latitude,
                     home.longitude

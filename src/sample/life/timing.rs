@@ -22,11 +22,9 @@ pub struct Timing {
 impl Timing {
     /// Reads a table with the columns `photographer` and `unix_time`.
     pub fn read(path: &Path) -> Result<Self> {
-        let sheet = Sheet::read(path, |cells| cells.iter().any(|cell| cell.eq_ignore_ascii_case("unix_time")))?;
-        let column = |name: &str| {
-            let found = sheet.headers.iter().position(|header| header.eq_ignore_ascii_case(name));
-            found.with_context(|| format!("{} has no column `{name}`", path.display()))
-        };
+        let sheet = Sheet::read(path, |cells| cells.iter().any(|cell| cell == "unix_time"))?;
+        let column =
+            |name: &str| sheet.column(&[name]).with_context(|| format!("{} has no column `{name}`", path.display()));
         let (who, when) = (column("photographer")?, column("unix_time")?);
         let mut times = Vec::new();
         for row in &sheet.rows {

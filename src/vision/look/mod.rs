@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use super::{Appearance, Cache, Embedding, MissingLibheif, Model, Picture, cache::Subject, siglip::SIDE};
+use super::{Appearance, Cache, Embedding, Model, Picture, cache::Subject, picture::MissingLibheif, siglip::SIDE};
 use crate::model::{MediaKind, Photo, PhotoId};
 use anyhow::Result;
 use chrono::{NaiveDateTime, TimeDelta};

@@ -33,8 +33,8 @@ pub struct Picture(pub(super) RgbImage);
 impl Picture {
     /// Decodes a file, reduced as far as is cheap while its shorter side keeps `min_side` pixels.
     ///
-    /// `orientation` is the EXIF code. The rotation that HEIC and AVIF files usually carry outranks it. They fail
-    /// with [`MissingLibheif`] where that library is absent.
+    /// `orientation` is the EXIF code. The rotation that HEIC and AVIF files usually carry outranks it. Where libheif
+    /// is absent, their error says how to install it.
     pub fn open(path: &Path, orientation: Option<u16>, min_side: u32) -> Result<Self> {
         Self::read(path, orientation, min_side.max(1)).with_context(|| format!("cannot decode {}", path.display()))
     }

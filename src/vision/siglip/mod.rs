@@ -71,12 +71,12 @@ impl Model {
     }
 
     /// Names the weights and the preprocessing. Embeddings are comparable only if their models have the same one.
-    pub fn id(&self) -> &str {
+    pub(super) fn id(&self) -> &str {
         &self.id
     }
 
     /// Embeds a picture. Call it from several threads to use several cores.
-    pub fn embed(&self, picture: &Picture) -> Result<Embedding> {
+    pub(super) fn embed(&self, picture: &Picture) -> Result<Embedding> {
         let tower = self.prepared(&self.image, || ImageTower::load(&self.checkpoint.weights()?))?;
         self.direction(&tower.run(&picture.resized(SIDE, SIDE))?)
     }

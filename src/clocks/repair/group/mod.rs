@@ -71,11 +71,8 @@ impl<'s, 'a> Solution<'s, 'a> {
         let mut bodies = solution.tie();
         bodies.sort_by(|a, b| solution.rank(b[0]).total_cmp(&solution.rank(a[0])));
         let free = bodies.split_off(bodies.partition_point(|body| rolls[body[0]].known.is_some()));
-        for body in [bodies.concat()]
-            .into_iter()
-            .chain(free)
-            .filter(|body| body.iter().any(|&roll| !rolls[roll].marks.is_empty()))
-        {
+        let has_marks = |body: &Body| body.iter().any(|&roll| !rolls[roll].marks.is_empty());
+        for body in [bodies.concat()].into_iter().chain(free).filter(has_marks) {
             let group = solution.grouped(vec![body]);
             solution.groups.push(group);
         }
