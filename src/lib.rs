@@ -1,7 +1,9 @@
 #![doc = include_str!("../docs/api.md")]
 
+mod export;
 pub mod library;
 pub mod model;
+mod pages;
 pub mod sample;
 
 // The layers below the API are public for the binary, the tests and the benchmarks. They are hidden only from rustdoc,
@@ -17,8 +19,6 @@ pub mod contextualize;
 #[cfg_attr(doc, doc(hidden))]
 pub mod evaluate;
 #[cfg_attr(doc, doc(hidden))]
-pub mod export;
-#[cfg_attr(doc, doc(hidden))]
 pub mod graph;
 #[cfg_attr(doc, doc(hidden))]
 pub mod lang;
@@ -28,8 +28,6 @@ pub mod media;
 pub mod narrate;
 #[cfg_attr(doc, doc(hidden))]
 pub mod ontology;
-#[cfg_attr(doc, doc(hidden))]
-pub mod pages;
 #[cfg_attr(doc, doc(hidden))]
 pub mod sources;
 #[cfg_attr(doc, doc(hidden))]

@@ -171,6 +171,8 @@ pub enum Command {
     #[command(flatten)]
     Outward(super::export::Command),
     #[command(flatten)]
+    Shell(super::shell::Command),
+    #[command(flatten)]
     Browser(super::serve::Command),
     /// Measure the story against a truth table
     Eval {

@@ -2,7 +2,7 @@
 
 use super::{
     arguments::{Arguments, Command, ContextCommand, OntologyCommand},
-    cameras,
+    cameras, explanation,
     output::{self, Format},
     progress::Terminal,
     prose, results,
@@ -14,6 +14,7 @@ use crate::{
         query::{LONGEST_QUERY, Limits, QueryOptions},
     },
     ontology::shipped_text,
+    pages::counted,
     sample,
 };
 use anyhow::{Context, Result};
@@ -109,7 +110,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             let narration = session.done(library.narrate(&request))?;
             terminal.note(&prose::scan(&narration.scan));
             if narration.retold > 0 {
-                terminal.note(&format!("Found the events of {}.", prose::counted(narration.retold, "photo")));
+                terminal.note(&format!("Found the events of {}.", counted(narration.retold, "photo")));
             }
             prose::story(out, &library)?;
             out.flush()?;
@@ -120,7 +121,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         }
         Command::Forget { paths, missing } => {
             let count = session.done(session.open(Access::Write)?.forget(&paths, missing))?;
-            terminal.note(&format!("Forgot {}.", prose::counted(count, "file")));
+            terminal.note(&format!("Forgot {}.", counted(count, "file")));
         }
         Command::Photos(how) => {
             output::list(out, how.format, &session.open(Access::Read)?.photos()?, columns(&PHOTO_COLUMNS, how.format))?
@@ -137,8 +138,8 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             output::list(out, how.format, &events, columns(&EVENT_COLUMNS, how.format))?;
         }
         Command::Explain { wanted, brief, json } => {
-            let explanation = session.open(Access::Read)?.explain(&wanted)?;
-            if json { output::json(out, &explanation) } else { prose::explanation(out, &explanation, !brief) }?;
+            let case = session.open(Access::Read)?.explain(&wanted)?;
+            if json { output::json(out, &case) } else { explanation::print(out, &case, !brief) }?;
         }
         Command::Query { query, file, set, online, timeout, format } => {
             // A little more than the limit is enough to be refused.
@@ -182,6 +183,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
         )?,
         Command::Ontology(command) => ontology(&session, command, out)?,
         Command::Outward(command) => super::export::run(&session, command, out)?,
+        Command::Shell(command) => super::shell::run(command, out)?,
         Command::Browser(command) => super::serve::run(&session, command, out)?,
         Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
         Command::Enrich { seed, a, b, matcher, copy, link, output: how } => {

@@ -94,18 +94,12 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
         Command::Simultaneous { photo, other } => Amendment::Simultaneous { photo, other },
         Command::Shows { photo, time } => Amendment::Shows { photo, time },
         Command::Undo { number } => {
-            return Ok(writeln!(
-                out,
-                "Undone: {}.",
-                output::printable(&session.done(session.open(Access::Write)?.undo(number))?.summary)
-            )?);
+            let undone = session.done(session.open(Access::Write)?.undo(number))?;
+            return Ok(writeln!(out, "Undone: {}.", output::printable(&undone.summary))?);
         }
         Command::Import { file } => {
-            return Ok(writeln!(
-                out,
-                "Imported: {}.",
-                session.done(session.open(Access::Write)?.import_corrections(&file))?
-            )?);
+            let count = session.done(session.open(Access::Write)?.import_corrections(&file))?;
+            return Ok(writeln!(out, "Imported: {count}.")?);
         }
         Command::Export => return output::json(out, &session.open(Access::Read)?.corrections()?),
         Command::List => {
@@ -115,11 +109,8 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             return output::table(out, &["number", "correction"], rows);
         }
     };
-    Ok(writeln!(
-        out,
-        "Noted: {}.",
-        output::printable(&session.done(session.open(Access::Write)?.correct(&amendment))?.summary)
-    )?)
+    let noted = session.done(session.open(Access::Write)?.correct(&amendment))?;
+    Ok(writeln!(out, "Noted: {}.", output::printable(&noted.summary))?)
 }
 
 fn seconds(text: &str) -> Result<i64, String> {

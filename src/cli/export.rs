@@ -1,18 +1,17 @@
-//! The commands that take results out of the library, and those that fit the program into a system.
+//! The commands that take results out of the library, and the one that brings a backup in.
 
 mod formats;
-mod settings;
 
-pub use settings::arguments;
-
-use super::{arguments::Arguments, commands::Session};
-use crate::library::{
-    Access,
-    exports::{GraphStore, Login, Syntax},
+use super::commands::Session;
+use crate::{
+    library::{
+        Access,
+        exports::{GraphStore, Login, Syntax},
+    },
+    pages::counted,
 };
 use anyhow::{Context, Result};
-use clap::{Args, CommandFactory, Subcommand};
-use clap_complete::Shell;
+use clap::{Args, Subcommand};
 use std::{
     env, fs,
     io::{BufReader, Write},
@@ -51,18 +50,6 @@ pub enum Command {
         #[command(flatten)]
         only: Only,
     },
-    /// Print a shell's completion script
-    Completions {
-        /// The shell
-        #[arg(ignore_case = true)]
-        shell: Shell,
-    },
-    /// Print the manual page
-    Man {
-        /// Write a page for every command into this folder
-        #[arg(long, short, value_name = "DIR")]
-        output: Option<PathBuf>,
-    },
 }
 
 #[derive(Debug, Args)]
@@ -92,7 +79,7 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             let input = fs::File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
             let count = session.done(session.open(Access::Write)?.import(syntax, BufReader::new(input)));
             let count = count.with_context(|| format!("cannot import {}", file.display()))?;
-            session.terminal.note(&format!("Imported {count} statements."));
+            session.terminal.note(&format!("Imported {}.", counted(count, "statement")));
         }
         Command::Publish { address, graph, user, only } => {
             let login = match user {
@@ -104,19 +91,9 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             };
             let (store, library) = (GraphStore::new(&address, login)?, session.open(Access::Read)?);
             for (graph, count) in session.done(library.publish(&store, graph.as_deref(), only.event.as_deref()))? {
-                session.terminal.note(&format!("Sent {count} statements to <{graph}>."));
+                session.terminal.note(&format!("Sent {} to <{graph}>.", counted(count, "statement")));
             }
         }
-        Command::Completions { shell } => {
-            // The generator panics if it cannot write.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "photolore", &mut script);
-            out.write_all(&script)?;
-        }
-        Command::Man { output: None } => clap_mangen::Man::new(Arguments::command()).render(out)?,
-        Command::Man { output: Some(folder) } => fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
-            .with_context(|| format!("cannot write in {}", folder.display()))?,
     }
     Ok(())
 }

@@ -4,12 +4,15 @@ mod arguments;
 mod cameras;
 mod commands;
 mod correct;
+mod explanation;
 mod export;
 mod output;
 mod progress;
 mod prose;
 mod results;
 mod serve;
+mod settings;
+mod shell;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -19,7 +22,7 @@ use std::{
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = export::arguments();
+    let arguments = settings::arguments();
     let terminal = Arc::new(progress::Terminal::default());
     let mut out = BufWriter::new(io::stdout().lock());
     let result = commands::run(arguments, &terminal, &mut out).and_then(|()| Ok(out.flush()?));

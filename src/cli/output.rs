@@ -5,9 +5,13 @@ pub use crate::export::csv;
 use anyhow::Result;
 use clap::ValueEnum;
 use comfy_table::{Table, presets::NOTHING};
+use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 use std::io::Write;
+
+const ROWS_AT_ONCE: usize = 4096;
 
 /// How to print a list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -40,7 +44,12 @@ pub fn table(out: &mut dyn Write, header: &[&str], rows: impl IntoIterator<Item 
 }
 
 /// Prints all of each item as JSON, or some of its fields, given as JSON pointers with their headings.
-pub fn list<T: Serialize>(out: &mut dyn Write, format: Format, items: &[T], columns: &[(&str, &str)]) -> Result<()> {
+pub fn list<T: Serialize + Sync>(
+    out: &mut dyn Write,
+    format: Format,
+    items: &[T],
+    columns: &[(&str, &str)],
+) -> Result<()> {
     let header: Vec<&str> = columns.iter().map(|(heading, _)| *heading).collect();
     let row = |item: &T| {
         let value = serde_json::to_value(item)?;
@@ -51,10 +60,11 @@ pub fn list<T: Serialize>(out: &mut dyn Write, format: Format, items: &[T], colu
                 .collect::<Vec<_>>(),
         )
     };
+    let rows = items.chunks(ROWS_AT_ONCE).flat_map(|items| items.par_iter().map(row).collect::<Vec<_>>());
     match format {
         Format::Json => json(out, &items),
-        Format::Csv => csv(out, &header, items.iter().map(row)),
-        Format::Table => table(out, &header, items.iter().map(row).collect::<Result<Vec<_>>>()?),
+        Format::Csv => csv(out, &header, rows),
+        Format::Table => table(out, &header, rows.collect::<Result<Vec<_>>>()?),
     }
 }
 
@@ -62,7 +72,7 @@ fn cell(value: &Value, format: Format) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(|item| cell(item, format)).collect::<Vec<_>>().join("; "),
+        Value::Array(items) => items.iter().map(|item| cell(item, format)).join("; "),
         Value::Number(number) if format == Format::Table && number.is_f64() => {
             number.as_f64().map(|number| format!("{number:.3}")).unwrap_or_default()
         }

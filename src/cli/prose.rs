@@ -1,31 +1,31 @@
-//! The story, explanations and summaries, as a person reads them.
+//! The story and the summaries of a scan and an ontology, as a person reads them.
 
 use super::output::printable;
-use crate::library::{EventFilter, EventView, Explanation, Library, OntologyReport, ScanSummary};
+use crate::{
+    library::{EventFilter, EventView, Library, OntologyReport, ScanSummary, exports::DOUBTFUL},
+    pages::{counted, words},
+};
 use anyhow::Result;
 use itertools::Itertools;
-use std::io::Write;
+use rustc_hash::FxHashSet;
+use std::{cmp::Reverse, io::Write};
 
-/// Below this confidence a tag is marked as a guess.
-const DOUBTFUL: f64 = 0.5;
 /// A story with more events than this is not printed whole.
 const LONGEST_TREE: usize = 300;
 /// Nor is one with more ordinary days than this.
 const MOST_DAYS: usize = 14;
-/// A longer constraint is cut short.
-const WIDEST: usize = 110;
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+/// Undated events are summed up when more than this many follow the dated ones, or make up an undated occasion.
+const MOST_STRAYS: usize = 3;
+const MOST_UNDATED: usize = 60;
+/// Their summary names this many classes.
+const NAMED: usize = 4;
 
 /// "Visit to Musei Vaticani, 13:44–16:35, 6 photos".
-fn line(event: &EventView) -> String {
+pub fn line(event: &EventView) -> String {
     let clock = |time: &Option<String>| time.as_ref().and_then(|time| time.get(11..16)).map(String::from);
     let times =
         event.confidence.map(|_| [clock(&event.start), clock(&event.end)].into_iter().flatten().dedup().join("–"));
-    let is_guess = event.confidence.is_some_and(|confidence| confidence < DOUBTFUL)
-        && event.types.first().is_some_and(|class| class != "Miscellaneous");
+    let is_guess = event.confidence.is_some_and(|confidence| confidence < DOUBTFUL) && !event.is_class("Miscellaneous");
     let with = (!event.participants.is_empty() && event.participants.len() <= 4)
         .then(|| format!("with {}", event.participants.join(", ")));
     let label = format!("{}{}", event.label, if is_guess { " (?)" } else { "" });
@@ -48,7 +48,7 @@ pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
         if library.has_more_events_than(longest) { None } else { Some(library.events(&EventFilter::default())?) };
     let ordinary = |events: &[EventView]| events.iter().filter(|event| event.depth == 0 && !event.is_occasion).count();
     if let Some(events) = events.filter(|events| ordinary(events) <= MOST_DAYS) {
-        return tree(out, &events);
+        return tree(out, &lines(&events));
     }
     for event in &occasions {
         writeln!(out, "{}  {}{}", event.short_id(), "  ".repeat(event.depth), line(event))?;
@@ -60,22 +60,55 @@ pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
     )?)
 }
 
-/// Events in the order of the story, as a tree.
-fn tree(out: &mut dyn Write, events: &[EventView]) -> Result<()> {
-    // Read backwards, it is known at each event whether a sibling follows at each depth.
-    let (mut follows, mut lines): (Vec<bool>, Vec<String>) = (Vec::new(), Vec::new());
-    for event in events.iter().rev() {
-        follows.resize(event.depth + 1, false);
-        let branch = |depth: usize| match (depth == event.depth, follows[depth]) {
+/// Each event's depth and line. A run of undated events, which can be as long as a box of prints, has one between them.
+fn lines(events: &[EventView]) -> Vec<(usize, String)> {
+    let parents = events.iter().filter_map(|event| event.parent.as_ref()).collect::<FxHashSet<_>>();
+    let dated = events.iter().filter(|event| event.start.is_some()).map(|event| &event.id).collect::<FxHashSet<_>>();
+    let is_stray = |event: &EventView| {
+        event.start.is_none() && !event.is_corrected && !event.is_occasion && !parents.contains(&event.id)
+    };
+    let mut lines = Vec::new();
+    for run in events.chunk_by(|a, b| is_stray(a) && is_stray(b) && a.parent == b.parent) {
+        let follows_dated = run[0].parent.as_ref().is_none_or(|parent| dated.contains(parent));
+        if run.len() > if follows_dated { MOST_STRAYS } else { MOST_UNDATED } {
+            lines.push((run[0].depth, undated(run)));
+        } else {
+            lines.extend(run.iter().map(|event| (event.depth, line(event))));
+        }
+    }
+    lines
+}
+
+/// "Undated, 57 photos: sightseeing 31, meal 12, show 5, flight 4, others 5".
+fn undated(events: &[EventView]) -> String {
+    let class = |event: &EventView| event.types.first().map(|class| words(class).to_lowercase()).unwrap_or_default();
+    let sizes = events.iter().map(|event| (class(event), event.photos)).into_grouping_map().sum();
+    let mut sizes = sizes.into_iter().sorted_by_key(|(class, size)| (Reverse(*size), class.clone())).collect_vec();
+    let total = sizes.iter().map(|(_, size)| size).sum();
+    if sizes.len() > NAMED + 1 {
+        let rest = sizes.drain(NAMED..).map(|(_, size)| size).sum();
+        sizes.push(("others".to_owned(), rest));
+    }
+    let sizes = sizes.iter().map(|(class, size)| format!("{class} {size}")).join(", ");
+    printable(&format!("Undated, {}: {sizes}", counted(total, "photo")))
+}
+
+/// Lines with their depths, each before those below it, as a tree.
+fn tree(out: &mut dyn Write, lines: &[(usize, String)]) -> Result<()> {
+    // Read backwards, it is known at each line whether a sibling follows at each depth.
+    let (mut follows, mut drawn): (Vec<bool>, Vec<String>) = (Vec::new(), Vec::new());
+    for &(own, ref line) in lines.iter().rev() {
+        follows.resize(own + 1, false);
+        let branch = |depth: usize| match (depth == own, follows[depth]) {
             (true, true) => "├─ ",
             (true, false) => "└─ ",
             (false, true) => "│  ",
             (false, false) => "   ",
         };
-        lines.push((1..=event.depth).map(branch).collect::<String>() + &line(event));
-        follows[event.depth] = true;
+        drawn.push((1..=own).map(branch).collect::<String>() + line);
+        follows[own] = true;
     }
-    Ok(lines.iter().rev().try_for_each(|line| writeln!(out, "{line}"))?)
+    Ok(drawn.iter().rev().try_for_each(|line| writeln!(out, "{line}"))?)
 }
 
 pub fn scan(summary: &ScanSummary) -> String {
@@ -98,110 +131,6 @@ pub fn scan(summary: &ScanSummary) -> String {
         counted(summary.read, "file"),
         if skipped.is_empty() { skipped } else { format!(" Skipped {skipped}.") }
     )
-}
-
-fn cut(text: &str) -> String {
-    let text = printable(text);
-    if text.chars().count() > WIDEST { text.chars().take(WIDEST - 1).chain(['…']).collect() } else { text }
-}
-
-pub fn explanation(out: &mut dyn Write, case: &Explanation, queries: bool) -> Result<()> {
-    let event = &case.event;
-    writeln!(out, "{}", line(event))?;
-    let place = [&event.place, &event.town, &event.country].into_iter().flatten().join(", ");
-    let scores = event
-        .plausibility
-        .zip(event.confidence)
-        .map(|(plausibility, confidence)| format!("{plausibility:.2} (confidence {:.0}%)", confidence * 100.0));
-    for (name, value) in [
-        ("id", event.id.clone()),
-        ("class", event.types.join(" < ")),
-        ("starts", event.start.clone().unwrap_or_default()),
-        ("place", place),
-        ("with", event.participants.join(", ")),
-        ("conditions", case.conditions.join(", ")),
-        ("plausibility", scores.unwrap_or_default()),
-    ] {
-        if !value.is_empty() {
-            writeln!(out, "  {name:<13}{}", printable(&value))?;
-        }
-    }
-    for leg in &case.legs {
-        let (place, days) = ([&leg.town, &leg.country], [&leg.start, &leg.end]);
-        let (place, days) = (
-            place.into_iter().flatten().join(", "),
-            days.iter().filter_map(|time| time.get(..10)).dedup().join(" to "),
-        );
-        writeln!(out, "  {:<13}{days}: {}, {}", "leg", printable(&place), counted(leg.photos, "photo"))?;
-    }
-    match (event.confidence, case.checks.is_empty()) {
-        (None, _) => writeln!(out, "\nIt holds other events or was named by you, and was not ranked.")?,
-        (_, true) => writeln!(out, "\nNo class has enough evidence.")?,
-        _ => writeln!(out, "\nConstraints")?,
-    }
-    for check in &case.checks {
-        let verdict = if check.verdict == "unknown" {
-            "unknown".to_owned()
-        } else {
-            format!("{} {:.2}", check.verdict, check.confidence)
-        };
-        writeln!(
-            out,
-            "  {verdict:<12}{} {}",
-            if check.required { "requires" } else { "expects" },
-            cut(&check.constraint)
-        )?;
-        if !check.sources.is_empty() {
-            writeln!(
-                out,
-                "  {:<12}  {}from {}",
-                "",
-                check.evidence.iter().map(|seen| printable(seen) + ", ").join(""),
-                check.sources.join(" and ")
-            )?;
-        }
-    }
-    for (rank, other) in case.alternatives.iter().enumerate() {
-        let heading = if other.cancelled.is_some() {
-            "cancelled"
-        } else if rank == 0 {
-            "runner-up"
-        } else {
-            "or"
-        };
-        let why = other.cancelled.clone().unwrap_or(format!(
-            "plausibility {:.2}, confidence {:.0}%",
-            other.plausibility,
-            other.confidence * 100.0
-        ));
-        let venue = other.place.iter().map(|place| format!(" at {place}")).join("");
-        writeln!(
-            out,
-            "{}  {heading:<12}{}",
-            if rank == 0 { "\nAlternatives\n" } else { "" },
-            printable(&format!("{}{venue}: {why}", other.class))
-        )?;
-    }
-    for (rank, link) in case.sources.iter().enumerate() {
-        writeln!(
-            out,
-            "{}  {:<12}{}: {} → {}",
-            if rank == 0 { "\nSources, in the order asked\n" } else { "" },
-            link.outcome,
-            printable(&link.source),
-            link.inputs.join(", "),
-            link.outputs.join(", ")
-        )?;
-        for text in link
-            .query
-            .iter()
-            .flat_map(|query| query.lines())
-            .filter(|text| queries && !text.trim().is_empty() && !text.starts_with('#'))
-        {
-            writeln!(out, "  {:<12}  {}", "", printable(text))?;
-        }
-    }
-    Ok(())
 }
 
 pub fn ontology(out: &mut dyn Write, report: &OntologyReport, constraints: bool) -> Result<()> {

@@ -2,8 +2,9 @@
 
 use super::output;
 use crate::{
-    graph::terms::{self, PREFIXES},
+    graph::terms,
     library::query::{QueryError, write_results},
+    pages::prefixed,
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -55,7 +56,10 @@ pub fn print(out: &mut dyn Write, results: QueryResults, format: ResultFormat) -
 fn print_cells(out: &mut dyn Write, rows: QuerySolutionIter, format: ResultFormat) -> Result<()> {
     let variables = rows.variables().to_vec();
     let header: Vec<&str> = variables.iter().map(|variable| variable.as_str()).collect();
-    let show = |term: &Term| if format == ResultFormat::Table { short(term) } else { terms::text(term).to_owned() };
+    let show = |term: &Term| match term {
+        Term::NamedNode(node) if format == ResultFormat::Table => prefixed(node.as_str()),
+        _ => terms::text(term).to_owned(),
+    };
     let rows =
         rows.map(|row| Ok(row?.values().iter().map(|cell| cell.as_ref().map(show).unwrap_or_default()).collect()));
     if format == ResultFormat::Csv {
@@ -63,11 +67,4 @@ fn print_cells(out: &mut dyn Write, rows: QuerySolutionIter, format: ResultForma
     } else {
         output::table(out, &header, rows.collect::<Result<Vec<_>>>()?)
     }
-}
-
-/// A value as a person reads it, with an IRI under its prefix.
-fn short(term: &Term) -> String {
-    let text = terms::text(term);
-    let prefixed = PREFIXES.iter().find_map(|(prefix, iri)| Some(format!("{prefix}:{}", text.strip_prefix(iri)?)));
-    prefixed.filter(|_| term.is_named_node()).unwrap_or_else(|| text.to_owned())
 }

@@ -23,9 +23,15 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) ->
     })
 }
 
+/// As [`replace`], for bytes that are at hand. The file's folder is made if need be.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    path.parent().map(fs::create_dir_all).transpose().with_context(|| format!("cannot write {}", path.display()))?;
+    fill(path, |file| Ok(file.write_all(bytes)?))
+}
+
 /// As [`replace`], with the file itself at hand.
 pub(super) fn fill(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-    let save = || {
+    let attempt = || {
         let old = fs::metadata(path).ok();
         // A pipe or a device cannot be replaced.
         if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -49,7 +55,7 @@ pub(super) fn fill(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> 
         };
         finish().inspect_err(|_: &anyhow::Error| drop(fs::remove_file(&name)))
     };
-    save().with_context(|| format!("cannot write {}", path.display()))
+    attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Removes what a killed export left in a folder, after waiting for one that is alive.

@@ -10,8 +10,8 @@ mod table;
 mod turtle;
 
 pub use calendar::Calendar;
-pub use file::replace;
-pub use folders::{gather, numbered, safe_name};
+pub use file::{replace, save};
+pub use folders::{gather, numbered, resume, safe_name};
 pub use publish::{GraphStore, Login};
 pub use table::csv;
 pub use turtle::turtle;

@@ -28,13 +28,19 @@ const CHUNK: usize = 1024;
 pub enum Syntax {
     /// Turtle.
     #[default]
-    #[strum(serialize = "turtle", serialize = "ttl")]
+    #[strum(serialize = "turtle", serialize = "ttl", serialize = "text/turtle")]
     Turtle,
     /// N-Triples.
-    #[strum(serialize = "ntriples", serialize = "n-triples", serialize = "nt")]
+    #[strum(serialize = "ntriples", serialize = "n-triples", serialize = "nt", serialize = "application/n-triples")]
     NTriples,
     /// RDF/XML.
-    #[strum(serialize = "rdfxml", serialize = "rdf/xml", serialize = "rdf", serialize = "xml")]
+    #[strum(
+        serialize = "rdfxml",
+        serialize = "rdf/xml",
+        serialize = "rdf",
+        serialize = "xml",
+        serialize = "application/rdf+xml"
+    )]
     RdfXml,
     /// N-Quads.
     #[strum(serialize = "nquads", serialize = "n-quads", serialize = "nq")]
@@ -42,7 +48,7 @@ pub enum Syntax {
     /// TriG.
     TriG,
     /// JSON-LD.
-    #[strum(serialize = "jsonld", serialize = "json-ld", serialize = "json")]
+    #[strum(serialize = "jsonld", serialize = "json-ld", serialize = "json", serialize = "application/ld+json")]
     JsonLd,
 }
 
@@ -102,7 +108,7 @@ fn for_xml(mut quad: Quad) -> Quad {
 /// Who the statements are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
-    /// The library's owner, who gets them all.
+    /// The library's owner, whose backup has them all.
     Owner,
     /// Other people.
     Others,
@@ -199,8 +205,7 @@ fn subjects(graph: &Graph, name: &GraphName) -> Result<Vec<NamedOrBlankNode>> {
 }
 
 fn about(graph: &Graph, name: &GraphName, subject: &NamedOrBlankNode) -> Result<Vec<Quad>> {
-    let quads = graph.store().quads_for_pattern(Some(subject.as_ref()), None, None, Some(name.as_ref()));
-    let mut quads: Vec<Quad> = quads.collect::<Result<_, _>>()?;
+    let mut quads = graph.quads(subject.as_ref(), name.as_ref())?;
     quads.sort_unstable_by(|a, b| {
         a.predicate.cmp(&b.predicate).then_with(|| a.object.to_string().cmp(&b.object.to_string()))
     });

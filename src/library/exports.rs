@@ -10,16 +10,16 @@ mod xmp;
 pub use crate::export::{GraphStore, Login, rdf::Syntax, sidecars::Effect};
 pub use xmp::{SidecarChange, XmpOptions, XmpReport};
 
-use super::{EventFilter, EventView, Library};
+use super::{EventFilter, EventView, Library, resolve_gone};
 use crate::{export, graph::Record, media};
 use anyhow::{Result, ensure};
 use chrono::NaiveDateTime;
 use oxigraph::model::{NamedNode, NamedNodeRef};
 use rustc_hash::FxHashMap;
-use std::{io::Write, path::Path};
+use std::{io::Write, iter::successors, path::Path};
 
 /// Below this confidence a tag is a guess.
-const DOUBTFUL: f64 = 0.5;
+pub(crate) const DOUBTFUL: f64 = 0.5;
 
 /// A record with what its capture has settled.
 struct Filed<'a> {
@@ -33,35 +33,39 @@ struct Filed<'a> {
 /// The library, or one event of it, as the exports read it.
 struct Shelf {
     records: Vec<Record>,
-    events: FxHashMap<String, EventView>,
-    chosen: Option<String>,
+    /// In the order of the story.
+    events: Vec<EventView>,
+    /// The events that hold the chosen one, or `None` for the whole library.
+    above: Option<Vec<EventView>>,
 }
 
 impl Shelf {
     /// The chosen records in true order, the undated last, with a capture's versions behind it.
     fn filed(&self) -> Vec<Filed<'_>> {
+        let known = self.events.iter().chain(self.above.iter().flatten());
+        let known: FxHashMap<&str, &EventView> = known.map(|event| (event.id.as_str(), event)).collect();
         let file = |record| {
             let record: &Record = record;
             let primary = record.settled.version_of.and_then(|id| Record::find(&self.records, id)).unwrap_or(record);
-            let innermost = primary.settled.event.as_ref().and_then(|event| self.events.get(event.as_str()));
+            let innermost = primary.settled.event.as_ref().and_then(|event| known.get(event.as_str()).copied());
             let mut events: Vec<_> =
-                std::iter::successors(innermost, |event| self.events.get(event.parent.as_ref()?)).collect();
+                successors(innermost, |event| known.get(event.parent.as_deref()?).copied()).collect();
             events.reverse();
             Filed { record, primary, events }
         };
-        let is_chosen =
-            |filed: &Filed| self.chosen.as_ref().is_none_or(|id| filed.events.iter().any(|event| event.id == *id));
+        let is_chosen = |filed: &Filed| self.above.as_ref().is_none_or(|above| filed.events.len() > above.len());
         let mut all: Vec<_> = self.records.iter().map(file).filter(is_chosen).collect();
-        all.sort_by_cached_key(|Filed { record, primary, .. }| {
+        all.sort_by_cached_key(|&Filed { record, primary, .. }| {
             let instant = primary.settled.time.map(|time| time.instant());
-            (instant.is_none(), instant, primary.photo.path.clone(), record.settled.version_of.is_some())
+            (instant.is_none(), instant, &primary.photo.path, record.settled.version_of.is_some())
         });
         all
     }
 }
 
 impl EventView {
-    fn is_class(&self, name: &str) -> bool {
+    /// Whether this is the local name of its own class.
+    pub(crate) fn is_class(&self, name: &str) -> bool {
         self.types.first().is_some_and(|class| class == name)
     }
 
@@ -82,9 +86,11 @@ impl Library {
         if let Ok(real) = path.canonicalize() {
             let settings = &self.settings;
             let contexts = settings.contexts.iter().map(|context| &context.path);
-            let own = backup::FILES.iter().filter_map(|name| self.folder.join(name).canonicalize().ok());
-            let mut inputs = contexts.chain(&settings.ontologies).chain(&settings.paths).cloned().chain(own);
-            let is_input = media::is_original(&real) || inputs.any(|input| input == real);
+            let own = backup::FILES.iter().chain(&["format", "graph"]);
+            let mut own = own.filter_map(|name| self.folder.join(name).canonicalize().ok());
+            let mut inputs = contexts.chain(&settings.ontologies).chain(&settings.paths);
+            let is_input =
+                media::is_original(&real) || inputs.any(|input| *input == real) || own.any(|own| real.starts_with(own));
             ensure!(
                 !is_input || real.is_dir(),
                 "{} is one of the files that photolore reads, and is left as it is",
@@ -94,16 +100,28 @@ impl Library {
         export::replace(path, write)
     }
 
+    /// Refuses a folder whose files the next scan would take for the user's photos.
+    pub(super) fn ensure_unscanned(&self, folder: &Path) -> Result<()> {
+        let real = resolve_gone(folder)?;
+        ensure!(
+            !self.settings.paths.iter().any(|scanned| real.starts_with(scanned)),
+            "{} lies among the photos that the library scans; choose a folder outside them",
+            folder.display()
+        );
+        Ok(())
+    }
+
     fn shelf(&self, event: Option<&str>) -> Result<Shelf> {
-        Ok(Shelf {
-            chosen: event.map(|event| self.find_event(event)).transpose()?.map(|event| event.id),
-            records: self.graph.records()?,
-            events: self.events(&EventFilter::default())?.into_iter().map(|event| (event.id.clone(), event)).collect(),
-        })
+        let events = self.events_within(event)?;
+        let above = |_| {
+            let holders = self.graph.node(&events[0].id)?;
+            holders.all("subeventOf").into_iter().map(|id| self.event(id)).collect::<Result<Vec<_>>>()
+        };
+        Ok(Shelf { above: event.map(above).transpose()?, records: self.graph.records()?, events })
     }
 
     /// All events, or one with those inside it, in the order of the story.
-    fn events_within(&self, event: Option<&str>) -> Result<Vec<EventView>> {
+    pub(super) fn events_within(&self, event: Option<&str>) -> Result<Vec<EventView>> {
         let Some(event) = event else { return self.events(&EventFilter::default()) };
         let root = self.find_event(event)?;
         let parts = self.graph.subjects("subeventOf", NamedNodeRef::new_unchecked(&root.id))?;

@@ -1,6 +1,6 @@
-//! Dates, counts and names as a page words them.
+//! Dates, counts and names as the pages and the command line word them.
 
-use crate::{model::Term, narrate::capitalised};
+use crate::{graph::terms::PREFIXES, model::Term, narrate::capitalised};
 use chrono::{Datelike, NaiveDate};
 use heck::ToSnakeCase;
 use itertools::Itertools;
@@ -26,10 +26,16 @@ pub fn words(name: &str) -> String {
 }
 
 /// "1,204 photos".
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     let digits = count.to_string();
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",");
     format!("{groups} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// An IRI under its standard prefix, if it has one.
+pub fn prefixed(iri: &str) -> String {
+    let short = PREFIXES.iter().find_map(|(prefix, start)| Some(format!("{prefix}:{}", iri.strip_prefix(start)?)));
+    short.unwrap_or_else(|| iri.to_owned())
 }
 
 fn day(time: &str) -> Option<NaiveDate> {

@@ -2,7 +2,7 @@
 
 mod filters;
 
-pub(crate) use filters::words;
+pub use filters::{counted, prefixed, words};
 
 use anyhow::Result;
 use minijinja::{Environment, Value, syntax::SyntaxConfig};

@@ -6,14 +6,12 @@ use super::{
     keeper::Lease,
 };
 use crate::{
-    graph::{function_names, terms::PREFIXES},
+    export,
+    graph::function_names,
     library::query::{QueryOptions, media_types, write_results},
 };
-use anyhow::{Context, Result, ensure};
-use oxigraph::{
-    io::{RdfFormat, RdfSerializer},
-    model::{BlankNode, NamedNode, Term, Triple, vocab::rdf},
-};
+use anyhow::{Result, ensure};
+use oxigraph::model::{BlankNode, GraphName, NamedNode, Term, Triple, vocab::rdf};
 
 pub const RDF_TYPES: [&str; 4] = ["text/turtle", "application/n-triples", "application/rdf+xml", "application/ld+json"];
 const QUERY: &str = "application/sparql-query";
@@ -76,14 +74,12 @@ impl App {
     }
 }
 
-/// Triples in one of [`RDF_TYPES`].
+/// Triples, grouped by subject, in one of [`RDF_TYPES`].
 pub fn rdf(triples: Vec<Triple>, media_type: &str) -> Result<Reply> {
-    let serializer = RdfSerializer::from_format(RdfFormat::from_media_type(media_type).context("no such syntax")?);
-    let prefixed =
-        PREFIXES.iter().try_fold(serializer, |serializer, (name, iri)| serializer.with_prefix(*name, *iri))?;
-    let mut writer = prefixed.for_writer(Vec::new());
-    triples.iter().try_for_each(|triple| writer.serialize_triple(triple))?;
-    Ok(Reply::new(media_type, writer.finish()?))
+    let (quads, mut body) =
+        (triples.into_iter().map(|triple| Ok(triple.in_graph(GraphName::DefaultGraph))), Vec::new());
+    export::rdf::write(&mut body, media_type.parse()?, quads)?;
+    Ok(Reply::new(media_type, body))
 }
 
 fn description(address: &str) -> Result<Vec<Triple>> {

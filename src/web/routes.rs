@@ -87,7 +87,6 @@ impl App {
             ["event", id] => site.story(id, number),
             ["event", id, "why"] => site.why(id),
             ["event", id, "cameras"] => site.lanes(id),
-
             ["photo", id] => site.photo(photo(id)?),
             ["review"] => site.review(number),
             ["corrections"] => site.corrections(number),

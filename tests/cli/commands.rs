@@ -30,6 +30,27 @@ fn the_sample_is_told_as_a_tree_and_listed_for_scripts() {
 }
 
 #[test]
+fn a_long_run_of_undated_events_is_summed_up() {
+    let scratch = Scratch::new();
+    scratch.visit("2024-06-01T12:00:00", 4, ROME, None);
+    let add = |numbers: std::ops::Range<usize>| {
+        for number in numbers {
+            let (model, caption) = (format!("Scanner {number}"), ["museum", "flight", "museum"][number % 3]);
+            let print = sample::Jpeg { model: Some(&model), caption: Some(caption), ..sample::Jpeg::default() };
+            scratch.photo(&format!("photos/print{number}.jpg"), print);
+        }
+        scratch.run(&["narrate", "photos", "--domain", "vacation"])
+    };
+    let few = add(0..3);
+    assert!(few.lines().count() == 5 && !few.contains("Undated"), "{few}");
+    let many = add(3..30);
+    assert!(
+        many.lines().count() == 3 && many.ends_with("└─ Undated, 30 photos: museum visit 20, flight 10\n"),
+        "{many}"
+    );
+}
+
+#[test]
 fn events_are_filtered_and_explained() {
     let scratch = Scratch::with_sample();
     let labels = |filter: &[&str]| {

@@ -2,7 +2,7 @@
 
 use crate::support::{Scratch, documented};
 use regex::Regex;
-use std::{env, fs, path::Path, process::Command};
+use std::{cell::LazyCell, env, fs, path::Path, process::Command};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -11,29 +11,43 @@ fn pages() -> Vec<String> {
     names.map(|name| name.into_string().unwrap()).filter(|name| name.ends_with(".md")).collect()
 }
 
-#[test]
-fn every_console_example_runs_on_the_sample() {
+/// Runs a line in a shell whose home is the scratch folder. It must succeed.
+#[track_caller]
+fn run(scratch: &Scratch, page: &str, line: &str) {
     let binaries = Path::new(env!("CARGO_BIN_EXE_photolore")).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), env::var("PATH").unwrap());
+    let (binary, mut shell) = (scratch.command(&[]), Command::new("sh"));
+    shell.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell.env("PATH", path).env("HOME", scratch.path("")).current_dir(scratch.path(""));
+    let output = shell.args(["-c", line]).output().unwrap();
+    assert!(output.status.success(), "{page}: {line}\n{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn every_console_example_runs_on_the_sample() {
     let mut count = 0;
     for page in pages().into_iter().chain(["../README.md".to_owned()]) {
-        let blocks = documented(&page, "console");
-        let lines: Vec<_> =
-            blocks.iter().flat_map(|block| block.lines()).filter_map(|line| line.strip_prefix("$ ")).collect();
-        if lines.is_empty() {
-            continue;
-        }
-        let scratch = Scratch::with_sample();
-        let binary = scratch.command(&[]);
-        for line in lines {
-            let mut shell = Command::new("sh");
-            shell.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?)))).env("PATH", &path);
-            let output = shell.args(["-c", line]).current_dir(scratch.path("")).output().unwrap();
-            assert!(output.status.success(), "{page}: {line}\n{}", String::from_utf8_lossy(&output.stderr));
+        let (text, scratch) = (documented(&page, "console").concat(), LazyCell::new(Scratch::with_sample));
+        for line in text.lines().filter_map(|line| line.strip_prefix("$ ")) {
+            run(&scratch, &page, line);
             count += 1;
         }
     }
     assert!(count >= 10, "only {count} examples were found");
+}
+
+#[test]
+fn the_examples_that_need_more_than_the_sample_name_real_commands_and_options() {
+    let (scratch, command) = (Scratch::new(), Regex::new(r"(?m)^(?:\w+=\S+ )*(photolore [^#>|\n]*)").unwrap());
+    let mut count = 0;
+    for page in pages().into_iter().chain(["../README.md".to_owned()]) {
+        for found in command.captures_iter(&documented(&page, "sh").concat().replace("\\\n", "")) {
+            // All that stands before `--help` is parsed, and nothing is run.
+            run(&scratch, &page, &format!("{} --help", &found[1]));
+            count += 1;
+        }
+    }
+    assert!(count >= 2, "only {count} examples were found");
 }
 
 #[test]

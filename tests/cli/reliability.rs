@@ -21,7 +21,9 @@ const NARRATE: &[&str] =
     &["narrate", "trip/photos", "--domain", "vacation", "--context", "trip/map.osm", "--context", "trip/calendar.ics"];
 const RENAME: &[&str] = &["correct", "rename", "IMG_0010.jpg", "Up the towers"];
 const RECLASS: &[&str] = &["correct", "class", "IMG_0016.jpg", "Shopping"];
-const EXPORTS: [&[&str]; 7] = [
+const IMPORT: &[&str] = &["import", "backup.nq"];
+/// The first writes beside the photos, and the others in `out/`.
+const EXPORTS: [&[&str]; 8] = [
     &["export", "xmp"],
     &["export", "rdf", "-o", "out/graph.nq"],
     &["export", "owl", "-o", "out/story.ttl"],
@@ -29,7 +31,9 @@ const EXPORTS: [&[&str]; 7] = [
     &["export", "ics", "-o", "out/events.ics"],
     &["export", "geojson", "-o", "out/events.geojson"],
     &["export", "folders", "-o", "out/folders", "--copy"],
+    &["export", "html", "IMG_0010.jpg", "-o", "out/site"],
 ];
+const LINKS: &[&str] = &["export", "folders", "-o", "out/links"];
 
 /// Files by their paths.
 type Files = BTreeMap<PathBuf, Vec<u8>>;
@@ -51,6 +55,14 @@ fn corrected() -> Scratch {
     scratch.write("out/graph.nq", "# an earlier export\n");
     scratch.run(NARRATE);
     scratch.run(RENAME);
+    scratch
+}
+
+/// The backup of the corrected sample, with no library.
+fn backed_up() -> Scratch {
+    let scratch = corrected();
+    scratch.run(&["export", "rdf", "-o", "backup.nq"]);
+    fs::remove_dir_all(scratch.path("library")).unwrap();
     scratch
 }
 
@@ -116,11 +128,12 @@ fn assert_opens(scratch: &Scratch, case: &str) {
 /// Each file is as it was before an export or as it is after one, but for one scratch file to a folder.
 #[track_caller]
 fn assert_whole(now: &Files, before: &Files, after: &Files, case: &str) {
-    let (strays, known): (Vec<_>, Vec<_>) = now.iter().partition(|(path, _)| !after.contains_key(*path));
+    let is_known = |path: &PathBuf| before.contains_key(path) || after.contains_key(path);
+    let (known, strays): (Vec<_>, Vec<_>) = now.iter().partition(|(path, _)| is_known(path));
     for (path, bytes) in known {
         assert!([before, after].iter().any(|files| files.get(path) == Some(bytes)), "{case}: {path:?} is half written");
     }
-    assert!(before.keys().all(|path| now.contains_key(path)), "{case}: a file is gone");
+    assert!(before.keys().all(|path| now.contains_key(path) || !after.contains_key(path)), "{case}: a file is gone");
     let strays = strays.into_iter().map(|(path, _)| path).collect_vec();
     let are_hidden = strays.iter().all(|path| path.file_name().unwrap().as_encoded_bytes().starts_with(b"."));
     assert!(are_hidden && strays.iter().map(|path| path.parent()).all_unique(), "{case}: {strays:?}");

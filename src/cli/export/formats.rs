@@ -2,15 +2,16 @@
 
 use super::{Only, syntax, syntax_of};
 use crate::{
-    cli::{commands::Session, output::printable, prose::counted},
+    cli::{commands::Session, output::printable},
     library::{
         Access, Library,
         exports::{Effect, SidecarChange, Syntax, XmpOptions},
     },
     ontology::owl,
+    pages::counted,
 };
 use anyhow::{Context, Result, ensure};
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, builder::ArgPredicate};
 use itertools::Itertools;
 use std::{
     io::Write,
@@ -37,6 +38,8 @@ pub enum Command {
     Rdf {
         /// turtle, ntriples, rdfxml, nquads, trig or jsonld [default: by the file's extension, or turtle]
         #[arg(long, value_name = "SYNTAX", value_parser = syntax)]
+        // A file's extension outranks a default from the settings file.
+        #[arg(default_value_if("output", ArgPredicate::IsPresent, None))]
         format: Option<Syntax>,
         #[command(flatten)]
         to: To,
@@ -119,8 +122,13 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
         Command::Rdf { format, to } => {
             let syntax = to.output.as_ref().map_or(Ok(format.unwrap_or_default()), |file| syntax_of(file, format))?;
             to.send(session, out, |library, event, out| library.export_rdf(syntax, event, out))?;
-            if !syntax.has_graphs() && to.output.is_some() && to.only.event.is_none() {
-                session.terminal.note("This is the story alone. For a backup, write a .nq, .trig or .jsonld file.");
+            if to.output.is_some() && to.only.event.is_none() {
+                session.terminal.note(match syntax.has_graphs() {
+                    true => {
+                        "This is a backup, with your calendars and tracks in it. To share the story, write a .ttl file."
+                    }
+                    false => "This is the story alone. For a backup, write a .nq, .trig or .jsonld file.",
+                });
             }
         }
         Command::Owl { output } => {

@@ -1,9 +1,12 @@
 //! The verdicts on the clocks, as the graph holds them.
 
-use crate::{graph::terms::core, library::Library};
+use crate::{
+    graph::{Node, terms::core},
+    library::Library,
+};
 use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::{NamedNode, vocab::rdf};
+use oxigraph::model::{NamedNode, NamedNodeRef, vocab::rdf};
 use serde::Serialize;
 
 /// One device's clock during one occasion.
@@ -35,45 +38,47 @@ impl Library {
     /// Each device's clock in each occasion.
     pub fn clocks(&self) -> Result<Vec<ClockView>> {
         let view = |iri: &NamedNode| {
-            let node = self.graph.node(iri.as_str())?;
-            let path = |pair: &str, side: &str| {
-                anyhow::Ok(
-                    self.graph
-                        .node(self.graph.node(pair)?.text(side).unwrap_or_default())?
-                        .get("path")
-                        .unwrap_or_default(),
-                )
-            };
-            let (occasion, offset_s) =
-                (node.text("occasion").unwrap_or_default(), node.get::<i64>("offsetSeconds").unwrap_or_default());
-            let (days, rest) = (offset_s.abs() / 86_400, offset_s.abs() % 86_400);
-            let days = if days > 0 { format!("{days}d ") } else { String::new() };
-            let view = ClockView {
-                occasion: self.label(occasion)?,
-                occasion_id: occasion.to_owned(),
-                device: self.label(node.text("clockOf").unwrap_or_default())?,
-                photos: node.get("size").unwrap_or_default(),
-                status: node.get("status").unwrap_or_default(),
-                offset_s,
-                offset: format!(
-                    "{}{days}{}:{:02}:{:02}",
-                    if offset_s < 0 { '-' } else { '+' },
-                    rest / 3600,
-                    rest / 60 % 60,
-                    rest % 60
-                ),
-                uncertainty_s: node.get("uncertaintySeconds"),
-                basis: node.all("basis").into_iter().map(String::from).collect(),
-                pairs: node
-                    .all("pair")
-                    .into_iter()
-                    .map(|pair| anyhow::Ok([path(pair, "ownPhoto")?, path(pair, "otherPhoto")?]))
-                    .try_collect()?,
-            };
-            anyhow::Ok((self.graph.node(occasion)?.get::<String>("localStart"), view))
+            let clock = self.clock(&self.graph.node(iri.as_str())?)?;
+            anyhow::Ok((self.value::<String>(&clock.occasion_id, "localStart")?, clock))
         };
         let mut views: Vec<_> = self.graph.subjects(rdf::TYPE, &core("Clock"))?.iter().map(view).try_collect()?;
         views.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(views.into_iter().map(|(_, view)| view).collect())
     }
+
+    /// The same for the occasion with this IRI.
+    pub(in crate::library) fn clocks_of(&self, occasion: &str) -> Result<Vec<ClockView>> {
+        let parts = self.graph.subjects("occasion", NamedNodeRef::new_unchecked(occasion))?;
+        let nodes = parts.iter().map(|part| self.graph.node(part.as_str()));
+        nodes.filter_ok(|node| node.is_a("Clock")).map(|node| self.clock(&node?)).collect()
+    }
+
+    fn clock(&self, node: &Node) -> Result<ClockView> {
+        let path = |pair: &str, side: &str| {
+            let photo: String = self.value(pair, side)?.unwrap_or_default();
+            anyhow::Ok(self.graph.node(&photo)?.get("path").unwrap_or_default())
+        };
+        let pair = |pair: &str| anyhow::Ok([path(pair, "ownPhoto")?, path(pair, "otherPhoto")?]);
+        let (occasion, offset_s) =
+            (node.text("occasion").unwrap_or_default(), node.get("offsetSeconds").unwrap_or_default());
+        Ok(ClockView {
+            occasion: self.label(occasion)?,
+            occasion_id: occasion.to_owned(),
+            device: self.label(node.text("clockOf").unwrap_or_default())?,
+            photos: node.get("size").unwrap_or_default(),
+            status: node.get("status").unwrap_or_default(),
+            offset_s,
+            offset: offset(offset_s),
+            uncertainty_s: node.get("uncertaintySeconds"),
+            basis: node.all("basis").into_iter().map(String::from).collect(),
+            pairs: node.all("pair").into_iter().map(pair).try_collect()?,
+        })
+    }
+}
+
+/// "-2d 4:00:05".
+fn offset(seconds: i64) -> String {
+    let (sign, days, rest) = (if seconds < 0 { '-' } else { '+' }, seconds.abs() / 86_400, seconds.abs() % 86_400);
+    let days = if days > 0 { format!("{days}d ") } else { String::new() };
+    format!("{sign}{days}{}:{:02}:{:02}", rest / 3600, rest / 60 % 60, rest % 60)
 }

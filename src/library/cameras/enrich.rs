@@ -60,7 +60,7 @@ impl Library {
 
     /// The same with a chosen method of matching.
     pub fn enrich_by(&self, seed: &Path, a: f64, b: f64, matcher: Option<Matcher>) -> Result<Enriched> {
-        self.seeded(seed, None, matcher)?.enrich(a, b)
+        self.seeded(seed, matcher)?.enrich(a, b)
     }
 }
 

@@ -4,7 +4,7 @@ use super::{galleries, matched};
 use crate::{
     contextualize::{Collection, Match, Matcher, SubEvent},
     graph::Record,
-    library::{Library, resolve_gone},
+    library::{EventView, Library, resolve_gone},
     media,
     model::{DeviceId, Shot, Term},
     narrate::Pixels,
@@ -14,7 +14,7 @@ use crate::{
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::path::Path;
 
 /// All that enrichment needs and that depends on neither `a` nor `b`. The seed is gallery 0.
@@ -45,46 +45,46 @@ fn shot(record: &Record) -> Shot<'_> {
     Shot { time: settled.time, located: settled.located, ..Shot::new(photo, device, media::frame_number(&photo.path)) }
 }
 
-/// Where an event lies in the story.
-#[derive(Clone, Default)]
-struct Setting {
-    /// The nearest occasion that holds it.
-    occasion: Option<String>,
-    /// The outermost ranked event that holds it there.
-    tag: Option<String>,
+fn is_under(record: &Record, folder: &Path) -> bool {
+    record.files.iter().any(|file| file.path.starts_with(folder))
 }
 
 impl Library {
-    /// Prepares the enrichment of a folder within an occasion: the one with this IRI, or else the one that holds most
-    /// of the folder.
-    pub fn seeded(&self, seed: &Path, occasion: Option<&str>, matcher: Option<Matcher>) -> Result<Seeded> {
-        let (seed, mut records) = (resolve_gone(seed)?, self.graph.records()?);
-        let is_seed = |record: &Record| record.files.iter().any(|file| file.path.starts_with(&seed));
-        ensure!(records.iter().any(is_seed), "the library has no photos under {}", seed.display());
-        let occasion = match occasion {
-            Some(occasion) => occasion.to_owned(),
-            None => self.main_occasion(records.iter().filter(|record| is_seed(record)))?.with_context(|| {
-                format!(
-                    "the photos under {} are in no occasion; narrate them with the others and --domain",
-                    seed.display()
-                )
-            })?,
-        };
-        let whole = NamedNode::new(&occasion)?;
-        let mut tags = FxHashMap::default();
-        for event in self.graph.subjects("subeventOf", &whole)?.into_iter().chain([whole]) {
-            let setting = self.setting(event.as_str())?;
-            tags.extend((setting.occasion.as_ref() == Some(&occasion)).then_some((event, setting.tag)));
+    /// Prepares the enrichment of a folder within the occasion that holds most of it.
+    pub(super) fn seeded(&self, seed: &Path, matcher: Option<Matcher>) -> Result<Seeded> {
+        let (seed, records) = (resolve_gone(seed)?, self.graph.records()?);
+        let own = records.iter().filter(|record| is_under(record, &seed)).collect_vec();
+        ensure!(!own.is_empty(), "the library has no photos under {}", seed.display());
+        let occasion = self.main_occasion(&own)?.with_context(|| {
+            format!("the photos under {} are in no occasion; narrate them with the others and --domain", seed.display())
+        })?;
+        self.seeded_among(records, &seed, &self.events_within(Some(&occasion))?, matcher)
+    }
+
+    /// The same for an occasion that is given with the events within it, and with at least its own records.
+    pub(in crate::library) fn seeded_among(
+        &self,
+        mut records: Vec<Record>,
+        seed: &Path,
+        events: &[EventView],
+        matcher: Option<Matcher>,
+    ) -> Result<Seeded> {
+        // Each event that is in no inner occasion, with the outermost ranked event that holds it.
+        let mut tags = FxHashMap::from_iter([(events[0].id.as_str(), None)]);
+        for event in events[1..].iter().filter(|event| !event.is_occasion) {
+            if let Some(&outer) = event.parent.as_deref().and_then(|parent| tags.get(parent)) {
+                tags.insert(&event.id, outer.or(event.plausibility.map(|_| &event.id)));
+            }
         }
-        records.retain(|record| record.settled.event.as_ref().is_some_and(|event| tags.contains_key(event)));
+        records.retain(|record| record.settled.event.as_ref().is_some_and(|event| tags.contains_key(event.as_str())));
 
         let shots = records.iter().map(shot).collect_vec();
-        let tag = |at: usize| tags[records[at].settled.event.as_ref()?].as_ref();
+        let tag = |at: usize| tags[records[at].settled.event.as_ref()?.as_str()];
         let in_order = (0..shots.len()).sorted_by_cached_key(|&at| shots[at].order()).filter_map(tag).unique();
         let numbers: FxHashMap<_, _> = in_order.zip(0..).collect();
-        let (looks, pixels) = self.seen(&records, &occasion)?;
+        let (looks, pixels) = self.seen(&records, &events[0].id)?;
         let mut seeded = Seeded {
-            galleries: galleries(&shots, |at| is_seed(&records[at])),
+            galleries: galleries(&shots, |at| is_under(&records[at], seed)),
             events: (0..shots.len()).map(|at| Some(numbers[tag(at)?])).collect(),
             records,
             looks,
@@ -96,27 +96,20 @@ impl Library {
         Ok(seeded)
     }
 
-    fn main_occasion<'a>(&self, records: impl Iterator<Item = &'a Record>) -> Result<Option<String>> {
+    /// The nearest occasion around most of some records.
+    fn main_occasion(&self, records: &[&Record]) -> Result<Option<String>> {
         let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-        for (event, photos) in records.filter_map(|record| record.settled.event.as_ref()).counts() {
-            if let Some(occasion) = self.setting(event.as_str())?.occasion {
-                *counts.entry(occasion).or_default() += photos;
+        for (id, photos) in records.iter().filter_map(|record| record.settled.event.as_ref()).counts() {
+            let mut event = self.event(id.as_str())?;
+            for _ in 0..event.depth {
+                let Some(parent) = event.parent.as_ref().filter(|_| !event.is_occasion) else { break };
+                event = self.event(parent)?;
+            }
+            if event.is_occasion {
+                *counts.entry(event.id).or_default() += photos;
             }
         }
         Ok(counts.into_iter().map(|(occasion, photos)| (photos, occasion)).max().map(|(_, occasion)| occasion))
-    }
-
-    fn setting(&self, event: &str) -> Result<Setting> {
-        let (mut setting, mut next, mut seen) = (Setting::default(), Some(event.to_owned()), FxHashSet::default());
-        while let Some(event) = next.filter(|event| seen.insert(event.clone())) {
-            let node = self.graph.node(&event)?;
-            if node.is_a("Occasion") {
-                return Ok(Setting { occasion: Some(event), ..setting });
-            }
-            next = node.get("parent");
-            setting.tag = node.text("plausibility").map(|_| event).or(setting.tag);
-        }
-        Ok(setting)
     }
 
     /// What the pictures look like and, with the image model, what they show. The cache usually has both.

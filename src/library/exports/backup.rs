@@ -6,14 +6,14 @@ use crate::{
         self,
         rdf::{self, Audience, Scope},
     },
-    graph::{FORMAT_VERSION, Node, Quads, terms},
+    graph::{Change, FORMAT_VERSION, Node, Quads, terms},
     library::{Correction, Settings},
 };
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use oxigraph::{
     io::RdfParser,
-    model::{GraphName, NamedNode, NamedNodeRef, Quad},
+    model::{GraphName, NamedNode, NamedNodeRef},
 };
 use std::{
     cell::Cell,
@@ -59,27 +59,33 @@ impl Library {
     }
 
     /// Fills an empty library from a full [`Library::export_rdf`], and counts the statements. A file that is damaged or
-    /// cut short leaves the library empty.
+    /// cut short leaves the library empty, and an import that was killed is completed by the next.
     pub fn import(&mut self, syntax: Syntax, mut input: impl BufRead) -> Result<usize> {
         ensure!(syntax.has_graphs(), "this syntax holds only the story; a backup is N-Quads, TriG or JSON-LD");
         let occupied =
             || format!("the library at {} is not empty; name a new one with --library", self.folder.display());
-        ensure!(self.graph.store().is_empty()?, occupied());
+        let (store, mut writer) = (self.graph.store(), self.graph.writer());
+        // The statements are stored all at once. A library that has any must have just these, from a run that was killed.
+        let is_stored = !store.is_empty()?;
         self.progress.begin("Reading the backup", None);
         if input.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
             input.consume('\u{feff}'.len_utf8());
         }
         let (mut manifest, mut count) = (Node::default(), 0);
-        let quads = RdfParser::from_format(syntax.format()).for_reader(input).filter_map_ok(|quad: Quad| {
+        for quad in RdfParser::from_format(syntax.format()).for_reader(input) {
+            let quad = quad?;
             if quad.graph_name.as_ref() == BACKUP.into() {
                 manifest.0.push((quad.predicate, quad.object));
-                return None;
+                continue;
             }
             count += 1;
-            Some(quad)
-        });
-        let mut loader = self.graph.store().bulk_loader();
-        loader.load_ok_quads::<_, anyhow::Error>(quads)?;
+            if is_stored {
+                ensure!(store.contains(&quad)?, occupied());
+            } else {
+                writer.push(Change { insert: vec![quad], ..Change::default() })?;
+            }
+        }
+        ensure!(!is_stored || store.len()? == count, occupied());
 
         let (version, stated): (u32, usize) = (manifest.get(VERSION).zip(manifest.get(STATEMENTS)))
             .context("it is cut short, or is not the export of a whole library")?;
@@ -94,10 +100,14 @@ impl Library {
         ensure!(self.settings == Settings::default() || self.settings == settings, occupied());
         ensure!(own.is_empty() || own == corrections, occupied());
         for (file, text) in FILES.into_iter().zip(texts).filter_map(|(file, text)| Some((file, text?))) {
-            export::replace(&self.folder.join(file), |out| Ok(out.write_all(text.as_bytes())?))?;
+            export::save(&self.folder.join(file), text.as_bytes())?;
         }
-        loader.commit().context("cannot write to the library")?;
-        self.graph.store().flush()?;
+        self.progress.begin("Storing the statements", None);
+        writer.finish()?;
+        if is_stored {
+            // The run that was killed may not have merged the store's files.
+            store.optimize().context("cannot write to the library")?;
+        }
         for gone in settings.ontologies.iter().filter(|file| !file.exists()) {
             self.progress.warn(&format!("the ontology {} is not there; `narrate` needs it", gone.display()));
         }

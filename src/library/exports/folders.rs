@@ -3,10 +3,9 @@
 use super::{EventView, Filed, Library};
 use crate::{
     export::{gather, numbered, safe_name},
-    library::resolve_gone,
     media,
 };
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
@@ -30,14 +29,9 @@ impl Library {
     /// Fills a folder with a folder for each event, holding links to its photos or copies of them, numbered in true
     /// order. XMP sidecars go along. Returns the number of files.
     pub fn export_folders(&self, folder: &Path, event: Option<&str>, as_links: bool) -> Result<usize> {
-        let real = resolve_gone(folder)?;
-        ensure!(
-            !self.settings.paths.iter().any(|scanned| real.starts_with(scanned)),
-            "{} lies among the photos that the library scans; choose a folder outside them",
-            folder.display()
-        );
+        self.ensure_unscanned(folder)?;
         let (shelf, mut names) = (self.shelf(event)?, Names::default());
-        let folders = folders(&self.events_within(event)?, &mut names);
+        let folders = folders(&shelf.events, &mut names);
         let folder_of = |filed: &Filed| filed.events.last().and_then(|event| folders.get(&event.id)).cloned();
         let groups = shelf.filed().into_iter().into_group_map_by(|filed| folder_of(filed).unwrap_or("Unsorted".into()));
         let (mut files, mut listings, mut missing) = (Vec::new(), FxHashMap::default(), 0);

@@ -1,14 +1,17 @@
 //! Events and photos for maps, calendars and spreadsheets.
 
-use super::{DOUBTFUL, EventView, Filed, Library};
+use super::{DOUBTFUL, Filed, Library, Shelf};
 use crate::{
     export::{self, Calendar},
+    graph::Record,
     library::photos::written,
     model::{Position, day_of},
+    pages::counted,
 };
 use anyhow::Result;
 use chrono::{DateTime, NaiveDateTime, TimeDelta};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use std::io::Write;
 
@@ -37,40 +40,23 @@ impl Library {
     pub fn export_csv(&self, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
         let shelf = self.shelf(event)?;
         let all = shelf.filed();
+        let devices = all.iter().filter_map(|filed| filed.primary.settled.device.as_ref()).unique();
+        let devices: FxHashMap<_, _> =
+            devices.map(|device| anyhow::Ok((device, self.label(device.as_str())?))).try_collect()?;
         let files = all.iter().flat_map(|filed| filed.record.files.iter().map(move |file| (filed, &file.path)));
         let rows = files.map(|(filed, path)| {
-            Ok([path.to_string_lossy().into_owned()].into_iter().chain(self.cells(filed)?).collect())
+            let device = filed.primary.settled.device.as_ref().map(|device| devices[device].clone());
+            Ok([path.to_string_lossy().into_owned()].into_iter().chain(cells(filed, device)).collect())
         });
         export::csv(out, &COLUMNS, rows)
     }
 
-    /// A row's cells after the path.
-    fn cells(&self, filed: &Filed) -> Result<[String; 16]> {
-        let (photo, settled, event) = (&filed.record.photo, &filed.primary.settled, filed.events.last());
-        let cells = [
-            settled.time.map(written),
-            settled.located.map(|located| format!("{:.6}", located.fix.position.latitude)),
-            settled.located.map(|located| format!("{:.6}", located.fix.position.longitude)),
-            settled.located.map(|located| located.source.to_string()),
-            filed.events.iter().rfind(|event| event.is_occasion).map(|event| event.label.clone()),
-            event.map(|event| event.label.clone()),
-            event.and_then(|event| event.types.first().cloned()),
-            event.and_then(|event| event.confidence).map(|confidence| confidence.to_string()),
-            filed.events.iter().rev().find_map(|event| event.place.clone()),
-            event.filter(|_| settled.located.is_some()).and_then(|event| event.town.clone()),
-            event.filter(|_| settled.located.is_some()).and_then(|event| event.country.clone()),
-            Some(photo.people.join("; ")),
-            Some(photo.keywords.join("; ")),
-            photo.caption.clone(),
-            settled.device.as_ref().map(|device| self.label(device.as_str())).transpose()?,
-            event.map(|event| event.id.clone()),
-        ];
-        Ok(cells.map(Option::unwrap_or_default))
-    }
-
     /// Writes GeoJSON with a point for each event that has a position and, if asked, for each such photo.
     pub fn export_geojson(&self, event: Option<&str>, with_photos: bool, out: &mut dyn Write) -> Result<()> {
-        let (events, shelf) = (self.events_within(event)?, with_photos.then(|| self.shelf(event)).transpose()?);
+        let shelf = match with_photos {
+            true => self.shelf(event)?,
+            false => Shelf { events: self.events_within(event)?, records: Vec::new(), above: None },
+        };
         write!(out, r#"{{"type":"FeatureCollection","features":["#)?;
         let mut separator = "";
         let mut feature = |id: &str, position: Position, properties: Value| {
@@ -79,8 +65,8 @@ impl Library {
             let feature = json!({"type": "Feature", "id": id, "geometry": geometry, "properties": properties});
             write!(out, "{}\n{feature}", std::mem::replace(&mut separator, ","))
         };
-        for event in &events {
-            if let Some(position) = self.centre(event)? {
+        for event in &shelf.events {
+            if let Some(position) = self.position(&event.id)? {
                 let properties = json!({
                     "kind": "event", "name": event.label, "class": event.types.first(), "start": event.start,
                     "end": event.end, "place": event.place, "town": event.town, "country": event.country,
@@ -89,14 +75,14 @@ impl Library {
                 feature(&event.id, position, properties)?;
             }
         }
-        for Filed { record, events, .. } in shelf.iter().flat_map(|shelf| shelf.filed()) {
+        for Filed { record, events, .. } in shelf.filed() {
             if let Some(located) = record.settled.located {
                 let properties = json!({
                     "kind": "photo", "name": record.photo.path.file_name().map(|name| name.to_string_lossy()),
                     "path": record.photo.path.to_string_lossy(), "start": record.settled.time.map(written),
                     "position_source": located.source.to_string(), "parent": events.last().map(|event| &event.id),
                 });
-                feature(crate::graph::Record::iri(record.photo.id).as_str(), located.fix.position, properties)?;
+                feature(Record::iri(record.photo.id).as_str(), located.fix.position, properties)?;
             }
         }
         Ok(writeln!(out, "\n]}}")?)
@@ -129,11 +115,11 @@ impl Library {
             }
             calendar.text("SUMMARY", &event.label)?;
             calendar.text("LOCATION", &[&event.place, &event.town, &event.country].into_iter().flatten().join(", "))?;
-            if let Some(Position { latitude, longitude }) = self.centre(event)? {
+            if let Some(Position { latitude, longitude }) = self.position(&event.id)? {
                 calendar.property("GEO", &format!("{latitude:.6};{longitude:.6}"))?;
             }
             let people = (!event.participants.is_empty()).then(|| format!(", with {}", event.participants.join(", ")));
-            calendar.text("DESCRIPTION", &(super::story::photos(event.photos) + &people.unwrap_or_default()))?;
+            calendar.text("DESCRIPTION", &(counted(event.photos, "photo") + &people.unwrap_or_default()))?;
             calendar.text("CATEGORIES", event.types.first().map_or("", String::as_str))?;
             if !event.is_corrected && event.confidence.is_some_and(|confidence| confidence < DOUBTFUL) {
                 calendar.property("STATUS", "TENTATIVE")?;
@@ -143,11 +129,30 @@ impl Library {
         }
         Ok(calendar.property("END", "VCALENDAR")?)
     }
+}
 
-    fn centre(&self, event: &EventView) -> Result<Option<Position>> {
-        let node = self.graph.node(&event.id)?;
-        Ok(node.get("latitude").zip(node.get("longitude")).and_then(|(north, east)| Position::new(north, east)))
-    }
+/// A row's cells after the path.
+fn cells(filed: &Filed, device: Option<String>) -> [String; 16] {
+    let (photo, settled, event) = (&filed.record.photo, &filed.primary.settled, filed.events.last());
+    let cells = [
+        settled.time.map(written),
+        settled.located.map(|located| format!("{:.6}", located.fix.position.latitude)),
+        settled.located.map(|located| format!("{:.6}", located.fix.position.longitude)),
+        settled.located.map(|located| located.source.to_string()),
+        filed.events.iter().rfind(|event| event.is_occasion).map(|event| event.label.clone()),
+        event.map(|event| event.label.clone()),
+        event.and_then(|event| event.types.first().cloned()),
+        event.and_then(|event| event.confidence).map(|confidence| confidence.to_string()),
+        filed.events.iter().rev().find_map(|event| event.place.clone()),
+        event.filter(|_| settled.located.is_some()).and_then(|event| event.town.clone()),
+        event.filter(|_| settled.located.is_some()).and_then(|event| event.country.clone()),
+        Some(photo.people.join("; ")),
+        Some(photo.keywords.join("; ")),
+        photo.caption.clone(),
+        device,
+        event.map(|event| event.id.clone()),
+    ];
+    cells.map(Option::unwrap_or_default)
 }
 
 /// The start or end of an event.

@@ -14,15 +14,16 @@ impl Library {
     /// Writes the graph, or the part of it that describes one event, in the same order every time.
     ///
     /// A syntax without named graphs gets the default graph, which is the story. In one that has them, the whole
-    /// library is a backup for [`Library::import`], and an event comes with its alternatives.
+    /// library is a backup for [`Library::import`], and an event comes with its alternatives. Only a backup
+    /// quotes the calendar entries that lent no event its label.
     pub fn export_rdf(&self, syntax: Syntax, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
         if syntax.has_graphs() && event.is_none() {
             return self.back_up(syntax, out);
         }
         let scope = self.scope(event)?;
         let names = [GraphName::DefaultGraph].into_iter().chain(syntax.has_graphs().then(|| HYPOTHESES.into()));
-        let audience = if event.is_some() { Audience::Others } else { Audience::Owner };
-        let quads = names.map(|name| scope.quads(&self.graph, name, audience)).flatten_ok().map(Result::flatten);
+        let quads =
+            names.map(|name| scope.quads(&self.graph, name, Audience::Others)).flatten_ok().map(Result::flatten);
         rdf::write(out, syntax, quads)
     }
 

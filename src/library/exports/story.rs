@@ -5,6 +5,7 @@ use crate::{
     graph::terms::HYPOTHESES,
     library::{Action, Correction},
     model::{Term, day_of, lore},
+    pages::counted,
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -70,7 +71,7 @@ impl<'a> Teller<'a> {
             (Some(towns), Some(countries)) => Some(format!("in or near {towns} ({countries})")),
             (towns, countries) => towns.or(countries).map(|name| format!("in or near {name}")),
         };
-        let mut text = [Some(photos(root.photos)), when, place].into_iter().flatten().join(", ") + ".";
+        let mut text = [Some(counted(root.photos, "photo")), when, place].into_iter().flatten().join(", ") + ".";
         if let Some(hedge) = self.hedge(root).filter(|_| root.is_occasion) {
             let class = library.label(library.graph.node(&root.id)?.text("class").unwrap_or_default())?;
             write!(text, " The kind of occasion is {hedge} {}.", plain(&class))?;
@@ -121,7 +122,7 @@ impl<'a> Teller<'a> {
             self.list(&self.children(event), level + 1)?;
         }
         if !rest.is_empty() {
-            let size = photos(rest.iter().map(|event| event.photos).sum());
+            let size = counted(rest.iter().map(|event| event.photos).sum(), "photo");
             writeln!(self.text, "{indent}- {} smaller events, with {size}, are left out.", rest.len())?;
         }
         Ok(())
@@ -136,7 +137,7 @@ impl<'a> Teller<'a> {
             let place = event.place.as_ref().map(|place| format!(", probably at {}", plain(place)));
             return Ok(format!(
                 "{text}{}{} (no event is recognised).",
-                photos(event.photos),
+                counted(event.photos, "photo"),
                 place.unwrap_or_default()
             ));
         }
@@ -165,7 +166,7 @@ impl<'a> Teller<'a> {
             }
         }
         let weather = listed(weather.iter()).map(|weather| format!("; weather: {weather}"));
-        Ok(format!("{text} ({}{}).", photos(event.photos), weather.unwrap_or_default()))
+        Ok(format!("{text} ({}{}).", counted(event.photos, "photo"), weather.unwrap_or_default()))
     }
 
     /// The likeliest other reading, if it is at least half as likely as the one that was chosen.
@@ -200,7 +201,7 @@ impl<'a> Teller<'a> {
         if Moment::of(&root.start).is_some_and(|start| !start.is_zoned) {
             notes.push("The time zone is not known.".to_owned());
         }
-        for clock in self.library.clocks()?.iter().filter(|clock| clock.occasion_id == root.id) {
+        for clock in self.library.clocks_of(&root.id)? {
             if clock.offset_s != 0 {
                 notes.push(format!("The clock of {} is corrected by {}.", plain(&clock.device), clock.offset));
             } else if clock.status == "cannot-tell" {
@@ -209,10 +210,6 @@ impl<'a> Teller<'a> {
         }
         Ok(notes)
     }
-}
-
-pub(super) fn photos(count: usize) -> String {
-    format!("{count} photo{}", if count == 1 { "" } else { "s" })
 }
 
 /// The events that were at one place. A day or an occasion only has the place of most of its photos.

@@ -63,11 +63,10 @@ impl Library {
         let mut folders: BTreeMap<&Path, Folder> = BTreeMap::new();
         let mut listed = 0;
         for filed in shelf.filed() {
-            let additions = self.additions(&filed, options.positions)?;
             listed += filed.record.files.iter().filter(|file| file.table.is_some()).count();
             for file in filed.record.files.iter().filter(|file| file.table.is_none()) {
-                let known =
-                    Known { photo: &filed.record.photo, capture: filed.primary.photo.id, additions: additions.clone() };
+                let additions = self.additions(&filed, options.positions)?;
+                let known = Known { photo: &filed.record.photo, capture: filed.primary.photo.id, additions };
                 folders.entry(file.path.parent().unwrap_or(&file.path)).or_default().insert(&file.path, known);
             }
         }
@@ -93,7 +92,7 @@ impl Library {
         let mut place = [inward.rev().find_map(|event| event.place.clone()), None, None, None];
         // An event's town says nothing of a photo that may have been taken elsewhere.
         if let Some(event) = filed.events.last().filter(|_| settled.located.is_some()) {
-            let region = self.graph.node(&event.id)?.get("regionName");
+            let region = self.value(&event.id, "regionName")?;
             [place[1], place[2], place[3]] = [event.town.clone(), region, event.country.clone()];
         }
         Ok(Additions {

@@ -43,7 +43,7 @@ impl Site {
         let (index, library) = (&self.index, &self.library);
         let doubt = |at: usize| {
             let event = &index.events[at];
-            let is_open = !event.is_corrected && event.types.first()? != lore!("Miscellaneous").name();
+            let is_open = !event.is_corrected && !event.is_class("Miscellaneous");
             event.confidence.filter(|_| is_open && index.sort(at) == "tag").map(|confidence| (at, confidence))
         };
         let queue = (0..index.events.len()).filter_map(doubt).sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();

@@ -2,21 +2,18 @@
 
 use super::{Lazy, NotFound};
 use crate::{
-    graph::{
-        Predicate, Record,
-        terms::{self, DATA},
-    },
-    library::{EventFilter, EventView, Library},
+    graph::{Record, terms::DATA},
+    library::{EventView, Library},
     model::{Instant, MediaKind, PhotoId, Position, Term},
 };
 use anyhow::Result;
 use chrono::{DateTime, FixedOffset};
 use itertools::Itertools;
-use oxigraph::model::{GraphNameRef, Literal, NamedNodeRef};
+use oxigraph::model::{Literal, NamedNodeRef};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use std::{ops::Range, str::FromStr};
+use std::ops::Range;
 
 /// A photo, as far as a strip of thumbnails needs it.
 #[derive(Clone, Copy)]
@@ -56,8 +53,8 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn read(library: &Library) -> Result<Self> {
-        let events = library.events(&EventFilter::default())?;
+    /// `events` are in the order of the story.
+    pub fn of(library: &Library, events: Vec<EventView>) -> Result<Self> {
         let by_id: FxHashMap<_, _> = events.iter().zip(0..).map(|(event, at)| (event.id.clone(), at)).collect();
         let parents = events.iter().map(|event| by_id.get(event.parent.as_ref()?).copied()).collect_vec();
         let mut ends = (1..=events.len()).collect_vec();
@@ -108,6 +105,11 @@ impl Index {
     /// The events that hold one, outermost first.
     pub fn trail(&self, at: usize) -> Vec<&EventView> {
         self.outward(at).skip(1).map(|outer| &self.events[outer]).collect_vec().into_iter().rev().collect()
+    }
+
+    /// Everyone who was at an event or at one within it, sorted.
+    pub fn people(&self, at: usize) -> Vec<&String> {
+        self.within(at).flat_map(|inner| &self.events[inner].participants).sorted().dedup().collect()
     }
 
     /// `occasion`, `day`, `part` or `tag`, which decides the corrections that a page offers.
@@ -161,31 +163,4 @@ impl Index {
 pub fn photo_id(iri: &str) -> Option<PhotoId> {
     let id = Term::new(iri).name().parse().ok()?;
     (Record::iri(id).as_str() == iri).then_some(id)
-}
-
-impl Library {
-    /// One value from the default graph, at a fraction of the cost of the subject's whole node.
-    pub(super) fn value<T: FromStr>(&self, subject: &str, predicate: impl Predicate) -> Result<Option<T>> {
-        let (subject, predicate) = (NamedNodeRef::new_unchecked(subject), predicate.node());
-        let graph = Some(GraphNameRef::DefaultGraph);
-        let mut quads =
-            self.graph.store().quads_for_pattern(Some(subject.into()), Some(predicate.as_ref()), None, graph);
-        Ok(quads.next().transpose()?.and_then(|quad| terms::text(&quad.object).parse().ok()))
-    }
-
-    /// Where a photo or an event is.
-    pub(super) fn position(&self, iri: &str) -> Result<Option<Position>> {
-        let Some(latitude) = self.value(iri, "latitude")? else { return Ok(None) };
-        Ok(self.value(iri, "longitude")?.and_then(|longitude| Position::new(latitude, longitude)))
-    }
-
-    /// The photo whose file has this path.
-    pub(super) fn photo_with_path(&self, path: &str) -> Result<Option<PhotoId>> {
-        Ok(self.graph.subjects("path", &Literal::from(path))?.first().and_then(|photo| photo_id(photo.as_str())))
-    }
-
-    /// The path of a photo's file.
-    pub(super) fn path_of(&self, photo: PhotoId) -> Result<String> {
-        Ok(self.value(Record::iri(photo).as_str(), "path")?.ok_or_else(|| NotFound(format!("photo {photo}")))?)
-    }
 }

@@ -121,13 +121,15 @@ impl Index {
         let region = points.get(points.len() / 2).map(|&centre| {
             (centre, Metres(2.5 * points.iter().map(|point| point.distance(centre).0).fold(40_000.0, f64::max)))
         });
-        let stop = |&(at, position): &(usize, Position)| json!({ "id": self.events[at].short_id(), "name": name(at), "at": pair(position) });
+        let id = |at: usize| self.events[at].short_id();
+        let stop =
+            |&(at, position): &(usize, Position)| json!({ "id": id(at), "name": name(at), "at": pair(position) });
         Ok(json!({
             "stops": stops.iter().map(stop).collect_vec(),
             "route": route.into_iter().map(pair).dedup().collect_vec(),
             "places": atlas.around(&points),
             "towns": region.map(|(centre, reach)| towns(centre, reach)).unwrap_or_default(),
-        "seas": region.map(|(centre, reach)| sea::around(centre, reach)).unwrap_or_default(),
+            "seas": region.map(|(centre, reach)| sea::around(centre, reach)).unwrap_or_default(),
         }))
     }
 }

@@ -5,6 +5,7 @@ mod corrections;
 mod enrichment;
 mod home;
 mod index;
+mod lookups;
 mod map;
 mod ontology;
 mod pictures;
@@ -17,7 +18,7 @@ mod story;
 pub use pictures::Size;
 pub use search::Search;
 
-use super::{Access, ClockView, Library};
+use super::{Access, ClockView, EventFilter, Library};
 use crate::{graph::Graph, ontology::Ontology};
 use anyhow::{Result, anyhow};
 use index::Index;
@@ -42,6 +43,7 @@ pub struct Site {
     atlas: Lazy<map::Atlas>,
     texts: Lazy<search::Texts>,
     strays: Lazy<Vec<index::Frame>>,
+    rolls: Lazy<enrichment::Rolls>,
     last_seed: enrichment::LastSeed,
 }
 
@@ -50,7 +52,7 @@ impl Site {
     pub fn open(folder: &Path) -> Result<Self> {
         let library = Library::open(folder, Access::Read, Arc::new(()))?;
         Ok(Self {
-            index: Index::read(&library)?,
+            index: Index::of(&library, library.events(&EventFilter::default())?)?,
             library,
             inode: inode(folder),
             ontology: Lazy::default(),
@@ -58,6 +60,7 @@ impl Site {
             atlas: Lazy::default(),
             texts: Lazy::default(),
             strays: Lazy::default(),
+            rolls: Lazy::default(),
             last_seed: Default::default(),
         })
     }

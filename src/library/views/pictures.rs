@@ -6,16 +6,16 @@ use super::{
     spread,
 };
 use crate::{
+    export,
     graph::Record,
     library::{EventView, Library},
-    model::{MediaKind, PhotoId, lore},
+    model::{MediaKind, PhotoId},
     vision::{Appearance, Picture},
 };
 use anyhow::Result;
 use itertools::Itertools;
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -100,9 +100,8 @@ impl Index {
 /// once. An event with a class, and one at a named place, weigh more.
 fn weight(event: &EventView, stills: &[&Frame]) -> f32 {
     let stretch = |frame: &&Frame| frame.time.map(|time| time.timestamp() / 300).ok_or(frame.id);
-    let is_vague = event.types.first().is_some_and(|class| class == lore!("Miscellaneous").name());
     (stills.iter().map(stretch).dedup().count() as f32).log2() + f32::from(event.place.is_some()) / 2.0
-        - 2.0 * f32::from(is_vague)
+        - 2.0 * f32::from(event.is_class("Miscellaneous"))
 }
 
 /// Higher for a picture that is sharp, varied in colour and wider than tall, as a card is.
@@ -121,14 +120,8 @@ fn cached(file: &Path, make: impl FnOnce() -> Result<Option<Vec<u8>>>) -> Result
         return Ok(Some(bytes));
     }
     let made = make()?;
-    if let Some((bytes, folder)) = made.as_ref().zip(file.parent()) {
-        let keep = || {
-            fs::create_dir_all(folder)?;
-            let mut scratch = tempfile::NamedTempFile::new_in(folder)?;
-            scratch.write_all(bytes)?;
-            anyhow::Ok(scratch.persist(file)?)
-        };
-        drop(keep());
+    if let Some(bytes) = &made {
+        export::save(file, bytes).ok();
     }
     Ok(made)
 }

@@ -4,10 +4,10 @@ use super::{NotFound, Site, index::photo_id};
 use crate::{
     graph::{
         named_queries, named_query,
-        terms::{self, LEDGER, PREFIXES},
+        terms::{self, LEDGER},
     },
     library::query::{QueryError, QueryOptions},
-    pages::Page,
+    pages::{Page, prefixed},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -141,10 +141,4 @@ fn resource(iri: &str) -> Result<NamedNode> {
 
 fn is_public(quad: &Quad) -> bool {
     quad.graph_name.as_ref() != LEDGER.into()
-}
-
-fn prefixed(iri: &str) -> String {
-    let short =
-        PREFIXES.iter().find_map(|(prefix, namespace)| Some(format!("{prefix}:{}", iri.strip_prefix(namespace)?)));
-    short.unwrap_or_else(|| iri.to_owned())
 }

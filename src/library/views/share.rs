@@ -7,21 +7,24 @@ use super::{
     story::{Telling, strip},
 };
 use crate::{
+    export,
     graph::terms::DATA,
     library::{Action, Library},
     model::{DeviceId, MediaKind, Metres, PhotoId, Position, Shot},
     narrate::occasions::{Home, Homes},
     pages::{self, Page},
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use chrono::NaiveDate;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
-use std::{fs, path::Path};
+use std::path::{Path, PathBuf};
 
 /// A home that was found is known to about a kilometre, and everything this near to it counts as home.
 const HOME: Metres = Metres(2_000.0);
+const SIZES: [Size; 2] = [Size::Large, Size::Small];
 
 /// Tells a story without the names that would give away where someone lives.
 struct Discreet<'a> {
@@ -62,20 +65,23 @@ impl Library {
     /// Writes an occasion, named as for [`Library::find_event`], as a site in a new or empty folder, and counts its
     /// pictures. The site has no metadata, paths, screenshots or home, and no position unless it is `with_map`.
     pub fn export_html(&self, occasion: &str, folder: &Path, with_map: bool) -> Result<usize> {
-        let (index, event) = (Index::read(self)?, self.find_event(occasion)?);
-        let at = index.at(&event.id).with_context(|| format!("\"{}\" has no photos", event.label))?;
-        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        ensure!(folder.read_dir()?.next().is_none(), "{} is not empty", folder.display());
-        let write = |name: &str, bytes: &[u8]| {
-            let path = folder.join(name);
-            let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, bytes));
-            written.with_context(|| format!("cannot write {}", path.display()))
-        };
-        let pictures = self.write_pictures(&index.all_frames(self, at)?, &write)?;
+        let (index, at) = (Index::of(self, self.events_within(Some(occasion))?)?, 0);
+        ensure!(index.events[at].photos > 0, "\"{}\" has no photos", index.events[at].label);
+        self.ensure_unscanned(folder)?;
+        let frames = index.all_frames(self, at)?;
+        // The page comes last, so a folder that has one is refused, and a run that was interrupted is finished.
+        let assets = pages::ASSETS.iter().map(|(name, text)| (Path::new("assets").join(name), text)).collect_vec();
+        let names = frames.iter().flat_map(|frame| SIZES.map(|size| picture_name(frame.id, size))).collect_vec();
+        export::resume(folder, names.iter().chain(assets.iter().map(|asset| &asset.0)).map(PathBuf::as_path), |_| {
+            true
+        })?;
+        let pictures = self.write_pictures(&frames, folder)?;
         let count = pictures.len();
         let cover = index.cover(self, at)?.filter(|cover| pictures.contains(cover));
 
-        let day = event.start.as_ref().and_then(|start| start.get(..10)?.parse().ok()).unwrap_or_default();
+        // A home may be known for only some of the days, and is then hidden on all of them.
+        let days = index.events.iter().filter_map(|event| event.start.as_ref()?.get(..10)?.parse().ok());
+        let days = days.unique().pad_using(1, |_| NaiveDate::default()).collect_vec();
         let (records, stated) = (self.graph.records()?, self.stated_homes()?);
         let shots = records.iter().map(|record| Shot {
             time: record.settled.time,
@@ -83,7 +89,8 @@ impl Library {
             ..Shot::new(&record.photo, DeviceId("".into()), None)
         });
         let homes = Homes::find(&shots.collect_vec(), &stated);
-        let is_away = |position: Position| homes.distance(position, day).is_none_or(|distance| distance > HOME);
+        let is_away =
+            |position: Position| days.iter().filter_map(|&day| homes.distance(position, day)).all(|far| far > HOME);
         let mut secrets = Vec::new();
         for (inner, detail) in index.within(at).zip(index.details(self, index.within(at))?) {
             let (event, is_home) = (&index.events[inner], detail.position.is_some_and(|position| !is_away(position)));
@@ -104,29 +111,25 @@ impl Library {
             "event": whole["event"],
             "own": whole["strip"],
             "branches": whole["children"],
-            "people": index.within(at).flat_map(|inner| &index.events[inner].participants).sorted().dedup().collect_vec(),
+            "people": index.people(at),
             "cover": cover.map(|cover| cover.to_string()),
             "has_map": map.is_some(),
             "map": map.map(|map| map.to_string()),
         });
-        pages::ASSETS.iter().try_for_each(|(name, text)| write(&format!("assets/{name}"), text.as_bytes()))?;
-        write("index.html", Page::new("story.html", data).render()?.as_bytes())?;
+        assets.iter().try_for_each(|(name, text)| export::save(&folder.join(name), text.as_bytes()))?;
+        export::save(&folder.join("index.html"), Page::new("story.html", data).render()?.as_bytes())?;
         Ok(count)
     }
 
     /// Writes each still in both sizes, and returns those that could be decoded.
-    fn write_pictures(
-        &self,
-        frames: &[Frame],
-        write: &(dyn Fn(&str, &[u8]) -> Result<()> + Sync),
-    ) -> Result<FxHashSet<PhotoId>> {
+    fn write_pictures(&self, frames: &[Frame], folder: &Path) -> Result<FxHashSet<PhotoId>> {
         let stills = frames.iter().filter(|frame| frame.kind == MediaKind::Still).map(|frame| frame.id).collect_vec();
         self.progress.begin("Writing pictures", Some(stills.len() as u64));
         let one = |&id: &PhotoId| {
             self.progress.advance(1);
-            for size in [Size::Large, Size::Small] {
+            for size in SIZES {
                 let Some(jpeg) = self.picture(id, size)? else { return Ok(None) };
-                write(&format!("photo/{id}/{size}.jpg"), &jpeg)?;
+                export::save(&folder.join(picture_name(id, size)), &jpeg)?;
             }
             Ok(Some(id))
         };
@@ -143,4 +146,8 @@ impl Library {
         let home = |action| if let Action::Home(home) = action { Some(home) } else { None };
         Ok(self.corrections()?.into_iter().filter_map(|correction| home(correction.action)).collect())
     }
+}
+
+fn picture_name(photo: PhotoId, size: Size) -> PathBuf {
+    format!("photo/{photo}/{size}.jpg").into()
 }

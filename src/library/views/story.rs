@@ -102,12 +102,11 @@ impl Site {
         let at = index.find(library, id)?;
         let details = index.details(library, index.within(at))?;
         let (frames, pager) = paged(&details[0].frames, page, PHOTOS_A_PAGE);
-        let people = index.within(at).flat_map(|inner| &index.events[inner].participants).sorted().dedup();
         let data = json!({
             "event": index.events[at],
             "sort": index.sort(at),
             "trail": index.trail(at),
-            "people": people.collect_vec(),
+            "people": index.people(at),
             "conditions": details[0].conditions,
             "has_map": details.iter().any(|detail| detail.position.is_some()),
             "own": strip(frames, PHOTOS_A_PAGE),

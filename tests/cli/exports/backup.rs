@@ -3,7 +3,7 @@
 use super::{AWKWARD, contents, read};
 use crate::support::{Scratch, assert_mentions, at};
 use photolore::sample::Jpeg;
-use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt};
+use std::{collections::HashSet, ffi::OsStr, fs, os::unix::ffi::OsStrExt};
 
 /// The sample with corrections, an alias, and text that is hard to write.
 pub fn corrected_sample() -> Scratch {
@@ -75,7 +75,15 @@ fn a_damaged_backup_leaves_the_library_empty_and_a_full_library_is_not_touched()
     ] {
         assert_mentions(&scratch.messages(1, &["--library", "new", "import", file]), &[file, cause]);
     }
-    assert_mentions(&scratch.messages(1, &["import", "all.nq"]), &["is not empty"]);
+    // A library that has more than the backup, or less.
+    scratch.run(&["--library", "less", "scan", "trip/photos"]);
+    scratch.photo("trip/photos/new.jpg", at("2024-05-19T12:00:00"));
+    scratch.run(&["scan", "trip/photos"]);
+    for library in ["library", "less"] {
+        let before = scratch.run(&["--library", library, "export", "rdf", "--format", "nq"]);
+        assert_mentions(&scratch.messages(1, &["--library", library, "import", "all.nq"]), &["is not empty"]);
+        assert!(scratch.run(&["--library", library, "export", "rdf", "--format", "nq"]) == before);
+    }
     // As an editor on Windows saves it.
     scratch.write("saved.nq", format!("\u{feff}{}", whole.replace('\n', "\r\n")));
     scratch.run(&["--library", "new", "import", "saved.nq"]);
@@ -106,9 +114,29 @@ fn one_event_comes_with_its_photos_and_nothing_of_the_others() {
     for other in ["IMG_0008.jpg", "Lighthouse", "Pay rent", "Saturday 18", "ledger", "settings.json"] {
         assert!(!text.contains(other), "{other}");
     }
-    // An entry that merely overlaps the photos is evidence for the owner alone.
-    assert!(scratch.run(&["export", "rdf"]).contains("Pay rent"));
-    assert!(!scratch.run(&["export", "rdf", "--format", "nq", "--event", "Saturday 18 May 2024"]).contains("Pay rent"));
+}
+
+#[test]
+fn only_a_backup_quotes_a_calendar_entry_that_merely_overlaps_the_photos() {
+    let scratch = Scratch::with_sample();
+    let export = |options: &[&str]| scratch.run(&[&["export", "rdf", "--format"], options].concat());
+    for options in [&["ttl"][..], &["nt"], &["rdf"], &["nq", "--event", "Saturday 18 May 2024"]] {
+        let text = export(options);
+        assert!(text.contains("Lighthouse exhibition") && !text.contains("Pay rent"), "{options:?}");
+    }
+    assert!(!scratch.run(&["export", "owl"]).contains("Pay rent"));
+    // Nothing else of the default graph is left out.
+    let (story, backup) = (export(&["nt"]), export(&["nq"]));
+    let told: HashSet<_> = story.lines().collect();
+    let (kept, left): (Vec<_>, Vec<_>) = backup
+        .lines()
+        .filter(|line| !line.contains(" <urn:photolore:graph:") && !line.starts_with("<urn:photolore:backup>"))
+        .partition(|line| told.contains(line));
+    assert_eq!(kept.len(), told.len());
+    assert!(left.iter().any(|line| line.contains("Pay rent")));
+    let is_quoted = |line: &&str| ["Pay rent", "Lighthouse exhibition"].iter().any(|words| line.contains(words));
+    assert!(left.iter().all(is_quoted), "{left:#?}");
+    assert_mentions(&scratch.messages(0, &["export", "rdf", "-o", "all.trig"]), &["backup", "calendars"]);
 }
 
 #[test]
@@ -116,9 +144,13 @@ fn an_output_never_replaces_an_input_and_a_failure_leaves_the_old_file() {
     let scratch = Scratch::with_sample();
     scratch.write("trip/old.csv", "old");
     let before = contents(&scratch.path("trip"));
-    for (format, file) in
-        [("ics", "trip/calendar.ics"), ("csv", "trip/photos/IMG_0001.jpg"), ("csv", "library/settings.json")]
-    {
+    for (format, file) in [
+        ("ics", "trip/calendar.ics"),
+        ("csv", "trip/photos/IMG_0001.jpg"),
+        ("csv", "library/settings.json"),
+        ("csv", "library/format"),
+        ("csv", "library/graph/CURRENT"),
+    ] {
         assert_mentions(&scratch.messages(1, &["export", format, "-o", file]), &["left as it is"]);
     }
     assert_mentions(&scratch.messages(1, &["export", "csv", "-o", "trip/old.csv", "--event", "zzz"]), &["no event"]);

@@ -143,7 +143,7 @@ fn virtuoso_holds_what_was_published_last() {
             let count = |graph: &str, what: &str| format!("SELECT (COUNT({what}) AS ?n) {{ {graph} {{ ?s ?p ?o }} }}");
             let name = format!("<urn:photolore:graph:{graph}>");
             let size = &server.column(&count(&format!("GRAPH {name}"), "*"))[0];
-            assert_mentions(&messages, &[&format!("Sent {size} statements to {name}")]);
+            assert_mentions(&messages.replace(',', ""), &[&format!("Sent {size} statements to {name}")]);
             let subjects = server.column(&count(&format!("GRAPH {name}"), "DISTINCT ?s"));
             assert_eq!(subjects, scratch.rows(&count(local, "DISTINCT ?s")));
         }

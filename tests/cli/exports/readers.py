@@ -82,4 +82,4 @@ if __name__ == "__main__":
         case ["calendar", file]:
             calendar(file)
         case _:
-            sys.exit("usage: referee.py same FILE... | answers FILE FOLDER | calendar FILE")
+            sys.exit("usage: readers.py same FILE... | answers FILE FOLDER | calendar FILE")

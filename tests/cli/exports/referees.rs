@@ -16,10 +16,12 @@ fn referee(scratch: &Scratch, arguments: &[&str]) -> String {
 #[ignore = "needs Python with rdflib"]
 fn rdflib_reads_the_same_graph_in_every_syntax() {
     let scratch = corrected_sample();
-    let files = ["a.nq", "a.trig", "a.jsonld", "a.nt", "a.ttl", "a.rdf"];
-    files.iter().for_each(|file| drop(scratch.run(&["export", "rdf", "-o", file])));
-    let size = &scratch.rows("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")[0];
-    assert_eq!(referee(&scratch, &[&["same"], &files[..]].concat()), format!("{size}\n"));
+    let whole = scratch.rows("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").remove(0);
+    let story = scratch.run(&["export", "rdf", "--format", "nt"]).lines().count().to_string();
+    for (files, size) in [(["a.nq", "a.trig", "a.jsonld"], whole), (["a.nt", "a.ttl", "a.rdf"], story)] {
+        files.iter().for_each(|file| drop(scratch.run(&["export", "rdf", "-o", file])));
+        assert_eq!(referee(&scratch, &[&["same"], &files[..]].concat()), format!("{size}\n"));
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Settings, completions, manual pages, colour and pipes.
 
-use super::{contents, tool};
+use super::{contents, read, tool};
 use crate::support::{Scratch, assert_mentions};
 
 const FILE: &str = "config/photolore/config.toml";
@@ -16,6 +16,8 @@ fn the_settings_file_ranks_below_the_environment_and_the_command_line() {
     assert!(unset.unwrap().stdout.starts_with(b"[\n  {"));
     assert!(scratch.run(&["events", "--format", "csv"]).starts_with("id,"));
     assert!(scratch.run(&["export", "rdf"]).starts_with("<urn:"));
+    scratch.run(&["export", "rdf", "-o", "story.ttl"]);
+    assert!(read(&scratch, "story.ttl").starts_with("@prefix"), "a file's extension outranks the settings");
     assert_mentions(&scratch.messages(1, &["events", "--library", "elsewhere"]), &["elsewhere"]);
     scratch.write(FILE, "library = '~/nowhere'");
     scratch.run(&["events"]);

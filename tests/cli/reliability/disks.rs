@@ -26,20 +26,21 @@ fn fails_with(output: &Output, cause: &str, case: &str) -> bool {
 const SIZES: [u64; 7] = [0, 300, 10_000, 70_000, 100_000, 200_000, 500_000];
 
 #[test]
-fn a_full_disk_fails_a_narration_and_the_next_completes_it() {
-    let scratch = untold();
-    let start = files(&scratch.path(""));
-    scratch.run(NARRATE);
-    let (expected, mut failures) = (graph(&scratch), 0);
-    for bytes in SIZES {
-        let case = format!("files of {bytes} bytes");
-        restore(&scratch, &start);
-        failures += usize::from(fails_with(&run_cramped(&scratch, NARRATE, bytes), "File too large", &case));
-        assert_opens(&scratch, &case);
-        scratch.run(NARRATE);
-        assert_graph(&scratch, &expected, &case);
+fn a_full_disk_fails_a_narration_or_an_import_and_the_next_completes_it() {
+    for (scratch, arguments) in [(untold(), NARRATE), (backed_up(), IMPORT)] {
+        let start = files(&scratch.path(""));
+        scratch.run(arguments);
+        let (expected, mut failures) = (graph(&scratch), 0);
+        for bytes in SIZES {
+            let case = format!("{} with files of {bytes} bytes", arguments[0]);
+            restore(&scratch, &start);
+            failures += usize::from(fails_with(&run_cramped(&scratch, arguments, bytes), "File too large", &case));
+            assert_opens(&scratch, &case);
+            scratch.run(arguments);
+            assert_graph(&scratch, &expected, &case);
+        }
+        assert!(failures >= 4, "{arguments:?}");
     }
-    assert!(failures >= 4);
 }
 
 #[test]
@@ -161,5 +162,17 @@ fn read_only_photos_are_told_and_get_no_sidecars() {
     set_writable(&scratch.path("trip"), true);
     assert!(told.status.success(), "{told:?}");
     assert!(fails_with(&exported, "Permission denied", "sidecars"));
+    assert!(outside(&scratch) == before);
+}
+
+#[test]
+fn a_read_only_folder_gets_no_export() {
+    let scratch = corrected();
+    let before = outside(&scratch);
+    let set_mode = |mode| fs::set_permissions(scratch.path("out"), fs::Permissions::from_mode(mode)).unwrap();
+    set_mode(0o555);
+    let outputs = EXPORTS[1..].iter().chain([&LINKS]).map(|arguments| run_modestly(&scratch, arguments)).collect_vec();
+    set_mode(0o755);
+    assert!(outputs.iter().all(|output| fails_with(output, "Permission denied", "an export")), "{outputs:?}");
     assert!(outside(&scratch) == before);
 }

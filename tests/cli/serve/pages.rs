@@ -1,8 +1,12 @@
 //! What the pages show.
 
 use super::{Served, encoded, found};
-use crate::support::{Scratch, assert_mentions};
-use oxigraph::io::{RdfFormat, RdfParser};
+use crate::support::{Scratch, assert_mentions, at};
+use oxigraph::{
+    io::{RdfFormat, RdfParser},
+    model::{Graph, Triple, graph::CanonicalizationAlgorithm},
+};
+use photolore::sample::Jpeg;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -133,7 +137,9 @@ fn a_resource_gives_the_same_triples_in_each_syntax() {
             let answer = served.get(&path, &[("Accept", kind)]);
             assert!(answer.header("Content-Type").starts_with(kind), "{path} {kind}: {}", answer.text);
             let triples = RdfParser::from_format(RdfFormat::from_media_type(kind).unwrap()).for_slice(&answer.bytes);
-            triples.map(|triple| triple.unwrap().to_string()).collect::<BTreeSet<_>>()
+            let mut graph: Graph = triples.map(|quad| Triple::from(quad.unwrap())).collect();
+            graph.canonicalize(CanonicalizationAlgorithm::Unstable);
+            graph.iter().map(|triple| triple.to_string()).collect::<BTreeSet<_>>()
         };
         let turtle = read("text/turtle");
         assert!(turtle.iter().any(|triple| triple.contains(word)), "{turtle:?}");
@@ -142,6 +148,18 @@ fn a_resource_gives_the_same_triples_in_each_syntax() {
         }
         assert_eq!(served.get(&path, &[("Accept", "image/png")]).status, 406);
     }
+}
+
+#[test]
+fn a_control_character_in_a_caption_does_not_spoil_its_xml() {
+    let scratch = Scratch::new();
+    scratch.photo("photos/a.jpg", Jpeg { caption: Some("a\u{1}b"), ..at("2024-05-18T10:20:00") });
+    scratch.run(&["narrate", "photos"]);
+    let path = format!("/photo/{}", scratch.photo_id("a.jpg"));
+    assert_mentions(
+        &Served::start(&scratch, &[]).get(&path, &[("Accept", "application/rdf+xml")]).text,
+        &["a\u{fffd}b"],
+    );
 }
 
 #[test]

@@ -27,6 +27,13 @@ fn a_site_stands_alone_and_holds_no_position_path_or_metadata() {
         assert!(!all.contains(secret), "{secret}");
     }
     assert_mentions(&scratch.messages(1, &["export", "html", "Lisbon, May 2024", "--output", "site"]), &["not empty"]);
+    assert_mentions(
+        &scratch.messages(1, &["export", "html", "Tasca", "-o", "trip/photos/site"]),
+        &["among the photos"],
+    );
+    // The pictures of an unfinished site do not go into another.
+    fs::remove_file(scratch.path("site/index.html")).unwrap();
+    assert_mentions(&scratch.messages(1, &["export", "html", "Tasca", "--output", "site"]), &["not empty"]);
 }
 
 #[test]
@@ -37,10 +44,14 @@ fn even_with_a_map_a_site_hides_home() {
         fs::read_to_string(scratch.path(name).join("index.html")).unwrap()
     };
     assert_mentions(&site("open"), &["Hotel Andorinha", "Lisbon", "[38.713"]);
-    scratch.run(&["correct", "home", "38.7139", "-9.1394"]);
-    let page = site("discreet");
-    assert_mentions(&page, &["Aquário do Farol", "[38.735"]);
-    for secret in ["Andorinha", "Sardinha", "[38.713", "[38.714"] {
-        assert!(!page.contains(secret), "{secret}");
+    // The second is a home from the second day on.
+    for (name, days) in [("always", &[][..]), ("later", &["--from", "2024-05-18"])] {
+        scratch.run(&[&["correct", "home", "38.7139", "-9.1394"], days].concat());
+        let page = site(name);
+        assert_mentions(&page, &["Aquário do Farol", "[38.735"]);
+        for secret in ["Andorinha", "Sardinha", "[38.713", "[38.714"] {
+            assert!(!page.contains(secret), "{name}: {secret}");
+        }
+        scratch.run(&["correct", "undo"]);
     }
 }

@@ -1,6 +1,6 @@
 //! The settings file, which gives the options of any command other defaults.
 
-use crate::cli::arguments::Arguments;
+use super::arguments::Arguments;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Arg, Command, CommandFactory, FromArgMatches, ValueHint, error::ErrorKind};
 use std::{

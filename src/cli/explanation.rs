@@ -1,0 +1,115 @@
+//! The case for an event, as a person reads it.
+
+use super::{output::printable, prose::line};
+use crate::{library::Explanation, pages::counted};
+use anyhow::Result;
+use itertools::Itertools;
+use std::io::Write;
+
+/// A longer constraint is cut short.
+const WIDEST: usize = 110;
+
+fn cut(text: &str) -> String {
+    let text = printable(text);
+    if text.chars().count() > WIDEST { text.chars().take(WIDEST - 1).chain(['…']).collect() } else { text }
+}
+
+/// With `queries`, each source's SPARQL is shown too.
+pub fn print(out: &mut dyn Write, case: &Explanation, queries: bool) -> Result<()> {
+    let event = &case.event;
+    writeln!(out, "{}", line(event))?;
+    let place = [&event.place, &event.town, &event.country].into_iter().flatten().join(", ");
+    let scores = event
+        .plausibility
+        .zip(event.confidence)
+        .map(|(plausibility, confidence)| format!("{plausibility:.2} (confidence {:.0}%)", confidence * 100.0));
+    for (name, value) in [
+        ("id", event.id.clone()),
+        ("class", event.types.join(" < ")),
+        ("starts", event.start.clone().unwrap_or_default()),
+        ("place", place),
+        ("with", event.participants.join(", ")),
+        ("conditions", case.conditions.join(", ")),
+        ("plausibility", scores.unwrap_or_default()),
+    ] {
+        if !value.is_empty() {
+            writeln!(out, "  {name:<13}{}", printable(&value))?;
+        }
+    }
+    for leg in &case.legs {
+        let (place, days) = ([&leg.town, &leg.country], [&leg.start, &leg.end]);
+        let (place, days) = (
+            place.into_iter().flatten().join(", "),
+            days.iter().filter_map(|time| time.get(..10)).dedup().join(" to "),
+        );
+        writeln!(out, "  {:<13}{days}: {}, {}", "leg", printable(&place), counted(leg.photos, "photo"))?;
+    }
+    match (event.confidence, case.checks.is_empty()) {
+        (None, _) => writeln!(out, "\nIt holds other events or was named by you, and was not ranked.")?,
+        (_, true) => writeln!(out, "\nNo class has enough evidence.")?,
+        _ => writeln!(out, "\nConstraints")?,
+    }
+    for check in &case.checks {
+        let verdict = if check.verdict == "unknown" {
+            "unknown".to_owned()
+        } else {
+            format!("{} {:.2}", check.verdict, check.confidence)
+        };
+        writeln!(
+            out,
+            "  {verdict:<12}{} {}",
+            if check.required { "requires" } else { "expects" },
+            cut(&check.constraint)
+        )?;
+        if !check.sources.is_empty() {
+            writeln!(
+                out,
+                "  {:<12}  {}from {}",
+                "",
+                check.evidence.iter().map(|seen| printable(seen) + ", ").join(""),
+                check.sources.join(" and ")
+            )?;
+        }
+    }
+    for (rank, other) in case.alternatives.iter().enumerate() {
+        let heading = if other.cancelled.is_some() {
+            "cancelled"
+        } else if rank == 0 {
+            "runner-up"
+        } else {
+            "or"
+        };
+        let why = other.cancelled.clone().unwrap_or(format!(
+            "plausibility {:.2}, confidence {:.0}%",
+            other.plausibility,
+            other.confidence * 100.0
+        ));
+        let venue = other.place.iter().map(|place| format!(" at {place}")).join("");
+        writeln!(
+            out,
+            "{}  {heading:<12}{}",
+            if rank == 0 { "\nAlternatives\n" } else { "" },
+            printable(&format!("{}{venue}: {why}", other.class))
+        )?;
+    }
+    for (rank, link) in case.sources.iter().enumerate() {
+        writeln!(
+            out,
+            "{}  {:<12}{}: {} → {}",
+            if rank == 0 { "\nSources, in the order asked\n" } else { "" },
+            link.outcome,
+            printable(&link.source),
+            link.inputs.join(", "),
+            link.outputs.join(", ")
+        )?;
+        for text in link
+            .query
+            .iter()
+            .flat_map(|query| query.lines())
+            .filter(|text| queries && !text.trim().is_empty() && !text.starts_with('#'))
+        {
+            writeln!(out, "  {:<12}  {}", "", printable(text))?;
+        }
+    }
+    Ok(())
+}
