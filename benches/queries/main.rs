@@ -6,23 +6,27 @@
 mod w3c;
 
 use anyhow::{Context, Result, bail, ensure};
-use oxigraph::{model::Term, sparql::QueryResults, store::Store};
+use oxigraph::{model::Term, sparql::QueryResults};
 use photolore::graph::{Access, Graph, Metered, QueryOptions, evaluator, parse_query, run_query, terms};
-use std::{path::Path, time::Duration};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 #[global_allocator]
 static ALLOCATOR: Metered<mimalloc::MiMalloc> = Metered(mimalloc::MiMalloc);
 
-type Engine = fn(&Store, &str) -> Result<QueryResults<'static>>;
+type Engine = fn(&Graph, &str) -> Result<QueryResults<'static>>;
 
-const OURS: Engine = |store, query| Ok(run_query(store, query, &QueryOptions::default())?);
-const STOCK: Engine = |store, query| Ok(evaluator().for_query(parse_query(query)?).on_store(store).execute()?);
+const OURS: Engine = |graph, query| Ok(run_query(graph, query, &QueryOptions::default())?);
+const STOCK: Engine =
+    |graph, query| Ok(evaluator().for_query(parse_query(query)?).on_store(graph.store()).execute()?);
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match &arguments[..] {
         [flag, manifest] if flag == "--w3c" => w3c::run(Path::new(manifest)),
-        [library] => compare(Graph::open(Path::new(library), Access::Read, || {})?.store()),
+        [library] => compare(&Graph::open(Path::new(library), Access::Read, || {})?),
         [] => {
             println!("queries: give a narrated library, or --w3c MANIFEST; docs/queries.md says how");
             Ok(())
@@ -31,11 +35,11 @@ fn main() -> Result<()> {
     }
 }
 
-fn compare(store: &Store) -> Result<()> {
+fn compare(graph: &Graph) -> Result<()> {
     let visits = "SELECT ?trip ?visit ?museum ?town (SUBSTR(STR(?start), 1, 10) AS ?day) {
         ?visit a vacation:MuseumVisit ; lore:subeventOf ?trip ; lore:occursAt/rdfs:label ?museum ; lore:townName ?town ;
             lore:localStart ?start . ?trip a lore:Trip } ORDER BY ?start";
-    let QueryResults::Solutions(visits) = OURS(store, visits)? else { bail!("these are no rows") };
+    let QueryResults::Solutions(visits) = OURS(graph, visits)? else { bail!("these are no rows") };
     let visits = visits.collect::<Result<Vec<_>, _>>()?;
     let visit = visits.get(visits.len() / 2).context("the library has no trip with a museum")?;
     let questions = visit.iter().fold(include_str!("questions.rq").to_owned(), |text, (name, value): (_, &Term)| {
@@ -49,7 +53,7 @@ fn compare(store: &Store) -> Result<()> {
         let (mut best, mut spent, mut rows) = ([Duration::MAX; 2], Duration::ZERO, 0);
         // The two take turns, so that both meet the same caches and the same load.
         for round in 0..30 {
-            let [stock, ours] = [STOCK, OURS].map(|engine| time(engine, store, question));
+            let [stock, ours] = [STOCK, OURS].map(|engine| time(engine, graph, question));
             let (stock, ours) = (stock?, ours?);
             let is_same = if question.contains("LIMIT") { stock.1.len() == ours.1.len() } else { stock.1 == ours.1 };
             ensure!(is_same, "the answers to `{name}` differ");
@@ -67,24 +71,17 @@ fn compare(store: &Store) -> Result<()> {
     Ok(())
 }
 
-/// The processor time of all threads from the text to the last row, and the rows, sorted.
-fn time(engine: Engine, store: &Store, query: &str) -> Result<(Duration, Vec<String>)> {
-    let began = processor_time();
-    let mut rows: Vec<String> = match engine(store, query)? {
+/// The time from the text to the last row, and the rows, sorted.
+fn time(engine: Engine, graph: &Graph, query: &str) -> Result<(Duration, Vec<String>)> {
+    let began = Instant::now();
+    let mut rows: Vec<String> = match engine(graph, query)? {
         QueryResults::Boolean(answer) => vec![answer.to_string()],
         QueryResults::Graph(triples) => triples.map(|triple| Ok(triple?.to_string())).collect::<Result<_>>()?,
         QueryResults::Solutions(rows) => {
             rows.map(|row| Ok(row?.iter().map(|(_, term)| terms::text(term)).collect())).collect::<Result<_>>()?
         }
     };
-    let spent = processor_time() - began;
+    let spent = began.elapsed();
     rows.sort_unstable();
     Ok((spent, rows))
-}
-
-fn processor_time() -> Duration {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call fills in the value that it is given.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut now) };
-    Duration::new(now.tv_sec.cast_unsigned(), now.tv_nsec as u32)
 }

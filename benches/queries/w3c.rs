@@ -103,7 +103,7 @@ impl Document {
             store.extend(Self::read(text(&data))?.0.into_iter().map(|triple| triple.in_graph(name.clone())))?;
         }
         let is_ordered = query.to_uppercase().rsplit('}').next().is_some_and(|end| end.contains("ORDER BY"));
-        let found = canonical(engine(&store, &query)?, is_ordered)?;
+        let found = canonical(engine(&store.into(), &query)?, is_ordered)?;
         let expected = canonical(expected(text(&self.one(test, &format!("{MANIFEST}result"))?))?, is_ordered)?;
         ensure!(found == expected, "the answer differs");
         Ok(())

@@ -21,42 +21,44 @@ enum Reading {
     Utc(Instant),
 }
 
+/// A shot whose clock ran, while its time is being settled.
+struct Tick {
+    shot: usize,
+    reading: Reading,
+    /// The zone at its position.
+    place: Option<Tz>,
+    time: Option<LocalTime>,
+}
+
 /// Sets the time of every shot whose clock ran. A wall clock moves only when the instant is known and the place is in
 /// another zone.
 pub fn settle_zones(shots: &mut [Shot], zone_at: impl Fn(Position) -> Option<Tz> + Sync) {
     let zones: Vec<_> = shots.par_iter().map(|shot| zone_at(shot.whereabouts()?.position)).collect();
-    let mut readings = readings(shots, &zones);
-    never_ran(shots).into_iter().for_each(|shot| readings[shot] = None);
-    let mut devices: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (index, shot) in shots.iter().enumerate().filter(|(index, _)| readings[*index].is_some()) {
-        devices.entry(shot.device.clone()).or_default().push(index);
+    let (mut readings, stopped) = rayon::join(|| readings(shots, &zones), || never_ran(shots));
+    stopped.into_iter().for_each(|shot| readings[shot] = None);
+    let mut devices: BTreeMap<_, Vec<Tick>> = BTreeMap::new();
+    for (shot, (reading, place)) in readings.into_iter().zip(zones).enumerate() {
+        let Some(reading) = reading else { continue };
+        devices.entry(&shots[shot].device).or_default().push(Tick { shot, reading, place, time: None });
     }
     let mut rolls: Vec<_> = devices.into_values().collect();
-    for roll in &mut rolls {
-        roll.sort_by_key(|&index| {
-            (shots[index].photo.camera_time.and_then(CameraTime::reading), shots[index].photo.id)
+    rolls.par_iter_mut().for_each(|roll| {
+        roll.sort_by_cached_key(|tick| {
+            let photo = shots[tick.shot].photo;
+            (photo.camera_time.and_then(CameraTime::reading), photo.id)
         });
+        let offsets = gps_offsets(shots, roll);
+        roll.iter_mut().zip(offsets).for_each(|(tick, by_gps)| tick.time = own_time(tick.reading, by_gps, tick.place));
+        order_repeated_hour(shots, roll);
+    });
+    // The second pass along each device carries on what it has just learnt from another.
+    for (reach, zone) in [(OTHER_DEVICE, ZoneSource::Companions), (PLACEHOLDER, ZoneSource::Unknown)] {
+        rolls.par_chunks_mut(1).for_each(|roll| lend(roll, SAME_DEVICE, ZoneSource::Companions));
+        lend(&mut rolls, reach, zone);
     }
     shots.iter_mut().for_each(|shot| shot.time = None);
-    for roll in &rolls {
-        let by_gps = gps_offsets(shots, roll, &readings);
-        for (&index, by_gps) in roll.iter().zip(by_gps) {
-            shots[index].time = readings[index].and_then(|reading| own_time(reading, by_gps, zones[index]));
-        }
-        order_repeated_hour(shots, roll, &readings, &zones);
-    }
-    let everyone = [rolls.concat()];
-    // The second pass along each device carries on what it has just learnt from another.
-    for (groups, reach, zone) in [
-        (&rolls[..], SAME_DEVICE, ZoneSource::Companions),
-        (&everyone, OTHER_DEVICE, ZoneSource::Companions),
-        (&rolls, SAME_DEVICE, ZoneSource::Companions),
-        (&everyone, PLACEHOLDER, ZoneSource::Unknown),
-    ] {
-        groups.iter().for_each(|group| lend(shots, group, &readings, reach, zone));
-    }
-    for (shot, reading) in shots.iter_mut().zip(readings) {
-        shot.time = shot.time.or(reading.map(|reading| match reading {
+    for Tick { shot, reading, time, .. } in rolls.into_iter().flatten() {
+        shots[shot].time = Some(time.unwrap_or_else(|| match reading {
             Reading::Wall(wall) => LocalTime::floating(wall),
             Reading::Zoned(time) => LocalTime { time, zone: ZoneSource::Tag },
             Reading::Utc(instant) => LocalTime::floating(instant.naive_utc()),
@@ -114,16 +116,17 @@ fn is_wall_clock(clip: &Shot, time: NaiveDateTime, stills: &[(NaiveDateTime, Opt
 }
 
 /// The offset that each shot's GPS time implies. An old fix can lag by a round amount, so a neighbour must agree.
-fn gps_offsets(shots: &[Shot], roll: &[usize], readings: &[Option<Reading>]) -> Vec<Option<FixedOffset>> {
+fn gps_offsets(shots: &[Shot], roll: &[Tick]) -> Vec<Option<FixedOffset>> {
     const STEP: i64 = 15 * 60;
     const DRIFT: i64 = 4 * 60;
-    let implied = |&index: &usize| {
-        let wall = match readings[index]? {
+    let implied = |tick: &Tick| {
+        let gps_time = shots[tick.shot].photo.gps_time?;
+        let wall = match tick.reading {
             Reading::Wall(wall) => wall,
             Reading::Zoned(time) => time.naive_local(),
             Reading::Utc(_) => return None,
         };
-        let ahead = (wall.and_utc() - shots[index].photo.gps_time?).num_seconds();
+        let ahead = (wall.and_utc() - gps_time).num_seconds();
         let rounded = (ahead + STEP / 2).div_euclid(STEP) * STEP;
         let is_zone = (ahead - rounded).abs() <= DRIFT && (-12 * 3600..=14 * 3600).contains(&rounded);
         FixedOffset::east_opt(i32::try_from(rounded).ok()?).filter(|_| is_zone)
@@ -184,47 +187,53 @@ fn in_zone(wall: NaiveDateTime, zone: Tz) -> DateTime<FixedOffset> {
 }
 
 /// In the repeated autumn hour, the frames after the clock steps back belong to its second run.
-fn order_repeated_hour(shots: &mut [Shot], roll: &[usize], readings: &[Option<Reading>], zones: &[Option<Tz>]) {
-    let repeated = |&index: &usize| match (readings[index]?, shots[index].time?.zone) {
-        (Reading::Wall(wall), ZoneSource::Place) => match zones[index]?.from_local_datetime(&wall) {
+fn order_repeated_hour(shots: &[Shot], roll: &mut [Tick]) {
+    let repeated = |(at, tick): (usize, &Tick)| match (tick.reading, tick.time?.zone) {
+        (Reading::Wall(wall), ZoneSource::Place) => match tick.place?.from_local_datetime(&wall) {
             MappedLocalTime::Ambiguous(_, second) => {
-                Some((wall.date(), shots[index].frame?, wall, second.fixed_offset(), index))
+                Some((wall.date(), shots[tick.shot].frame?, wall, second.fixed_offset(), at))
             }
             _ => None,
         },
         _ => None,
     };
-    let mut frames: Vec<_> = roll.iter().filter_map(repeated).collect();
+    let mut frames: Vec<_> = roll.iter().enumerate().filter_map(repeated).collect();
     frames.sort();
     for night in frames.chunk_by(|a, b| a.0 == b.0) {
         let Some(step) = night.windows(2).position(|pair| pair[1].2 < pair[0].2) else { continue };
-        for &(_, _, _, time, index) in &night[step + 1..] {
-            shots[index].time = Some(LocalTime { time, zone: ZoneSource::Place });
+        for &(_, _, _, time, at) in &night[step + 1..] {
+            roll[at].time = Some(LocalTime { time, zone: ZoneSource::Place });
         }
     }
 }
 
-/// Gives the group's shots that have no time yet the offset of the nearest one that has.
-fn lend(shots: &mut [Shot], group: &[usize], readings: &[Option<Reading>], reach: TimeDelta, zone: ZoneSource) {
-    let mut by_instant: Vec<_> = group.iter().filter_map(|&index| shots[index].time).map(|time| time.time).collect();
-    if by_instant.len() == group.len() {
-        return;
-    }
-    by_instant.sort_by_key(|time| (*time, time.naive_local()));
-    let mut by_wall = by_instant.clone();
-    by_wall.sort_by_key(DateTime::naive_local);
-    for &index in group {
-        let offset = |found: Option<(&DateTime<FixedOffset>, TimeDelta)>| {
-            found.filter(|(_, gap)| *gap <= reach).map(|(time, _)| *time.offset())
+/// Gives the ticks that have no time yet the offset of the nearest one that has, in any of the rolls.
+fn lend(rolls: &mut [Vec<Tick>], reach: TimeDelta, zone: ZoneSource) {
+    // The offsets that are known, in the order of their wall clocks or of their instants.
+    let known = |is_needed: fn(Reading) -> bool, by_wall: bool| {
+        let ticks = rolls.iter().flatten();
+        let is_needed = ticks.clone().any(|tick| tick.time.is_none() && is_needed(tick.reading));
+        let entry = |LocalTime { time, .. }| {
+            let (wall, instant) = (time.naive_local(), time.naive_utc());
+            (if by_wall { (wall, instant) } else { (instant, wall) }, *time.offset())
         };
-        let time = match readings[index].filter(|_| shots[index].time.is_none()) {
-            Some(Reading::Wall(wall)) => offset(nearest(&by_wall, wall, DateTime::naive_local))
-                .and_then(|offset| wall.and_local_timezone(offset).single()),
-            Some(Reading::Utc(instant)) if zone != ZoneSource::Unknown => {
-                offset(nearest(&by_instant, instant, DateTime::to_utc)).map(|offset| instant.with_timezone(&offset))
+        let mut known: Vec<_> = ticks.take_while(|_| is_needed).filter_map(|tick| tick.time).map(entry).collect();
+        known.sort_by_key(|(order, _)| *order);
+        known
+    };
+    let by_wall = known(|reading| matches!(reading, Reading::Wall(_)), true);
+    let by_instant = known(|reading| matches!(reading, Reading::Utc(_)), false);
+    let offset = |known: &[((NaiveDateTime, NaiveDateTime), FixedOffset)], time| {
+        nearest(known, time, |(order, _)| order.0).filter(|(_, gap)| *gap <= reach).map(|((_, offset), _)| *offset)
+    };
+    for tick in rolls.iter_mut().flatten().filter(|tick| tick.time.is_none()) {
+        let time = match tick.reading {
+            Reading::Wall(wall) => offset(&by_wall, wall).and_then(|offset| wall.and_local_timezone(offset).single()),
+            Reading::Utc(instant) if zone != ZoneSource::Unknown => {
+                offset(&by_instant, instant.naive_utc()).map(|offset| instant.with_timezone(&offset))
             }
-            _ => continue,
+            _ => None,
         };
-        shots[index].time = time.map(|time| LocalTime { time, zone });
+        tick.time = time.map(|time| LocalTime { time, zone });
     }
 }

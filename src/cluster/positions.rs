@@ -1,8 +1,11 @@
 //! Decides which fixes to believe, and lends positions to photos that have none.
 
-use crate::model::{Fix, Instant, Located, MediaKind, Metres, Position, PositionSource, Shot, ZoneSource, by_device};
+use crate::model::{
+    Fix, Instant, Located, MediaKind, Metres, Position, PositionSource, Shot, ZoneSource, some_by_device,
+};
 use chrono::TimeDelta;
-use std::collections::BTreeMap;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 /// A wider fix comes from a phone mast, and names no venue.
 const WIDEST_FIX: Metres = Metres(1000.0);
@@ -22,12 +25,17 @@ pub fn trust_positions(shots: &mut [Shot]) {
         shot.rough = fix.filter(|fix| fix.accuracy() > WIDEST_FIX);
         shot.located = fix.filter(|_| shot.rough.is_none()).map(|fix| Located { fix, source: PositionSource::File });
     }
-    for roll in by_device(shots) {
-        let marks: Vec<Mark> = roll.into_iter().filter_map(|index| Mark::of(index, &shots[index])).collect();
-        for index in lagging(shots, &marks).into_iter().chain(out_of_reach(shots, &marks)).collect::<Vec<_>>() {
-            shots[index].located = None;
-        }
+    let doubted = |marks: Vec<Mark>| [lagging(shots, &marks), out_of_reach(shots, &marks)].concat();
+    for index in marks(shots).into_par_iter().flat_map_iter(doubted).collect::<Vec<_>>() {
+        shots[index].located = None;
     }
+}
+
+/// The marks of each device that has any, in order.
+fn marks(shots: &[Shot]) -> Vec<Vec<Mark>> {
+    let mark = |index: usize| Mark::of(index, &shots[index]);
+    let rolls = some_by_device(shots, (0..shots.len()).filter(|&index| mark(index).is_some()));
+    rolls.into_iter().map(|roll| roll.into_iter().filter_map(mark).collect()).collect()
 }
 
 /// A shot with a time and a fix.
@@ -67,9 +75,9 @@ fn out_of_reach(shots: &[Shot], marks: &[Mark]) -> Vec<usize> {
     let speed = |a: &Mark, b: &Mark| {
         let wall = |mark: &Mark| shots[mark.index].time.map(|time| time.time.naive_local()).unwrap_or_default();
         // A stale fix can bring the wrong zone, so the longer reading of the time between them is taken.
-        let time = (b.instant - a.instant).abs().max((wall(b) - wall(a)).abs()).as_seconds_f64() + 1.0;
+        let time = || (b.instant - a.instant).abs().max((wall(b) - wall(a)).abs()).as_seconds_f64() + 1.0;
         let gap = a.fix.gap(b.fix);
-        if gap > SHORTEST_JUMP { gap.0 / time } else { 0.0 }
+        if gap > SHORTEST_JUMP { gap.0 / time() } else { 0.0 }
     };
     let runs: Vec<&[Mark]> = marks.chunk_by(|a, b| speed(a, b) <= FAST && b.instant - a.instant <= STALE).collect();
     let is_weak = |run: &[Mark]| {
@@ -101,27 +109,20 @@ fn out_of_reach(shots: &[Shot], marks: &[Mark]) -> Vec<usize> {
 
 /// Lends each shot without a position that of photos just before and after it: on its own device, or else in its party.
 pub fn borrow_positions(shots: &mut [Shot]) {
-    let mut parties: BTreeMap<usize, Vec<Mark>> = BTreeMap::new();
-    let rolls = by_device(shots);
-    let own: Vec<Vec<Mark>> =
-        rolls.iter().map(|roll| roll.iter().filter_map(|&index| Mark::of(index, &shots[index])).collect()).collect();
-    for mark in own.iter().flatten() {
+    let mut parties: FxHashMap<usize, Vec<Mark>> = FxHashMap::default();
+    let rolls = marks(shots);
+    for mark in rolls.iter().flatten() {
         parties.entry(shots[mark.index].party).or_default().push(*mark);
     }
     parties.values_mut().for_each(|marks| marks.sort_by_key(|mark| mark.instant));
-    for (roll, own) in rolls.iter().zip(&own) {
-        for &index in roll {
-            let shot = &mut shots[index];
-            let Some(instant) = shot.instant().filter(|_| shot.located.is_none()) else { continue };
-            if shot.photo.kind == MediaKind::Screenshot {
-                continue;
-            }
-            let from = |marks: &[Mark], source| between(marks, instant).map(|fix| Located { fix, source });
-            shot.located = from(own, PositionSource::Neighbours)
-                .or_else(|| from(parties.get(&shot.party)?, PositionSource::Companions))
-                .filter(|located| shot.rough.is_none_or(|rough| rough.gap(located.fix) <= WIDEST_FIX));
-        }
-    }
+    let own: FxHashMap<_, _> = rolls.iter().map(|roll| (shots[roll[0].index].device.clone(), roll)).collect();
+    let is_wanting = |shot: &&mut Shot| shot.located.is_none() && shot.photo.kind != MediaKind::Screenshot;
+    shots.par_iter_mut().filter(is_wanting).for_each(|shot| {
+        let from = |marks: &[Mark], source| between(marks, shot.instant()?).map(|fix| Located { fix, source });
+        shot.located = (own.get(&shot.device).and_then(|marks| from(marks, PositionSource::Neighbours)))
+            .or_else(|| from(parties.get(&shot.party)?, PositionSource::Companions))
+            .filter(|located| shot.rough.is_none_or(|rough| rough.gap(located.fix) <= WIDEST_FIX));
+    });
 }
 
 /// Where someone was at an instant, from the marks on either side, if they leave little doubt.

@@ -1,5 +1,6 @@
 //! The store: the one record of photos, events and evidence, and SPARQL over it.
 
+mod folder;
 mod node;
 mod records;
 mod sections;
@@ -9,10 +10,12 @@ mod store;
 pub mod terms;
 mod writer;
 
+pub(crate) use folder::replace_file;
+pub use folder::{Access, FORMAT_VERSION};
 pub use node::{Node, Predicate, Quads, Statements};
 pub use records::{File, Record, Settled};
 pub use sections::{Section, Sections};
 pub use snapshot::Snapshot;
 pub use sparql::*;
-pub use store::{Access, FORMAT_VERSION, Graph};
+pub use store::Graph;
 pub use writer::{Change, Writer};

@@ -21,6 +21,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// Room for the statements of most photos.
+const USUAL_QUADS: usize = 28;
+
 /// One place where a photo's bytes were seen.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct File {
@@ -90,9 +93,19 @@ impl Record {
         NamedNode::new_unchecked(format!("{DATA}photo:{id}"))
     }
 
+    /// The photo that has an IRI.
+    pub fn id_of(iri: &str) -> Option<PhotoId> {
+        iri.strip_prefix(DATA)?.strip_prefix("photo:")?.parse().ok()
+    }
+
     /// The record of a photo, among records that are sorted by identity.
     pub fn find(records: &[Self], id: PhotoId) -> Option<&Self> {
         records.binary_search_by_key(&id, |record| record.photo.id).ok().map(|at| &records[at])
+    }
+
+    /// The record of the capture that a record is, or is a version of.
+    pub fn primary<'a>(records: &'a [Self], record: &'a Self) -> &'a Self {
+        record.settled.version_of.and_then(|id| Self::find(records, id)).unwrap_or(record)
     }
 
     /// The IRI of a device.
@@ -122,7 +135,7 @@ impl Record {
     /// The statements of what was observed.
     fn observed_quads(&self) -> Vec<Quad> {
         let (photo, optics, iri) = (&self.photo, &self.photo.optics, Self::iri(self.photo.id));
-        let mut quads = Quads::default();
+        let mut quads = Quads(Vec::with_capacity(USUAL_QUADS));
         quads.within(LEDGER, &iri).values("file", self.files.iter().map(File::encode));
         let mut about = quads.about(&iri);
         match photo.camera_time {
@@ -240,7 +253,7 @@ impl Record {
         };
         let source = node.get("positionSource").unwrap_or(PositionSource::File);
         let settled = Settled {
-            version_of: node.text("versionOf").and_then(photo_id),
+            version_of: node.text("versionOf").and_then(Self::id_of),
             device: link("device"),
             time: zoned("time").zip(node.get("zoneSource")).map(|(time, zone)| LocalTime { time, zone }),
             located: fix("latitude", "longitude", node.get("positionError").or(node.get("gpsError")))
@@ -250,10 +263,6 @@ impl Record {
         };
         Self { photo, files, settled }
     }
-}
-
-fn photo_id(iri: &str) -> Option<PhotoId> {
-    iri.strip_prefix(DATA)?.strip_prefix("photo:")?.parse().ok()
 }
 
 impl Graph {
@@ -270,7 +279,7 @@ impl Graph {
         let mut files: BTreeMap<PhotoId, Vec<File>> = BTreeMap::new();
         for quad in self.store().quads_for_pattern(None, Some(core("file").as_ref()), None, Some(LEDGER.into())) {
             if let Quad { subject: NamedOrBlankNode::NamedNode(photo), object, .. } = quad? {
-                let (id, file) = photo_id(photo.as_str())
+                let (id, file) = Record::id_of(photo.as_str())
                     .zip(File::decode(terms::text(&object)))
                     .context("the library's list of files is damaged")?;
                 files.entry(id).or_default().push(file);

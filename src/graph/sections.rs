@@ -9,7 +9,7 @@ use super::{
 };
 use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::{BlankNode, GraphNameRef, NamedNode, NamedOrBlankNode, NamedOrBlankNodeRef, Quad};
+use oxigraph::model::{BlankNode, GraphNameRef, NamedNode, NamedOrBlankNode, Quad};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
@@ -86,7 +86,7 @@ impl<'a> Sections<'a> {
         if self.old.remove(&key).is_none_or(|(_, old)| old != output) {
             let unclaimed = used.iter().filter(|subject| !self.claimed.contains(*subject));
             let old = if self.is_first { Vec::new() } else { self.quads_of(subjects.iter().chain(unclaimed))? };
-            let shared = shared.into_iter().filter(|quad| !self.claimed.contains(name_of(quad.subject.as_ref())));
+            let shared = shared.into_iter().filter(|quad| !self.claimed.contains(terms::name(quad.subject.as_ref())));
             let mut new = own;
             new.extend(shared);
             writer.push(Change::between(old, new))?;
@@ -148,23 +148,15 @@ impl<'a> Sections<'a> {
     }
 }
 
-/// An IRI, or a blank node's identifier, which has no colon.
-fn name_of(subject: NamedOrBlankNodeRef<'_>) -> &str {
-    match subject {
-        NamedOrBlankNodeRef::NamedNode(node) => node.as_str(),
-        NamedOrBlankNodeRef::BlankNode(node) => node.as_str(),
-    }
-}
-
 fn subjects_of(quads: &[Quad]) -> Vec<String> {
-    let names = quads.iter().map(|quad| name_of(quad.subject.as_ref())).dedup();
+    let names = quads.iter().map(|quad| terms::name(quad.subject.as_ref())).dedup();
     names.sorted_unstable().dedup().map(String::from).collect()
 }
 
 fn digest<'q>(quads: impl Iterator<Item = &'q Quad>) -> String {
     let mut text = String::new();
     for quad in quads {
-        text.extend([name_of(quad.subject.as_ref()), quad.predicate.as_str(), terms::text(&quad.object), "\n"]);
+        text.extend([terms::name(quad.subject.as_ref()), quad.predicate.as_str(), terms::text(&quad.object), "\n"]);
     }
     blake3::hash(text.as_bytes()).to_string()
 }

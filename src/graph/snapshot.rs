@@ -31,9 +31,9 @@ fn note() -> NamedNode {
     NamedNode::new_unchecked(format!("{DATA}records"))
 }
 
-/// Another version of the program may lay the records out differently.
+/// Another version of the program may lay the records out differently. Change the key with the layout.
 fn hasher() -> blake3::Hasher {
-    let mut hasher = blake3::Hasher::new();
+    let mut hasher = blake3::Hasher::new_derive_key("photolore records 2");
     hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(&size_of::<Record>().to_le_bytes());
     hasher
 }
@@ -46,11 +46,15 @@ impl Graph {
 
     /// The records, and whether the copy had them.
     pub fn snapshot(&self) -> Result<(Snapshot, bool)> {
-        let copy = self.copy.as_deref().zip(self.made_from(note().as_ref())?);
-        match copy.and_then(|(path, digest)| load(path, &digest)) {
+        let copy = self.copy().zip(self.made_from(note().as_ref())?);
+        match copy.and_then(|(path, digest)| load(&path, &digest)) {
             Some(snapshot) => Ok((snapshot, true)),
             None => Ok((Snapshot { records: self.stated_records()?, ..Snapshot::default() }, false)),
         }
+    }
+
+    fn copy(&self) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.path.join("cache/records"))
     }
 
     /// Says that records are about to change.
@@ -60,7 +64,7 @@ impl Graph {
 
     /// Copies the records as they will be when the writer has finished.
     pub fn save_snapshot(&self, snapshot: &Snapshot, writer: &mut Writer) -> Result<()> {
-        if let Some(path) = &self.copy {
+        if let Some(path) = &self.copy() {
             let digest = save(path, snapshot).with_context(|| format!("cannot write {}", path.display()))?;
             writer.note(&note(), &digest);
         }

@@ -1,8 +1,9 @@
 //! IRIs and literals.
 
 use crate::model::{CORE, Position, Term};
-use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, SecondsFormat};
-use oxigraph::model::{Literal, NamedNode, NamedNodeRef, vocab::xsd};
+use anyhow::{Result, anyhow, ensure};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, SecondsFormat, Timelike};
+use oxigraph::model::{Literal, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, vocab::xsd};
 use wkt::{ToWkt, TryFromWkt};
 
 /// The prefixes that every query has.
@@ -57,7 +58,7 @@ pub fn iri(term: &Term) -> NamedNode {
 
 /// The IRI of a thing in the library, from a digest of what makes it that thing.
 pub fn minted(kind: &str, content: impl AsRef<[u8]>) -> NamedNode {
-    NamedNode::new_unchecked(format!("{DATA}{kind}:{}", &blake3::hash(content.as_ref()).to_hex()[..16]))
+    NamedNode::new_unchecked([DATA, kind, ":", &blake3::hash(content.as_ref()).to_hex()[..16]].concat())
 }
 
 /// What the ledger calls the story as a whole.
@@ -77,17 +78,20 @@ pub fn score(value: f64) -> Literal {
 
 /// A time with its offset, in the form in which the store gives it back.
 pub fn zoned(time: DateTime<FixedOffset>) -> Literal {
-    date_time(time.to_rfc3339_opts(SecondsFormat::AutoSi, true))
+    date_time(time.to_rfc3339_opts(SecondsFormat::AutoSi, true), time.timestamp_subsec_nanos())
 }
 
 /// A wall clock.
 pub fn wall(time: NaiveDateTime) -> Literal {
-    date_time(time.format("%Y-%m-%dT%H:%M:%S%.f").to_string())
+    let mut text = time.and_utc().to_rfc3339_opts(SecondsFormat::AutoSi, true);
+    text.pop();
+    date_time(text, time.nanosecond())
 }
 
-fn date_time(text: String) -> Literal {
-    let canonical = text.parse::<oxsdatatypes::DateTime>().map(Literal::from);
-    canonical.unwrap_or_else(|_| Literal::new_typed_literal(text, xsd::DATE_TIME))
+/// The store drops the zeros at the end of a fraction. Whole seconds are in its form already.
+fn date_time(text: String, nanoseconds: u32) -> Literal {
+    let canonical = (nanoseconds > 0).then(|| text.parse::<oxsdatatypes::DateTime>().ok()).flatten();
+    canonical.map_or_else(|| Literal::new_typed_literal(text, xsd::DATE_TIME), Literal::from)
 }
 
 /// A day.
@@ -108,9 +112,22 @@ pub fn geometry(shape: &impl ToWkt<f64>) -> Literal {
 }
 
 /// The shape that some WKT describes.
-pub fn parse_geometry(text: &str) -> Option<geo::Geometry> {
+pub fn read_geometry(text: &str) -> Result<geo::Geometry> {
+    // The parser recurses.
+    const DEEPEST: i32 = 16;
+    let mut depth = 0;
+    for byte in text.bytes() {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        ensure!(depth <= DEEPEST, "the geometry is nested more than {DEEPEST} deep");
+    }
     // GeoSPARQL lets the default reference system be named in front.
-    geo::Geometry::try_from_wkt_str(text.rsplit('>').next()?.trim()).ok()
+    let shape = text.rsplit_once('>').map_or(text, |(_, shape)| shape).trim();
+    geo::Geometry::try_from_wkt_str(shape).map_err(|error| anyhow!("\"{text:.40}\" is not WKT: {error}"))
+}
+
+/// The same where the reason for none does not matter.
+pub fn parse_geometry(text: &str) -> Option<geo::Geometry> {
+    read_geometry(text).ok()
 }
 
 /// The position that a WKT point describes.
@@ -125,5 +142,13 @@ pub fn text(term: &oxigraph::model::Term) -> &str {
         oxigraph::model::Term::NamedNode(node) => node.as_str(),
         oxigraph::model::Term::BlankNode(node) => node.as_str(),
         oxigraph::model::Term::Literal(literal) => literal.value(),
+    }
+}
+
+/// An IRI, or a blank node's identifier, which has no colon.
+pub fn name(subject: NamedOrBlankNodeRef<'_>) -> &str {
+    match subject {
+        NamedOrBlankNodeRef::NamedNode(node) => node.as_str(),
+        NamedOrBlankNodeRef::BlankNode(node) => node.as_str(),
     }
 }

@@ -10,6 +10,7 @@ use oxigraph::{
     store::BulkLoader,
 };
 use rustc_hash::FxHashSet;
+use std::{mem::take, sync::atomic::Ordering};
 
 /// This many statements are held before they go to the store. Each loading thread needs about 1 kB for each.
 const BATCH: usize = 64_000;
@@ -50,7 +51,9 @@ impl Change {
 /// was put last. A note that is withdrawn first and made last therefore shows that everything between is there.
 pub struct Writer<'a> {
     graph: &'a Graph,
-    pending: Change,
+    remove: Vec<Quad>,
+    /// Insertions into the default graph, and into named ones. A batch that mixed them would write the files of both.
+    insert: [Vec<Quad>; 2],
     last: Change,
     loader: Option<BulkLoader<'a>>,
     loaded: usize,
@@ -59,7 +62,8 @@ pub struct Writer<'a> {
 impl Graph {
     /// Starts on some changes. None is certain to be stored before [`Writer::finish`].
     pub fn writer(&self) -> Writer<'_> {
-        Writer { graph: self, pending: Change::default(), last: Change::default(), loader: None, loaded: 0 }
+        let (remove, insert, last) = Default::default();
+        Writer { graph: self, remove, insert, last, loader: None, loaded: 0 }
     }
 
     /// Applies a change and makes it durable.
@@ -88,13 +92,20 @@ impl Graph {
 impl Writer<'_> {
     /// Adds a change.
     pub fn push(&mut self, change: Change) -> Result<()> {
-        self.pending.remove.extend(change.remove);
-        self.pending.insert.extend(change.insert);
-        if self.pending.remove.len() >= BATCH {
-            let remove = std::mem::take(&mut self.pending.remove);
+        self.remove.extend(change.remove);
+        if self.remove.len() >= BATCH {
+            let remove = take(&mut self.remove);
             self.transact(Change { remove, insert: Vec::new() })?;
         }
-        self.load(self.pending.insert.len() / BATCH * BATCH)
+        for quad in change.insert {
+            let is_named = usize::from(!quad.graph_name.is_default_graph());
+            self.insert[is_named].push(quad);
+            // A named graph has twice the indexes.
+            if self.insert[is_named].len() >= BATCH >> is_named {
+                self.load(is_named)?;
+            }
+        }
+        Ok(())
     }
 
     /// Removes statements only once everything else is stored.
@@ -106,7 +117,7 @@ impl Writer<'_> {
     pub fn withdraw(&mut self, thing: &NamedNode) -> Result<()> {
         let made_from = core("madeFrom");
         let notes = self.graph.quads(thing.into(), LEDGER.into())?;
-        self.pending.remove.extend(notes.into_iter().filter(|quad| quad.predicate == made_from));
+        self.remove.extend(notes.into_iter().filter(|quad| quad.predicate == made_from));
         Ok(())
     }
 
@@ -119,30 +130,32 @@ impl Writer<'_> {
 
     /// Stores everything durably.
     pub fn finish(mut self) -> Result<()> {
-        let mut last = std::mem::take(&mut self.last);
-        let mut remove = std::mem::take(&mut self.pending.remove);
+        let (mut last, mut remove) = (take(&mut self.last), take(&mut self.remove));
+        self.graph.statistics.clear();
         let most = if remove.is_empty() && last.remove.is_empty() { BULK_ALONE } else { BULK };
-        if self.loader.is_none() && self.pending.insert.len() <= most {
+        if self.loader.is_none() && self.insert.iter().map(Vec::len).sum::<usize>() <= most {
             remove.append(&mut last.remove);
-            last.insert.append(&mut self.pending.insert);
+            last.insert.extend(take(&mut self.insert).into_iter().flatten());
             return self.transact(Change::between(remove, last.insert));
         }
         if last.remove.is_empty() {
-            self.pending.insert.append(&mut last.insert);
+            self.insert[1].append(&mut last.insert);
         }
-        self.load(self.pending.insert.len())?;
+        (0..2).try_for_each(|is_named| self.load(is_named))?;
         self.transact(Change { remove, insert: Vec::new() })?;
         self.loader.take().map(BulkLoader::commit).transpose().context(UNWRITABLE)?;
         self.transact(last)?;
         if self.loaded >= WORTH_MERGING {
             self.graph.store().optimize().context(UNWRITABLE)?;
+            self.graph.folder.iter().for_each(|folder| folder.is_merged.store(true, Ordering::Relaxed));
         }
         Ok(())
     }
 
-    /// Hands the first insertions to the bulk loader, which works on them in the background.
-    fn load(&mut self, count: usize) -> Result<()> {
-        if count == 0 {
+    /// Hands one kind of insertions to the bulk loader, which works on them in the background.
+    fn load(&mut self, is_named: usize) -> Result<()> {
+        let quads = &mut self.insert[is_named];
+        if quads.is_empty() {
             return Ok(());
         }
         let threads = rayon::current_num_threads().min(MOST_THREADS);
@@ -151,8 +164,8 @@ impl Writer<'_> {
             let loader = self.graph.store().bulk_loader();
             loader.with_num_threads(threads).with_max_memory_size_in_megabytes(BATCH / 1000 * threads)
         });
-        self.loaded += count;
-        loader.load_quads(self.pending.insert.drain(..count)).context(UNWRITABLE)
+        self.loaded += quads.len();
+        loader.load_quads(quads.drain(..)).context(UNWRITABLE)
     }
 
     fn transact(&self, change: Change) -> Result<()> {

@@ -41,7 +41,7 @@ impl Library {
     pub(super) fn drop_aliases(&self, records: &[Record]) -> Result<()> {
         let mut change = Change::default();
         for (alias, node) in self.graph.nodes(ALIASES)? {
-            let photo = node.text("member").and_then(|photo| Term::new(photo).name().parse().ok());
+            let photo = node.text("member").and_then(Record::id_of);
             if photo.is_none_or(|photo| Record::find(records, photo).is_none()) {
                 change.remove.extend(self.graph.quads(alias.as_ref(), ALIASES.into())?);
             }

@@ -55,9 +55,10 @@ impl Library {
         let (mut pending, mut found): (Vec<_>, Vec<_>) =
             (roots.process_results(|roots| roots.unique().collect())?, Vec::new());
         while let Some(event) = pending.pop() {
-            let node = self.graph.node(event.as_str())?;
-            let day = |name: &str| node.text(name)?.get(..10)?.parse::<NaiveDate>().ok();
-            if day("localStart").is_some_and(|start| start <= to) && day("localEnd").is_some_and(|end| end >= from) {
+            let day = |name: &str| {
+                anyhow::Ok(self.graph.value(&event, name)?.and_then(|time| time.get(..10)?.parse::<NaiveDate>().ok()))
+            };
+            if day("localStart")?.is_some_and(|start| start <= to) && day("localEnd")?.is_some_and(|end| end >= from) {
                 pending.extend(self.graph.subjects("parent", &event)?);
                 found.push(event);
             }

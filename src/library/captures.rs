@@ -8,7 +8,7 @@ use crate::{
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 /// The captures of a library, in the order of their cameras' clocks.
@@ -46,12 +46,10 @@ impl Captures {
         let mut capture_of = vec![0; records.len()];
         order.iter().enumerate().for_each(|(capture, &record)| capture_of[record] = capture);
         version_of.iter().for_each(|(&version, &(primary, _))| capture_of[version] = capture_of[primary]);
-        let frames = || photos.iter().map(|photo| media::frame_number(&photo.path)).collect();
+        let frames = || photos.par_iter().map(|photo| media::frame_number(&photo.path)).collect();
         let (devices, frames) = rayon::join(|| media::devices(&photos), frames);
-        let mut device_iris = FxHashMap::default();
-        for device in &devices {
-            device_iris.entry(device.clone()).or_insert_with(|| Record::device_iri(device));
-        }
+        let distinct: FxHashSet<&DeviceId> = devices.iter().collect();
+        let device_iris = distinct.into_iter().map(|device| (device.clone(), Record::device_iri(device))).collect();
         Self { photos, devices, device_iris, records: order, capture_of, version_of, frames }
     }
 

@@ -112,8 +112,13 @@ impl<'a> Group<'a> {
 /// Settles what each device can tell by itself.
 pub fn settle_own(shots: &mut [Shot]) {
     // Judging a fix takes times, and times take zones from fixes: the first round believes every fix.
-    for _ in 0..2 {
+    let trusted = |shots: &mut [Shot]| {
         trust_positions(shots);
+        shots.iter().map(|shot| shot.located.is_some()).collect_vec()
+    };
+    let first = trusted(shots);
+    settle_zones(shots, gazetteer::zone_at);
+    if trusted(shots) != first {
         settle_zones(shots, gazetteer::zone_at);
     }
 }

@@ -1,15 +1,17 @@
 //! Photos as they are listed.
 
-use super::{EventFilter, Library};
+use super::{EventFilter, EventView, Library};
 use crate::{
-    graph::Record,
-    model::{CameraTime, LocalTime, ZoneSource},
+    graph::{File, Record},
+    model::{CameraTime, LocalTime, Photo, ZoneSource},
 };
 use anyhow::Result;
-use chrono::SecondsFormat;
+use chrono::{NaiveDateTime, SecondsFormat};
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use std::{path::Path, sync::Arc};
 
 const WALL: &str = "%Y-%m-%dT%H:%M:%S";
 
@@ -44,8 +46,9 @@ pub struct PhotoView {
     pub keywords: Vec<String>,
     /// The people tagged in it.
     pub people: Vec<String>,
-    /// Its events, from the innermost outward.
-    pub events: Vec<EventLink>,
+    /// Its events, from the innermost outward. The photos of one event share the list.
+    #[serde(serialize_with = "listed")]
+    pub events: Arc<[EventLink]>,
 }
 
 /// An event of a photo.
@@ -61,6 +64,31 @@ pub struct EventLink {
     pub place: Option<String>,
     /// The probability that its class is right.
     pub confidence: Option<f64>,
+}
+
+fn listed<S: Serializer>(events: &[EventLink], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(events)
+}
+
+/// The clock as the file gives it. `constant` has the readings that several undated photos of a folder share.
+fn camera_time(photo: &Photo, settled: Option<LocalTime>, constant: &FxHashSet<Card>) -> Option<String> {
+    match (photo.camera_time?, settled) {
+        (CameraTime::Day(day), _) => Some(day.to_string()),
+        // One date on a whole card is no reading of a clock.
+        (_, None) if constant.contains(&card(photo)) => None,
+        // The file has no wall clock, so its instant is shown as the clock on the spot would have read.
+        (CameraTime::Utc(instant), Some(time)) => {
+            Some(instant.with_timezone(time.time.offset()).format(WALL).to_string())
+        }
+        (time, _) => time.reading().map(|wall| wall.format(WALL).to_string()),
+    }
+}
+
+/// A folder, and a clock's reading.
+type Card<'a> = (Option<&'a Path>, Option<NaiveDateTime>);
+
+fn card(photo: &Photo) -> Card<'_> {
+    (photo.path.parent(), photo.camera_time.and_then(CameraTime::reading))
 }
 
 /// A time to the second, with its offset unless that is a placeholder.
@@ -83,31 +111,34 @@ impl Library {
             devices.map(|device| anyhow::Ok((device, self.label(device.as_str())?))).try_collect()?;
         let undated =
             records.iter().filter(|record| record.settled.time.is_none() && record.settled.version_of.is_none());
-        let readings =
-            undated.map(|Record { photo, .. }| (photo.path.parent(), photo.camera_time.and_then(CameraTime::reading)));
-        let constant: FxHashSet<_> = readings.duplicates().collect();
-        let mut views = Vec::new();
-        for record in &records {
-            let primary = record.settled.version_of.and_then(|id| Record::find(&records, id)).unwrap_or(record);
-            let (photo, settled) = (&record.photo, &primary.settled);
-            let innermost = settled.event.as_ref().and_then(|event| events.get(event.as_str()));
-            let chain = std::iter::successors(innermost, |event| events.get(event.parent.as_ref()?));
-            let camera_time = match (photo.camera_time, settled.time) {
-                (Some(CameraTime::Day(day)), _) => Some(day.to_string()),
-                // One date on a whole card is no reading of a clock.
-                (Some(time), None) if constant.contains(&(photo.path.parent(), time.reading())) => None,
-                // The file has no wall clock, so its instant is shown as the clock on the spot would have read.
-                (Some(CameraTime::Utc(instant)), Some(time)) => {
-                    Some(instant.with_timezone(time.time.offset()).format(WALL).to_string())
-                }
-                (time, _) => time.and_then(CameraTime::reading).map(|wall| wall.format(WALL).to_string()),
+        let constant: FxHashSet<_> = undated.map(|record| card(&record.photo)).duplicates().collect();
+        let chain = |(id, innermost)| {
+            let chain = std::iter::successors(Some(innermost), |event: &&EventView| events.get(event.parent.as_ref()?));
+            let link = |event: &EventView| {
+                let EventView { id, label, types, place, confidence, .. } = event.clone();
+                EventLink { id, label, types, place, confidence }
             };
+            (id, (innermost, chain.map(link).collect()))
+        };
+        let chains: FxHashMap<_, (_, Arc<[_]>)> =
+            events.par_iter().map(|(id, event)| (id.as_str(), event)).map(chain).collect();
+        let mut files =
+            records.iter().flat_map(|record| record.files.iter().map(move |file| (record, file))).collect_vec();
+        files.par_sort_by_cached_key(|&(record, file)| {
+            let instant = Record::primary(&records, record).settled.time.map(LocalTime::instant);
+            (instant.is_none(), instant, file.path.to_string_lossy())
+        });
+        let view = |(record, file): (&Record, &File)| {
+            let primary = Record::primary(&records, record);
+            let (photo, settled) = (&record.photo, &primary.settled);
+            let (innermost, chain) =
+                settled.event.as_ref().and_then(|event| chains.get(event.as_str())).cloned().unzip();
             let is_instant = matches!(primary.photo.camera_time, Some(CameraTime::Utc(_)));
-            let view = PhotoView {
-                path: String::new(),
+            PhotoView {
+                path: file.path.to_string_lossy().into_owned(),
                 id: Record::iri(primary.photo.id).into_string(),
                 kind: photo.kind.to_string(),
-                camera_time,
+                camera_time: camera_time(photo, settled.time, &constant),
                 time: settled
                     .time
                     .map(|time| written(if is_instant { LocalTime { zone: ZoneSource::Tag, ..time } } else { time })),
@@ -120,25 +151,9 @@ impl Library {
                 caption: photo.caption.clone(),
                 keywords: photo.keywords.clone(),
                 people: photo.people.clone(),
-                events: chain
-                    .map(|event| EventLink {
-                        id: event.id.clone(),
-                        label: event.label.clone(),
-                        types: event.types.clone(),
-                        place: event.place.clone(),
-                        confidence: event.confidence,
-                    })
-                    .collect(),
-            };
-            let instant = settled.time.map(LocalTime::instant);
-            views.extend(record.files.iter().map(|file| {
-                (
-                    (instant.is_none(), instant),
-                    PhotoView { path: file.path.to_string_lossy().into_owned(), ..view.clone() },
-                )
-            }));
-        }
-        views.sort_by(|a, b| (a.0, &a.1.path).cmp(&(b.0, &b.1.path)));
-        Ok(views.into_iter().map(|(_, view)| view).collect())
+                events: chain.unwrap_or_default(),
+            }
+        };
+        Ok(files.into_par_iter().map(view).collect())
     }
 }

@@ -24,8 +24,8 @@ impl Library {
         Ok(self.query_with(query, &QueryOptions { values: values.to_vec(), ..QueryOptions::default() })?)
     }
 
-    /// The same with a dataset, limits and a way to cancel. Dropping the results stops the query; they keep the store
-    /// open until then.
+    /// The same with a dataset, limits and a way to cancel. Rows are worked out as they are read, and the results keep
+    /// the store open.
     pub fn query_with(&self, query: &str, options: &QueryOptions) -> Result<QueryResults<'static>, QueryError> {
         let is_name =
             query.len() < 100 && query.chars().all(|letter| letter.is_alphanumeric() || "-_./".contains(letter));
@@ -38,7 +38,7 @@ impl Library {
             }
             None => query,
         };
-        run_query(self.graph.store(), text, options)
+        run_query(&self.graph, text, options)
     }
 }
 

@@ -1,12 +1,11 @@
 //! What a library remembers between runs.
 
-use crate::sources::Context;
+use crate::{graph::replace_file, sources::Context};
 use anyhow::{Context as _, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -102,17 +101,11 @@ pub(super) fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     if path.exists() { read().with_context(|| format!("cannot read {}", path.display())) } else { Ok(T::default()) }
 }
 
-/// Replaces a JSON file whole or not at all. The library's lock keeps the scratch name to one writer.
+/// Replaces a JSON file whole or not at all.
 pub(super) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
     let write = || {
-        let (scratch, text) = (path.with_extension("new"), serde_json::to_vec_pretty(value)?);
-        if fs::read(path).is_ok_and(|old| old == text) {
-            return Ok(());
-        }
-        let mut file = fs::File::create(&scratch)?;
-        file.write_all(&text)?;
-        file.sync_all()?;
-        Ok::<_, anyhow::Error>(fs::rename(scratch, path)?)
+        let text = serde_json::to_vec_pretty(value)?;
+        if fs::read(path).is_ok_and(|old| old == text) { Ok(()) } else { replace_file(path, &text) }
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

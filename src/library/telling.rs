@@ -50,10 +50,13 @@ impl Teller<'_> {
         let photos = stale.iter().map(|(group, ..)| group.shots.len()).sum();
         library.progress.begin("Finding events", Some(photos as u64));
         let (mut wants, mut witnesses) = (Wants::default(), FxHashMap::default());
-        for (group, setting, name, inputs) in stale {
-            let story = narrate(group.occasion(ontology), Some(bucket));
+        let mut infer = |group: &Group| {
+            let story = narrate(group.occasion(ontology), Some(&mut *bucket));
             bucket.forget();
             wants.count(group, &story);
+            story
+        };
+        let mut store = |(group, setting, name, inputs): &(&Group, &Setting, String, String), story: Story| {
             let (section, settled) = self.recorded(group, setting, &story);
             let records = group.members.iter().map(|&capture| captures.records[capture]);
             for record in records.clone().map(|at| &stock.records()[at]) {
@@ -61,9 +64,18 @@ impl Teller<'_> {
                     witnesses.insert(event.clone(), record.photo.id);
                 }
             }
-            sections.write(&name, &inputs, section, writer)?;
-            stock.settle(records.zip(settled), writer)?;
+            sections.write(name, inputs, section, writer)?;
             library.progress.advance(group.shots.len() as u64);
+            stock.settle(records.zip(settled), writer)
+        };
+        // Each story is stored while the next is inferred.
+        let mut story = stale.first().map(|(group, ..)| infer(group));
+        for (at, current) in stale.iter().enumerate() {
+            let (next, told) = (stale.get(at + 1), story.take());
+            let stored;
+            (story, stored) =
+                rayon::join(|| next.map(|(group, ..)| infer(group)), || told.map(|story| store(current, story)));
+            stored.transpose()?;
         }
         stock.settle(captures.versions(), writer)?;
         sections.close(writer, |gone| library.aliases(witnesses, gone))?;

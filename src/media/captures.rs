@@ -3,8 +3,13 @@
 use super::{clock::offset_between, names};
 use crate::model::{CameraTime, MediaKind, Photo};
 use chrono::{NaiveDateTime, Timelike};
+use itertools::Itertools;
 use rayon::prelude::*;
-use std::{collections::HashMap, hash::Hash, path::Path};
+use rustc_hash::FxBuildHasher;
+use std::{
+    hash::{BuildHasher, Hash},
+    path::Path,
+};
 
 /// The halves of one capture are stamped within these seconds of each other.
 const HALVES: i64 = 3;
@@ -19,21 +24,26 @@ struct File<'a> {
     reading: Option<NaiveDateTime>,
 }
 
+impl File<'_> {
+    /// The least of a capture's files is its primary.
+    fn rank(&self) -> impl Ord {
+        let Self { photo, index, derived, reading, .. } = *self;
+        let lacks = [reading.is_none(), photo.fix.is_none(), derived, photo.camera.model.is_none()];
+        (photo.kind == MediaKind::Video, lacks, photo.kind == MediaKind::Raw, photo.path.as_os_str(), photo.id, index)
+    }
+}
+
 /// For each photo, the index of its capture's primary file, which is its own index for a primary.
 ///
 /// The primary is a still rather than a clip, an original rather than an edit, and the best described of those.
 /// Call [`distrust_constant_dates`](super::distrust_constant_dates) first, since equal times join files.
 pub fn captures(photos: &[Photo]) -> Vec<usize> {
-    let mut files: Vec<File> = (photos.par_iter().enumerate())
+    let files: Vec<File> = (photos.par_iter().enumerate())
         .map(|(index, photo)| {
             let (base, derived) = names::base(&photo.path);
             File { photo, index, base, derived, reading: photo.camera_time.and_then(CameraTime::reading) }
         })
         .collect();
-    files.par_sort_by_key(|&File { photo, derived, reading, .. }| {
-        let lacks = [reading.is_none(), photo.fix.is_none(), derived, photo.camera.model.is_none()];
-        (photo.kind == MediaKind::Video, lacks, photo.kind == MediaKind::Raw, photo.path.as_os_str(), photo.id)
-    });
     let mut sets = Sets { files: &files, parents: (0..files.len()).collect() };
     sets.join(|file| Some(file.photo.id), |_, _| true);
     sets.join(|file| file.photo.capture_id.as_ref(), |_, _| true);
@@ -46,11 +56,7 @@ pub fn captures(photos: &[Photo]) -> Vec<usize> {
         |file| Some((file.photo.camera.model.as_ref()?, file.reading.filter(|at| at.nanosecond() > 0)?)),
         renamed,
     );
-    let mut primaries = vec![0; files.len()];
-    for (rank, file) in files.iter().enumerate() {
-        primaries[file.index] = files[sets.root(rank)].index;
-    }
-    primaries
+    (0..files.len()).map(|index| sets.root(index)).collect()
 }
 
 fn agree<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
@@ -88,7 +94,7 @@ fn renamed(a: &File, b: &File) -> bool {
     same_camera(a, b) && agree(a.photo.optics.iso, b.photo.optics.iso) && letters(a) != letters(b)
 }
 
-/// Disjoint sets of files, each led by its first and best member.
+/// Disjoint sets of files, each led by its best member.
 struct Sets<'a> {
     files: &'a [File<'a>],
     parents: Vec<usize>,
@@ -104,19 +110,27 @@ impl<'a> Sets<'a> {
     }
 
     /// Joins each file to the first with its key that fits. A file joins only one, so it cannot bridge two that differ.
-    fn join<K: Hash + Eq>(&mut self, key: impl Fn(&'a File<'a>) -> Option<K>, fits: impl Fn(&File, &File) -> bool) {
-        let files = self.files;
-        let mut firsts: HashMap<K, Vec<usize>> = HashMap::new();
-        for (rank, file) in files.iter().enumerate() {
-            let Some(key) = key(file) else { continue };
-            let others = firsts.entry(key).or_default();
-            match others.iter().find(|&&other| fits(&files[other], file)) {
-                Some(&other) => {
-                    let (a, b) = (self.root(other), self.root(rank));
-                    self.parents[a.max(b)] = a.min(b);
+    fn join<K: Hash + Eq>(
+        &mut self,
+        key: impl Fn(&'a File<'a>) -> Option<K> + Sync,
+        fits: impl Fn(&File, &File) -> bool,
+    ) {
+        // Most files share their key with no other, and sorting digests shows that soonest.
+        let digest = |file| Some((FxBuildHasher.hash_one(key(file)?), file));
+        let mut keyed: Vec<_> = self.files.par_iter().filter_map(digest).collect();
+        keyed.par_sort_unstable_by_key(|(digest, _)| *digest);
+        for alike in keyed.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
+            let mut firsts: Vec<&File> = Vec::new();
+            for file in alike.iter().map(|(_, file)| *file).sorted_by_key(|file| file.rank()) {
+                match firsts.iter().find(|other| key(other) == key(file) && fits(other, file)) {
+                    Some(other) => {
+                        let mut roots = [self.root(other.index), self.root(file.index)];
+                        roots.sort_by_key(|&root| self.files[root].rank());
+                        self.parents[roots[1]] = roots[0];
+                    }
+                    None if firsts.len() < COMPARED => firsts.push(file),
+                    None => {}
                 }
-                None if others.len() < COMPARED => others.push(rank),
-                None => {}
             }
         }
     }

@@ -7,9 +7,10 @@ use super::frame_number;
 use crate::model::{CameraTime, DeviceId, Photo};
 use chrono::{NaiveDateTime, TimeDelta};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet},
     path::Path,
 };
 
@@ -28,7 +29,7 @@ struct Folder<'a> {
 
 /// Each photo's device. Photos that name no camera are grouped by folder.
 pub fn devices(photos: &[Photo]) -> Vec<DeviceId> {
-    let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
+    let mut groups: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (index, photo) in photos.iter().enumerate() {
         let model = photo.camera.model.as_deref().or(photo.camera.make.as_deref());
         groups.entry((model, photo.path.parent().unwrap_or(&photo.path).as_os_str())).or_default().push(index);
@@ -53,7 +54,7 @@ pub fn devices(photos: &[Photo]) -> Vec<DeviceId> {
     }
 
     let mut ids = vec![DeviceId("".into()); photos.len()];
-    let mut taken: HashMap<String, usize> = HashMap::new();
+    let mut taken: FxHashMap<String, usize> = FxHashMap::default();
     let mut christen = |name: String, members: &mut dyn Iterator<Item = &usize>| {
         let count = taken.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
         let id = DeviceId(if *count == 1 { name } else { format!("{name} [{count}]") }.into());
@@ -104,26 +105,25 @@ fn rivals(photos: &[Photo], folders: &mut [Folder]) -> Vec<Vec<usize>> {
     timeline.par_sort_unstable();
 
     // For each pair of folders: how often shooting passed between them, and how often one counter cannot explain it.
-    let mut turns: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
-    let mut recent: Vec<(usize, NaiveDateTime, Option<u64>)> = Vec::new();
-    let mut shared: HashMap<(usize, usize), usize> = HashMap::new();
-    let several = folders.len() > 1;
+    let mut turns: FxHashMap<(usize, usize), (usize, usize)> = FxHashMap::default();
+    let mut recent: Vec<(usize, NaiveDateTime, usize)> = Vec::new();
+    let mut shared: FxHashMap<(usize, usize), usize> = FxHashMap::default();
     for copies in timeline.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let (at, _, _, place, index) = copies[0];
         folders[place].photos.extend(copies.iter().map(|copy| copy.4));
         for copy in &copies[1..] {
             *shared.entry((place.min(copy.3), place.max(copy.3))).or_default() += 1;
         }
-        let frame = several.then(|| frame_number(&photos[index].path)).flatten();
         let since = recent.iter().take_while(|(other, then, _)| *other != place && at - *then <= SITTING);
         for &(other, _, earlier) in since {
-            let step = frame.zip(earlier).and_then(|(now, then)| now.checked_sub(then));
+            let frame = |index: usize| frame_number(&photos[index].path);
+            let step = frame(index).zip(frame(earlier)).and_then(|(now, then)| now.checked_sub(then));
             let (all, unexplained) = turns.entry((place.min(other), place.max(other))).or_default();
             *all += 1;
             *unexplained += usize::from(!step.is_some_and(|step| (1..=FRAME_STEP).contains(&step)));
         }
         recent.retain(|(other, ..)| *other != place);
-        recent.insert(0, (place, at, frame));
+        recent.insert(0, (place, at, index));
         recent.truncate(COMPARED);
     }
     let mut rivals = vec![Vec::new(); folders.len()];
@@ -147,13 +147,13 @@ fn merge(folders: &[Folder], rivals: &[Vec<usize>]) -> Vec<Vec<usize>> {
     for depth in (0..deepest.max(1)).rev() {
         let branch = |folder: usize| folders[folder].path.iter().take(depth);
         let mut merged: Vec<Vec<usize>> = Vec::new();
-        let mut slot_of = HashMap::new();
+        let mut slot_of = FxHashMap::default();
         let mut first = 0;
         for owner in owners {
             if merged.get(first).is_some_and(|other| !branch(other[0]).eq(branch(owner[0]))) {
                 first = merged.len();
             }
-            let barred: HashSet<usize> = owner
+            let barred: FxHashSet<usize> = owner
                 .iter()
                 .flat_map(|&folder| &rivals[folder])
                 .filter_map(|rival| slot_of.get(rival).copied())

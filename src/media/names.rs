@@ -138,7 +138,8 @@ pub fn base(path: &Path) -> (String, bool) {
 /// The camera's counter in a name such as `DSC_0238.JPG`. Dates and random names hold none.
 pub fn frame_number(path: &Path) -> Option<u64> {
     let stem = Some(base(path).0).filter(|stem| !is_random(stem))?;
-    let rest = if stem.len() >= 8 { DATE.replace(&stem, " ") } else { stem.as_str().into() };
+    let may_hold_date = stem.bytes().filter(u8::is_ascii_digit).count() >= 8;
+    let rest = if may_hold_date { DATE.replace(&stem, " ") } else { stem.as_str().into() };
     let shortest = if rest.len() < stem.len() { 4 } else { 1 };
     let digits = rest.split(|c: char| !c.is_ascii_digit()).max_by_key(|run| run.len())?;
     digits.parse().ok().filter(|_| (shortest..=8).contains(&digits.len()))

@@ -70,7 +70,7 @@ impl Entry {
 /// What a walk found.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
-    /// The media, sorted by path.
+    /// The media, sorted by the bytes of their paths.
     pub entries: Vec<Entry>,
     /// How much was left out, and why.
     pub skipped: BTreeMap<Skip, usize>,
@@ -174,8 +174,8 @@ fn failed(path: &Path, error: &io::Error) -> Item {
 fn list(folder: &Path) -> io::Result<Vec<Item>> {
     let children = fs::read_dir(folder.join("."))?.collect::<io::Result<Vec<_>>>()?;
     let examined = children.par_iter().map(|child| {
-        let path = folder.join(child.file_name());
-        examine(child, path.clone()).unwrap_or_else(|error| failed(&path, &error))
+        let path = || folder.join(child.file_name());
+        examine(child, path()).unwrap_or_else(|error| failed(&path(), &error))
     });
     Ok(examined.collect())
 }
@@ -210,8 +210,9 @@ fn stamped(path: PathBuf, metadata: &fs::Metadata) -> Stamped {
 
 /// The media with their sidecars, and the sidecars that are left over.
 fn pair(mut media: Vec<Stamped>, mut sidecars: Vec<Stamped>) -> (Vec<Entry>, Vec<PathBuf>) {
-    media.par_sort_unstable();
-    sidecars.par_sort_unstable();
+    for files in [&mut media, &mut sidecars] {
+        files.par_sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+    }
     let [media_paths, sidecar_paths] =
         [&media, &sidecars].map(|files| files.iter().map(|(path, _)| path.as_path()).collect::<Vec<_>>());
     let assigned = sidecars::assign(&media_paths, &sidecar_paths);

@@ -3,6 +3,7 @@
 pub(crate) mod any_path;
 mod context;
 mod descriptor;
+mod packed;
 mod photo;
 mod position;
 mod shot;
@@ -13,5 +14,5 @@ pub(crate) use descriptor::lore;
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
 pub use photo::{Camera, DeviceId, MediaKind, Optics, Photo, PhotoId};
 pub use position::{Extent, Fix, Located, Metres, Position, PositionSource};
-pub use shot::{Shot, by_device};
+pub use shot::{Shot, by_device, some_by_device};
 pub use time::{CameraTime, Instant, Interval, LocalTime, Span, TimeSource, ZoneSource, day_of, nearest};

@@ -24,6 +24,9 @@ pub struct Position {
 }
 
 impl Position {
+    /// The length of a degree of latitude.
+    pub const METRES_PER_DEGREE: f64 = 111_195.0;
+
     /// `None` when out of range, or at 0,0, which receivers write when they have no fix.
     pub fn new(latitude: f64, longitude: f64) -> Option<Self> {
         let real = latitude.abs() <= 90.0 && longitude.abs() <= 180.0 && (latitude, longitude) != (0.0, 0.0);

@@ -54,17 +54,19 @@ impl<'a> Shot<'a> {
 
 /// Each device's shots as indices in [`Shot::order`], the devices sorted by name.
 pub fn by_device(shots: &[Shot]) -> Vec<Vec<usize>> {
-    let mut devices: BTreeMap<&DeviceId, Vec<usize>> = BTreeMap::new();
-    for (index, shot) in shots.iter().enumerate() {
-        devices.entry(&shot.device).or_default().push(index);
+    some_by_device(shots, 0..shots.len())
+}
+
+/// The same for some of the shots.
+pub fn some_by_device(shots: &[Shot], members: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let mut devices: BTreeMap<&DeviceId, Vec<_>> = BTreeMap::new();
+    for index in members {
+        devices.entry(&shots[index].device).or_default().push((shots[index].instant(), index));
     }
-    let mut rolls: Vec<_> = devices.into_values().collect();
-    // Times seldom tie, and the rest of the order is dear.
-    let compare = |a: usize, b: usize| {
-        shots[a].instant().cmp(&shots[b].instant()).then_with(|| shots[a].order().cmp(&shots[b].order()))
+    let roll = |mut roll: Vec<(Option<Instant>, usize)>| {
+        // Times seldom tie, and the rest of the order is dear.
+        roll.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| shots[a.1].order().cmp(&shots[b.1].order())));
+        roll.into_iter().map(|(_, index)| index).collect()
     };
-    for roll in &mut rolls {
-        roll.sort_by(|&a, &b| compare(a, b));
-    }
-    rolls
+    devices.into_values().map(roll).collect()
 }

@@ -1,5 +1,6 @@
 //! Times as cameras give them, and as the engine settles them.
 
+use super::packed;
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Offset, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -10,9 +11,9 @@ pub type Instant = DateTime<Utc>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CameraTime {
     /// A wall clock with no zone.
-    Wall(NaiveDateTime),
+    Wall(#[serde(with = "packed")] NaiveDateTime),
     /// A wall clock and its offset from UTC.
-    Zoned(DateTime<FixedOffset>),
+    Zoned(#[serde(with = "packed::zoned")] DateTime<FixedOffset>),
     /// An instant with no wall clock, as in Google Takeout.
     Utc(Instant),
     /// A video container's time, which phones fill with UTC and cameras with their wall clock.
@@ -66,6 +67,7 @@ pub enum ZoneSource {
 #[derive(Clone, Copy, Debug, Eq, Serialize, Deserialize)]
 pub struct LocalTime {
     /// The local time. With [`ZoneSource::Unknown`] the offset is a placeholder that keeps photos comparable.
+    #[serde(with = "packed::zoned")]
     pub time: DateTime<FixedOffset>,
     /// How the offset was learnt.
     pub zone: ZoneSource,

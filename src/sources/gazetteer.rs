@@ -66,8 +66,6 @@ pub struct Locality {
     pub region: Option<String>,
     /// The country's English name.
     pub country: Option<String>,
-    /// The country's ISO 3166-1 alpha-2 code.
-    pub country_code: Option<String>,
 }
 
 /// The time zone in force. The open sea has the nautical zones, such as `Etc/GMT+2`.
@@ -106,7 +104,6 @@ pub fn locality(position: Position) -> Option<Locality> {
         near: city.is_none() && found.is_some_and(|town| centre(town).distance(position) > TOWN_RADIUS),
         region: found.map(|town| town.admin1.clone()).filter(|region| !region.is_empty()),
         country: country_emoji::code_to_name(code).map(str::to_owned),
-        country_code: Some(code.to_owned()),
     })
 }
 
@@ -188,7 +185,7 @@ mod tests {
     fn the_town_is_on_the_same_side_of_the_border() {
         // The French bank of the Rhine, closer to the centre of Kehl than to that of Strasbourg.
         let found = locality(at(48.5735, 7.7950)).unwrap();
-        assert_eq!((found.town.as_deref(), found.country_code.as_deref()), (Some("Strasbourg"), Some("FR")));
+        assert_eq!((found.town.as_deref(), found.country.as_deref()), (Some("Strasbourg"), Some("France")));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use crate::model::{CameraTime, Interval, Metres, Position, Shot};
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 /// Cells of the grid in one degree.
@@ -24,20 +25,20 @@ impl Need {
 
     /// What some shots need.
     pub fn of<'a>(shots: impl IntoIterator<Item = &'a Shot<'a>>) -> Self {
-        let mut need = Self::default();
-        for shot in shots {
+        let coarse = |shot: &Shot| {
             let cell = shot.whereabouts().map(|fix| {
                 ((fix.position.latitude * CELLS).round() as i32, (fix.position.longitude * CELLS).round() as i32)
             });
-            let day = shot.instant().map(|instant| instant.date_naive());
-            need.cells.extend(cell);
             // The camera's own day too, since a calendar is evidence for repairing its clock.
-            need.days.extend(
-                day.into_iter().chain(shot.photo.camera_time.and_then(CameraTime::reading).map(|time| time.date())),
-            );
-            need.visits.extend(cell.zip(day));
+            let own_day = shot.photo.camera_time.and_then(CameraTime::reading).map(|time| time.date());
+            (cell, shot.instant().map(|instant| instant.date_naive()), own_day)
+        };
+        let all: FxHashSet<_> = shots.into_iter().map(coarse).collect();
+        Self {
+            cells: all.iter().filter_map(|(cell, ..)| *cell).collect(),
+            days: all.iter().flat_map(|(_, day, own_day)| [*day, *own_day]).flatten().collect(),
+            visits: all.iter().filter_map(|(cell, day, _)| cell.zip(*day)).collect(),
         }
-        need
     }
 
     fn centre((north, east): (i32, i32)) -> Position {

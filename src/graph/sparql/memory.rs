@@ -6,7 +6,7 @@ use std::{
 };
 
 thread_local! {
-    /// Bytes that this thread has allocated, less those that it has freed.
+    /// Bytes allocated, less those freed, since the account that is being charged was opened.
     static HELD: Cell<isize> = const { Cell::new(0) };
 }
 
@@ -49,10 +49,10 @@ pub(super) fn held() -> u64 {
     HELD.get().try_into().unwrap_or(0)
 }
 
-/// A copy that does not count against this thread, because another will free it.
-pub(super) fn handed_over<T: Clone>(value: T) -> T {
-    let before = HELD.get();
-    let copy = value.clone();
-    HELD.set(before);
-    copy
+/// Counts what some work takes and frees in `account`, apart from all else that the thread does.
+pub(super) fn charging<T>(account: &mut isize, work: impl FnOnce() -> T) -> T {
+    let outer = HELD.replace(*account);
+    let result = work();
+    *account = HELD.replace(outer);
+    result
 }

@@ -23,4 +23,5 @@ pub use memory::Metered;
 pub use named::{named_queries, named_query, source_query};
 pub use options::{Cancel, Limits, QueryError, QueryOptions};
 pub use parse::{LONGEST_QUERY, parse_query};
+pub(super) use plan::Kept;
 pub use run::run_query;

@@ -1,16 +1,14 @@
 //! From a query's text to the algebra that is evaluated.
 
 use super::{
+    super::Graph,
     options::QueryOptions,
     order::Order,
     parse, plan, times, tree,
     watch::{self, Watch},
 };
 use anyhow::{Context, Result, ensure};
-use oxigraph::{
-    model::{Literal, NamedNode, Variable},
-    store::Store,
-};
+use oxigraph::model::{Literal, NamedNode, Variable};
 use spargebra::{
     Query,
     algebra::{AggregateFunction, QueryDataset},
@@ -19,8 +17,15 @@ use sparopt::algebra::{
     AggregateExpression, Expression, Function, GraphPattern, GroundTerm, GroundTermPattern, PropertyPathExpression,
 };
 
-/// The query to evaluate, and the order in which to put its rows afterwards.
-pub fn rewrite(store: &Store, text: &str, options: &QueryOptions, watch: &Watch) -> Result<(Query, Option<Order>)> {
+/// A query as it is evaluated.
+pub struct Rewritten {
+    pub query: Query,
+    /// The order in which to put its rows afterwards.
+    pub order: Option<Order>,
+    pub has_path: bool,
+}
+
+pub fn rewrite(graph: &Graph, text: &str, options: &QueryOptions, watch: &Watch) -> Result<Rewritten> {
     let mut query = parse::parse_at(text, options.base.as_deref())?;
     let is_select = matches!(query, Query::Select { .. });
     let wanted = matches!(query, Query::Ask { .. }).then_some(1);
@@ -39,14 +44,18 @@ pub fn rewrite(store: &Store, text: &str, options: &QueryOptions, watch: &Watch)
         let variable = Variable::new(name.trim_start_matches(['?', '$']));
         fix(&mut pattern, variable.with_context(|| format!("`{name}` is no variable name"))?, value)?;
     }
-    tree::each_pattern(&mut pattern, &mut conform);
+    let mut has_path = false;
+    tree::each_pattern(&mut pattern, &mut |part| {
+        has_path |= matches!(part, GraphPattern::Path { .. });
+        conform(part);
+    });
     let order = if is_select { Order::take(&mut pattern) } else { None };
-    let mut pattern = plan::plan(store, dataset.as_ref(), &pattern, wanted, watch);
+    let mut pattern = plan::plan(graph, dataset.as_ref(), &pattern, wanted, watch);
     times::compare_all_times(&mut pattern);
     watch::add_checkpoints(&mut pattern);
     tree::each_expression(&mut pattern, &mut balance);
     *written = (&pattern).into();
-    Ok((query, order))
+    Ok(Rewritten { query, order, has_path })
 }
 
 fn iris(texts: &[String]) -> Result<Vec<NamedNode>> {

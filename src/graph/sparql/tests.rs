@@ -104,6 +104,10 @@ impl Writer {
     }
 }
 
+fn run(store: &Store, query: &str, options: &QueryOptions) -> Result<QueryResults<'static>, QueryError> {
+    run_query(&store.clone().into(), query, options)
+}
+
 fn rows(results: QueryResults) -> Vec<String> {
     let QueryResults::Solutions(rows) = results else { panic!("these are no rows") };
     rows.map(|row| row.unwrap().iter().map(|(name, term)| format!("{name}={term}")).join(" ")).collect()
@@ -121,7 +125,7 @@ fn generated_queries_keep_their_answers() {
         let Ok(plain) = SparqlEvaluator::new().without_optimizations().parse_query(&query) else { continue };
         let expected = rows(plain.on_store(&store).execute().unwrap()).into_iter().sorted().collect_vec();
         if expected.len() < 9999 {
-            let found = rows(run_query(&store, &query, &QueryOptions::default()).unwrap());
+            let found = rows(run(&store, &query, &QueryOptions::default()).unwrap());
             let (found, wanted) = (found.len(), found.into_iter().sorted().eq(expected.iter().cloned()));
             assert!(wanted, "seed {seed} gives {found} rows, not {}: {query}", expected.len());
             compared += 1;
@@ -146,11 +150,11 @@ fn the_order_of_rows_is_that_of_oxigraph() {
     for (list, ending) in lists.into_iter().cartesian_product(["?x", "DESC(?x)", "isIRI(?x) DESC(?y) ?x"]) {
         let query = format!("SELECT DISTINCT ?x {{ VALUES ?x {{ {list} }} VALUES ?y {{ 1 2 }} }} ORDER BY {ending}");
         let plain = SparqlEvaluator::new().for_query(super::parse_query(&query).unwrap()).on_store(&store).execute();
-        assert_eq!(rows(run_query(&store, &query, &QueryOptions::default()).unwrap()), rows(plain.unwrap()), "{query}");
+        assert_eq!(rows(run(&store, &query, &QueryOptions::default()).unwrap()), rows(plain.unwrap()), "{query}");
     }
 }
 
-/// Each returns only after its thread has been joined, so a query that went on would hang the test.
+/// A query that went on would hang the test.
 #[test]
 fn runaway_queries_stop() {
     let store = Store::new().unwrap();
@@ -171,11 +175,11 @@ fn runaway_queries_stop() {
     ];
     let limits = Limits { time: Some(Duration::from_millis(100)), ..Limits::default() };
     for query in runaways {
-        let outcome = run_query(&store, &query, &QueryOptions { limits, ..QueryOptions::default() });
+        let outcome = run(&store, &query, &QueryOptions { limits, ..QueryOptions::default() });
         assert!(matches!(outcome, Err(QueryError::Stopped(_))), "{query}");
     }
     let options = QueryOptions::default();
-    let mut endless = match run_query(&store, &format!("SELECT * {{ {tables} }}"), &options).unwrap() {
+    let mut endless = match run(&store, &format!("SELECT * {{ {tables} }}"), &options).unwrap() {
         QueryResults::Solutions(rows) => rows,
         _ => panic!("these are no rows"),
     };
@@ -186,11 +190,11 @@ fn runaway_queries_stop() {
 #[test]
 fn a_result_past_its_limit_is_an_error() {
     let store = Store::new().unwrap();
-    let run = |rows, bytes| {
+    let fits = |rows, bytes| {
         let options = QueryOptions { limits: Limits { rows, bytes, ..Limits::default() }, ..QueryOptions::default() };
-        run_query(&store, "SELECT * { VALUES ?x { 'ab' 'cd' 'ef' } }", &options).is_ok()
+        run(&store, "SELECT * { VALUES ?x { 'ab' 'cd' 'ef' } }", &options).is_ok()
     };
-    assert_eq!([run(Some(3), Some(6)), run(Some(2), None), run(None, Some(5))], [true, false, false]);
+    assert_eq!([fits(Some(3), Some(6)), fits(Some(2), None), fits(None, Some(5))], [true, false, false]);
 }
 
 #[global_allocator]
@@ -210,9 +214,9 @@ fn memory_is_limited_to_what_is_held_at_once() {
         format!("SELECT (GROUP_CONCAT(STR(?v0); SEPARATOR = '{}') AS ?all) {{ {} }}", "-".repeat(999), tables(9)),
         format!("SELECT (STRLEN(?s60) AS ?n) {{ BIND ('x' AS ?s0) {doublings} }}"),
     ] {
-        let refusal = run_query(&store, &query, &options).err().map(|error| error.to_string());
+        let refusal = run(&store, &query, &options).err().map(|error| error.to_string());
         assert_eq!(refusal.as_deref(), Some("the query was stopped: it needs more than 4 MB of memory"), "{query}");
     }
     // Rows that have been handed on no longer count.
-    assert_eq!(rows(run_query(&store, &format!("SELECT * {{ {} }}", tables(3)), &options).unwrap()).len(), 64_000);
+    assert_eq!(rows(run(&store, &format!("SELECT * {{ {} }}", tables(3)), &options).unwrap()).len(), 64_000);
 }

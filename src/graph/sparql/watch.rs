@@ -1,48 +1,66 @@
 //! Stopping a query.
 //!
 //! Oxigraph looks at its cancellation token only when it reads the store, and even then its operators gather the
-//! errors and go on. So the query is given checkpoints, which unwind its thread. That frees all that it holds.
+//! errors and go on. So the query is given checkpoints, which unwind it. That frees all that it holds.
 
 use super::{
     memory,
-    options::{Cancel, QueryError},
+    options::{Cancel, Limits, QueryError, QueryOptions},
     tree::{self, call, internal},
 };
+use anyhow::Context;
 use oxigraph::{
     model::{Literal, Term},
-    sparql::SparqlEvaluator,
+    sparql::{CancellationToken, SparqlEvaluator},
 };
 use sparopt::algebra::{Expression, Function, GraphPattern};
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+        mpsc::{self, RecvTimeoutError, Sender},
+    },
+    time::{Duration, Instant},
 };
+
+/// How often a warden looks, and how long it then leaves the checkpoints to end the query.
+const POLL: Duration = Duration::from_millis(20);
+const GRACE: Duration = Duration::from_millis(100);
 
 /// What a checkpoint looks at.
 #[derive(Clone)]
 pub struct Watch {
-    /// Set when the results are no longer wanted.
-    pub abandoned: Cancel,
-    /// The most bytes that the thread may hold.
+    cancel: Cancel,
+    began: Instant,
+    time: Option<Duration>,
+    /// The most bytes that the query may hold.
     pub memory: u64,
 }
 
 impl Watch {
+    pub fn new(options: &QueryOptions) -> Self {
+        let Limits { time, memory, .. } = options.limits;
+        Self { cancel: options.cancel.clone(), began: Instant::now(), time, memory: memory.unwrap_or(u64::MAX) }
+    }
+
     /// Unwinds with a [`QueryError`] if the query must stop.
     pub fn check(&self) {
         self.check_room(0);
     }
 
     fn check_room(&self, bytes: u64) {
-        let reason = if self.abandoned.is_cancelled() {
-            "it was cancelled".to_owned()
-        } else if memory::held().saturating_add(bytes) > self.memory {
-            format!("it needs more than {} MB of memory", self.memory >> 20)
-        } else {
-            return;
-        };
-        // Unlike a panic, this prints nothing.
-        std::panic::resume_unwind(Box::new(QueryError::Stopped(reason)));
+        let is_full = memory::held().saturating_add(bytes) > self.memory;
+        let lack = || is_full.then(|| format!("it needs more than {} MB of memory", self.memory >> 20));
+        if let Some(reason) = self.why_over().or_else(lack) {
+            // Unlike a panic, this prints nothing.
+            std::panic::resume_unwind(Box::new(QueryError::Stopped(reason)));
+        }
+    }
+
+    fn why_over(&self) -> Option<String> {
+        let exceeded = || self.time.filter(|time| self.began.elapsed() > *time);
+        (self.cancel.is_cancelled().then(|| "it was cancelled".to_owned()))
+            .or_else(|| exceeded().map(|time| format!("it took more than {} s", time.as_secs_f64())))
     }
 
     /// Defines the functions that [`add_checkpoints`] calls.
@@ -63,6 +81,30 @@ impl Watch {
                 arguments.first().cloned()
             })
         })
+    }
+}
+
+/// A thread that ends a property path, which has no checkpoint inside. It ends when this is dropped.
+pub struct Warden {
+    /// It stops every read of the store, but at the price of the rest of a scan.
+    pub token: CancellationToken,
+    _is_wanted: Sender<()>,
+}
+
+impl Warden {
+    pub fn start(watch: Watch) -> anyhow::Result<Self> {
+        let ((sender, receiver), token) = (mpsc::channel(), CancellationToken::new());
+        let warden = Self { token: token.clone(), _is_wanted: sender };
+        let lasts = move |time| receiver.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+        let keep_watch = move || {
+            while lasts(POLL) {
+                if watch.why_over().is_some() && lasts(GRACE) {
+                    return token.cancel();
+                }
+            }
+        };
+        std::thread::Builder::new().spawn(keep_watch).context("cannot start a thread for the query")?;
+        Ok(warden)
     }
 }
 

@@ -6,9 +6,10 @@ mod operators;
 mod scope;
 mod statistics;
 
-use super::{tree, watch::Watch};
+pub use statistics::Kept;
+
+use super::{super::Graph, tree, watch::Watch};
 use cost::{Estimate, SEEK};
-use oxigraph::store::Store;
 use rustc_hash::FxHashMap;
 use scope::Variables;
 use spargebra::algebra::QueryDataset;
@@ -21,7 +22,7 @@ const FEW: usize = 10_000;
 
 /// A pattern with the same answer that is quicker to evaluate. Only the first `wanted` rows will be read.
 pub fn plan(
-    store: &Store,
+    graph: &Graph,
     dataset: Option<&QueryDataset>,
     pattern: &GraphPattern,
     wanted: Option<usize>,
@@ -31,7 +32,7 @@ pub fn plan(
     if !has_choice(&mut written) {
         return written;
     }
-    let mut planner = Planner { statistics: Statistics::new(store, dataset), watch, done: RefCell::default() };
+    let mut planner = Planner { statistics: Statistics::new(graph, dataset), watch, done: RefCell::default() };
     loop {
         let plan = planner.plan(pattern, &Variables::new(), wanted.is_some());
         let cost = plan.estimate.cost * wanted.map_or(1.0, |wanted| (wanted as f64 / plan.estimate.rows).min(1.0));

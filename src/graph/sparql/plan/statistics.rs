@@ -1,6 +1,7 @@
-//! How many statements match a triple pattern. Nothing is stored, so nothing goes stale: the indexes are sampled.
+//! How many statements match a triple pattern. The indexes are sampled, so nothing on disk can go stale.
 
 use super::super::tree::hidden;
+use crate::graph::{Graph, terms};
 use oxigraph::{
     model::{Term, Variable, vocab::rdf},
     sparql::{QueryResults, QuerySolution, SparqlEvaluator},
@@ -12,7 +13,10 @@ use spargebra::{
     algebra::{AggregateFunction, QueryDataset},
 };
 use sparopt::algebra::{AggregateExpression, Expression, GraphPattern, GroundTermPattern, NamedNodePattern};
-use std::cell::{OnceCell, RefCell};
+use std::{
+    cell::{OnceCell, RefCell},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
 /// The statements that the census reads. Subjects lie in the order of their hashes, so the first are a fair sample.
 const CENSUS: usize = 8192;
@@ -47,18 +51,37 @@ struct Census {
     scale: f64,
 }
 
+/// The counts of patterns' first statements, by how many were asked for.
+type Heads = FxHashMap<(GraphPattern, usize), Counts>;
+
+/// What has been learnt about the default graph's predicates and classes, for the queries that follow.
+#[derive(Default)]
+pub struct Kept(Mutex<(Heads, Option<Arc<Census>>)>);
+
+impl Kept {
+    /// Forgets it all, because the store is changing.
+    pub fn clear(&self) {
+        *self.lock() = Default::default();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (Heads, Option<Arc<Census>>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 pub struct Statistics<'a> {
     store: &'a Store,
     dataset: Option<&'a QueryDataset>,
+    kept: Option<&'a Kept>,
     pub effort: Effort,
-    /// The counts of each pattern's first statements, and how many were asked for.
-    heads: RefCell<FxHashMap<GraphPattern, (Counts, usize)>>,
-    census: OnceCell<Option<Census>>,
+    heads: RefCell<Heads>,
+    census: OnceCell<Option<Arc<Census>>>,
 }
 
 impl<'a> Statistics<'a> {
-    pub fn new(store: &'a Store, dataset: Option<&'a QueryDataset>) -> Self {
-        Self { store, dataset, effort: Effort::Glance, heads: RefCell::default(), census: OnceCell::new() }
+    pub fn new(graph: &'a Graph, dataset: Option<&'a QueryDataset>) -> Self {
+        let (store, kept) = (graph.store(), dataset.is_none().then_some(&graph.statistics));
+        Self { store, dataset, kept, effort: Effort::Glance, heads: RefCell::default(), census: OnceCell::new() }
     }
 
     pub fn counts(
@@ -84,18 +107,41 @@ impl<'a> Statistics<'a> {
             Effort::Look if is_variable(subject) && is_variable(object) => 128,
             Effort::Look | Effort::Survey => 2048,
         };
-        let mut heads = self.heads.borrow_mut();
-        let (head, read) = heads.entry(pattern.clone()).or_default();
-        if *read < most && head.rows >= *read as f64 {
-            (*head, *read) = (self.count(GraphPattern::slice(pattern, 0, Some(most))), most);
-        }
-        if head.rows < *read as f64 {
-            return *head;
+        let is_general = is_variable(subject)
+            && graph.is_none()
+            && matches!(predicate, NamedNodePattern::NamedNode(name) if is_variable(object) || *name == rdf::TYPE);
+        let head = self.head(pattern, most, is_general);
+        if head.rows < most as f64 {
+            return head;
         }
         let (rows, subjects) = self.extrapolate(is_variable(subject) && graph.is_none(), predicate, object);
         let rows = rows.max(2.0 * head.rows);
         // The index is in the order of objects, so its head shows how many statements share one.
         Counts { rows, subjects: subjects.max(head.subjects), objects: rows * head.objects / head.rows }
+    }
+
+    /// Counts a pattern's first statements. Those of a predicate or class that the store has are kept, and so are few.
+    fn head(&self, pattern: GraphPattern, most: usize, is_general: bool) -> Counts {
+        let (key, kept) = ((pattern, most), self.kept.filter(|_| is_general));
+        let known = kept.and_then(|kept| kept.lock().0.get(&key).copied());
+        known.or_else(|| self.heads.borrow().get(&key).copied()).unwrap_or_else(|| {
+            let head = self.count(GraphPattern::slice(key.0.clone(), 0, Some(most)));
+            match kept.filter(|_| head.rows > 0.0) {
+                Some(kept) => kept.lock().0.insert(key, head),
+                None => self.heads.borrow_mut().insert(key, head),
+            };
+            head
+        })
+    }
+
+    fn census(&self) -> Option<&Census> {
+        let take = || {
+            let known = self.kept.and_then(|kept| kept.lock().1.clone());
+            let census = known.or_else(|| self.take_census().map(Arc::new));
+            self.kept.into_iter().for_each(|kept| kept.lock().1.clone_from(&census));
+            census
+        };
+        self.census.get_or_init(take).as_deref()
     }
 
     /// The statements and subjects of a pattern that is too large to count.
@@ -107,8 +153,7 @@ impl<'a> Statistics<'a> {
             _ => (predicate, 0.25),
         };
         let is_worth_it = is_in_census && self.effort == Effort::Survey;
-        let Some(census) = is_worth_it.then(|| self.census.get_or_init(|| self.take_census()).as_ref()).flatten()
-        else {
+        let Some(census) = is_worth_it.then(|| self.census()).flatten() else {
             return (MANY * share, MANY * share);
         };
         let (rows, subjects) = census.seen.get(&key.clone().into()).copied().unwrap_or((0.5, 0.5));
@@ -152,7 +197,7 @@ impl<'a> Statistics<'a> {
     }
 
     fn read(row: &QuerySolution) -> Counts {
-        let number = |at: usize| row.get(at).and_then(|term| crate::graph::terms::text(term).parse().ok());
+        let number = |at: usize| row.get(at).and_then(|term| terms::text(term).parse().ok());
         let [rows, subjects, objects] = [0, 1, 2].map(|at| number(at).unwrap_or(MANY));
         Counts { rows, subjects, objects }
     }
