@@ -6,12 +6,9 @@ use super::{
     tags::{Tag, Tags},
     values::sexagesimal,
 };
-use crate::model::{CameraTime, Instant, MediaKind, Photo, TimeSource};
+use crate::model::{CameraTime, Instant, MediaKind, TimeSource};
 use chrono::{Datelike, FixedOffset, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
-use std::{
-    collections::{HashMap, HashSet},
-    path::Path,
-};
+use std::path::Path;
 
 /// The tags that can hold the time of capture, best first. The last may instead date a scan or an export.
 pub const CAPTURE_TAGS: [Tag; 5] =
@@ -113,7 +110,7 @@ fn duration(tags: &Tags) -> TimeDelta {
 /// A container's time, with its zone where the file shows that the time is UTC.
 fn container(stamp: Stamp, tags: &Tags, path: &Path) -> Option<CameraTime> {
     // An earlier time is the seconds since the recorder was switched on, counted from an epoch.
-    let time = Some(stamp.wall() - stamp.offset.unwrap_or(FixedOffset::east_opt(0)?)).filter(|t| t.year() >= 1990)?;
+    let time = Some(stamp.utc().naive_utc()).filter(|t| t.year() >= 1990)?;
     // Phones name a clip by the wall clock at its start, and many stamp the container at its end.
     let named = || {
         let CameraTime::Wall(wall) = names::time(path)? else { return None };
@@ -153,8 +150,7 @@ pub fn gps_time(tags: &Tags) -> Option<Instant> {
         Stamp::parse(&format!("{date} {}", tags.get(Tag::GpsTimeStamp)?)).filter(|stamp| stamp.time.is_some())
     };
     let mut whole = stamps(tags, Tag::GpsDateTime).chain(stamps(tags, Tag::GpsTimeStamp));
-    let stamp = whole.find(|stamp| stamp.time.is_some()).or_else(joined)?;
-    Some(stamp.offset.map_or(stamp.wall(), |offset| stamp.wall() - offset).and_utc())
+    whole.find(|stamp| stamp.time.is_some()).or_else(joined).map(Stamp::utc)
 }
 
 /// An XMP sidecar's time, if it says more than a copy of the file's would.
@@ -197,40 +193,4 @@ pub fn edited_in_takeout(own: Dated, file: &Tags, json: &Tags, gps_time: &mut Op
         None => return Some(CameraTime::Utc(taken)),
     }
     None
-}
-
-/// Undates photos whose clock stood still: one camera's whole folder at one time, or more frames at one time than
-/// any burst holds. They fall back on a date in their name. Times from sidecars are the owner's word, and stay.
-pub fn distrust_constant_dates(photos: &mut [Photo]) {
-    const WHOLE_CARD: usize = 5;
-    const WHOLE_CARD_ON_THE_HOUR: usize = 3;
-    const LONGEST_BURST: usize = 40;
-    let mut cards: HashMap<_, HashMap<NaiveDateTime, Vec<usize>>> = HashMap::new();
-    for (index, photo) in photos.iter().enumerate().filter(|(_, photo)| photo.time_source == TimeSource::Metadata) {
-        if let Some(reading) = photo.camera_time.and_then(CameraTime::reading) {
-            cards.entry((photo.path.parent(), &photo.camera)).or_default().entry(reading).or_default().push(index);
-        }
-    }
-    let mut stuck = Vec::new();
-    for card in cards.values() {
-        for (reading, members) in card.iter().filter(|(_, members)| members.len() >= WHOLE_CARD_ON_THE_HOUR) {
-            let on_the_hour = (reading.minute(), reading.second()) == (0, 0);
-            let needed = match (card.len() == 1, on_the_hour) {
-                (true, true) => WHOLE_CARD_ON_THE_HOUR,
-                (true, false) => WHOLE_CARD,
-                // A clock that has lost its battery stands at the start of a year.
-                (false, true) if reading.ordinal() == 1 => WHOLE_CARD,
-                _ => LONGEST_BURST + 1,
-            };
-            let frames: HashSet<_> = members.iter().map(|&i| names::base(&photos[i].path).0).collect();
-            if frames.len() >= needed {
-                stuck.extend_from_slice(members);
-            }
-        }
-    }
-    for index in stuck {
-        let photo = &mut photos[index];
-        photo.camera_time = names::time(&photo.path);
-        photo.time_source = photo.camera_time.map(|_| TimeSource::FileName).unwrap_or_default();
-    }
 }

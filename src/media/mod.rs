@@ -11,18 +11,21 @@ mod names;
 mod read;
 pub mod sheet;
 mod sidecars;
+mod stuck;
 mod table;
 mod tags;
 #[cfg(test)]
 mod tests;
+mod text;
 mod values;
 mod walk;
 
 pub use captures::captures;
-pub use clock::distrust_constant_dates;
 pub use devices::devices;
 pub use formats::{Additions, has_additions};
-pub use names::{frame_number, is_original};
+pub use names::{extension, frame_number, is_original};
 pub use read::{Labels, Reading, labels, read, sidecar_bytes};
+pub use stuck::distrust_constant_dates;
 pub use table::{Table, is_table, read_table};
+pub use text::Text;
 pub use walk::{Entry, Listing, Skip, beside, walk};

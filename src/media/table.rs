@@ -1,10 +1,11 @@
 //! ExifTool's JSON and CSV output, in place of the files that it describes.
 
 use super::{
+    Text,
     clock::CAPTURE_TAGS,
     formats, names,
     read::identified,
-    sheet::{Sheet, Stamp},
+    sheet::{Sheet, Stamp, may_group},
     sidecars,
     tags::{Tag, Tags},
     values::{self, Sidecar},
@@ -33,17 +34,22 @@ pub fn is_table(path: &Path) -> bool {
 
 /// Reads the output of `exiftool -j` or `-csv`, with or without `-n` and `-G`. Rows of XMP files act as sidecars.
 pub fn read_table(path: &Path) -> Result<Table> {
-    let mut warnings = Vec::new();
-    let rows =
-        if names::extension(path) == "json" { json_rows(path, &mut warnings) } else { csv_rows(path, &mut warnings) }?;
+    let (text, mut warnings) = (Text::read(path)?, Vec::new());
+    warnings.extend(text.warning.clone());
+    let read = if names::extension(path) == "json" { json_rows } else { csv_rows };
+    let tidy = |source: String| -> PathBuf {
+        Path::new(&source.replace('\\', "/")).components().filter(|part| *part != Component::CurDir).collect()
+    };
+    let rows: Vec<_> = read(&text, &mut warnings)?.into_iter().map(|(source, tags)| (tidy(source), tags)).collect();
+    drop(text);
+    // As in a scan, the folder that was listed may itself be hidden, or lie in one that is.
+    let root = shared_depth(rows.iter().map(|(source, _)| source.as_path()).filter(|path| names::is_original(path)));
     let (mut media, mut xmp, mut others) = (BTreeMap::new(), BTreeMap::new(), 0);
     for (source, mut tags) in rows {
         formats::drop_additions(&mut tags);
-        let source = source.replace('\\', "/");
-        let source: PathBuf = Path::new(&source).components().filter(|part| *part != Component::CurDir).collect();
         let files = if names::extension(&source) == "xmp" { &mut xmp } else { &mut media };
-        let wanted = names::kind(&source).is_some() || names::extension(&source) == "xmp";
-        if wanted && !source.iter().any(super::walk::is_system) && !files.contains_key(&source) {
+        let is_system = source.iter().skip(root).any(super::walk::is_system);
+        if names::is_original(&source) && !is_system && !files.contains_key(&source) {
             files.insert(source, tags);
         } else {
             others += 1;
@@ -66,6 +72,12 @@ pub fn read_table(path: &Path) -> Result<Table> {
     Ok(Table { photos: photos.collect(), warnings })
 }
 
+/// How many leading folders all the files share.
+fn shared_depth<'a>(files: impl Iterator<Item = &'a Path>) -> usize {
+    let shared = |a: &'a Path, b: &'a Path| a.ancestors().find(|up| b.starts_with(up)).unwrap_or(Path::new(""));
+    files.filter_map(Path::parent).reduce(shared).map_or(0, |folder| folder.iter().count())
+}
+
 /// A column's name without its group, spaces and case.
 fn bare(column: &str) -> String {
     column.rsplit(':').next().unwrap_or_default().replace([' ', '_'], "").to_lowercase()
@@ -85,12 +97,10 @@ fn ranked_tag(column: &str) -> Option<(u8, Tag)> {
     Some((rank, bare(column).parse().ok()?))
 }
 
-fn json_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags)>> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+fn json_rows(Text { path, content, .. }: &Text, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags)>> {
     let mut rows = Vec::new();
     // Appending one run's output to another's gives several lists in one file.
-    for list in serde_json::Deserializer::from_str(&text).into_iter::<Vec<Map<String, Value>>>() {
+    for list in serde_json::Deserializer::from_str(content).into_iter::<Vec<Map<String, Value>>>() {
         let list = list.with_context(|| format!("{}: not the list that `exiftool -j` writes", path.display()))?;
         for object in list {
             let source = object.iter().find(|(key, _)| bare(key) == "sourcefile").and_then(|(_, name)| name.as_str());
@@ -122,12 +132,10 @@ fn json_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tag
     Ok(rows)
 }
 
-fn csv_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags)>> {
+fn csv_rows(text: &Text, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags)>> {
     let is_header = |cells: &[String]| cells.iter().any(|cell| matches!(&*bare(cell), "sourcefile" | "filename"));
-    let sheet = Sheet::read(path, is_header).context("a table needs a SourceFile column, as `exiftool -csv` writes")?;
-    if sheet.undecodable {
-        warnings.push(format!("{}: some text is not UTF-8 and was replaced; save it as CSV UTF-8", path.display()));
-    }
+    let sheet =
+        Sheet::parse(text, is_header).context("a table needs a SourceFile column, as `exiftool -csv` writes")?;
     let [source, directory, name] = ["sourcefile", "directory", "filename"]
         .map(|name| sheet.headers.iter().position(|header| bare(header) == name));
     let mut rows: Vec<_> = (sheet.rows.iter())
@@ -154,6 +162,10 @@ fn csv_rows(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags
                 }
                 (Tag::GpsLatitude | Tag::GpsLongitude, _) if values::degrees(text, false).is_none() => {
                     unread.get_or_insert(row);
+                }
+                // A sensitivity is a whole number.
+                (Tag::Iso, _) if may_group(text, ',') || may_group(text, '.') => {
+                    tags.push(tag, &text.replace([',', '.'], ""));
                 }
                 // ExifTool joins the items of a list with commas.
                 (Tag::Keywords | Tag::HierarchicalSubject | Tag::TagsList | Tag::Added | Tag::Replaced, _)

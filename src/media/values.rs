@@ -193,17 +193,24 @@ pub fn is_own(path: &str) -> bool {
     path.split(['|', '/']).next().is_some_and(|root| root.eq_ignore_ascii_case(OWN_ROOT))
 }
 
+fn flat_keywords(tags: &Tags) -> impl Iterator<Item = &str> {
+    tags.all(Tag::Keywords).chain(tags.all(Tag::XpKeywords).flat_map(|text| text.split(';'))).map(str::trim)
+}
+
+/// The keywords that are paths, each as written and as its steps.
+fn nested_keywords(tags: &Tags) -> impl Iterator<Item = (&str, Vec<&str>)> {
+    let split = |(tag, separator): (Tag, char)| {
+        tags.all(tag).map(move |path| (path, path.split(separator).map(str::trim).collect()))
+    };
+    [(Tag::HierarchicalSubject, '|'), (Tag::TagsList, '/')].into_iter().flat_map(split)
+}
+
 /// The owner's keywords as paths. A flat keyword that is a step of some path is not repeated.
 pub fn keyword_paths(tags: &Tags) -> Vec<Vec<String>> {
-    let split = |tag, separator: char| {
-        tags.all(tag).map(move |path| path.split(separator).map(|step| step.trim().to_owned()).collect::<Vec<_>>())
-    };
-    let mut paths: BTreeSet<_> = split(Tag::HierarchicalSubject, '|').chain(split(Tag::TagsList, '/')).collect();
-    let flat = tags.all(Tag::Keywords).chain(tags.all(Tag::XpKeywords).flat_map(|text| text.split(';'))).map(str::trim);
-    let is_new = |word: &&str| is_name(word) && !paths.iter().flatten().any(|step| step == word);
-    let flat: Vec<_> = flat.filter(is_new).map(|word| vec![word.to_owned()]).collect();
-    paths.extend(flat);
-    paths.into_iter().filter(|path| !is_own(&path[0])).collect()
+    let mut paths: BTreeSet<_> = nested_keywords(tags).map(|(_, steps)| steps).collect();
+    let steps: BTreeSet<_> = paths.iter().flatten().copied().collect();
+    paths.extend(flat_keywords(tags).filter(|word| is_name(word) && !steps.contains(word)).map(|word| vec![word]));
+    paths.into_iter().filter(|path| !is_own(path[0])).map(|path| path.into_iter().map(String::from).collect()).collect()
 }
 
 /// The keywords and the people.
@@ -214,20 +221,16 @@ fn words(tags: &Tags) -> (Vec<String>, Vec<String>) {
     let faces = tags.all(Tag::RegionType).map(|kind| !typed || kind == "Face").chain(std::iter::repeat(true));
     people.extend(tags.all(Tag::RegionName).zip(faces).filter_map(|(name, face)| face.then_some(name)));
 
-    let flat = tags.all(Tag::Keywords).chain(tags.all(Tag::XpKeywords).flat_map(|text| text.split(';')));
-    let paths = (tags.all(Tag::HierarchicalSubject).map(|path| (path, '|')))
-        .chain(tags.all(Tag::TagsList).map(|path| (path, '/')));
     let (mut keywords, mut own) = (BTreeSet::new(), BTreeSet::new());
-    for (path, separator) in paths {
-        let steps = path.split(separator).map(str::trim);
-        match steps.clone().collect::<Vec<_>>()[..] {
+    for (path, steps) in nested_keywords(tags) {
+        match steps[..] {
             _ if is_own(path) => own.extend(steps),
             [root, .., leaf] if root.eq_ignore_ascii_case("people") => drop(people.insert(leaf)),
             [.., leaf] => drop(keywords.insert(leaf)),
             [] => {}
         }
     }
-    keywords.extend(flat.map(str::trim).filter(|word| !is_own(word) && !own.contains(word)));
+    keywords.extend(flat_keywords(tags).filter(|word| !is_own(word) && !own.contains(word)));
     let keywords = keywords.difference(&people).filter(|word| is_name(word)).map(|&word| word.to_owned()).collect();
     (keywords, people.into_iter().filter(|name| is_name(name)).map(str::to_owned).collect())
 }

@@ -1,6 +1,6 @@
 //! ISO base media files: HEIC and AVIF items, CR3's EXIF boxes, and the metadata of MP4 and MOV.
 
-use super::{Found, Source, big, exif, images, legacy_text};
+use super::{Found, Source, big, exif, images, legacy_text, tiff::Data};
 use crate::{
     media::{tags::Tag, values::sexagesimal},
     model::MediaKind,
@@ -69,8 +69,8 @@ impl<'a> Reader<'a> {
             }
             b"meta" => self.meta(content)?,
             b"mvhd" if self.kind == MediaKind::Video => self.movie_header(&self.bytes(&content))?,
-            b"CMT1" | b"CMT2" => exif::block(&self.bytes(&content), self.found)?,
-            b"CMT4" => exif::gps_block(&self.bytes(&content), self.found)?,
+            b"CMT1" | b"CMT2" => exif::block(Data::Memory(&self.bytes(&content)), self.found)?,
+            b"CMT4" => exif::gps_block(Data::Memory(&self.bytes(&content)), self.found)?,
             b"CNDA" => images::jpeg(self.source, content.start, self.found)?,
             b"XMP_" => self.found.add_xmp(&self.bytes(&content)),
             b"MTDT" => self.sony_zone(&self.bytes(&content))?,
@@ -188,7 +188,7 @@ impl<'a> Reader<'a> {
                 }
             }
             match is_exif.get(&id) {
-                Some(true) => drop(exif::block(&item, self.found)),
+                Some(true) => drop(exif::block(Data::Memory(&item), self.found)),
                 Some(false) => self.found.add_xmp(&item),
                 None => {}
             }

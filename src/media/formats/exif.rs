@@ -1,11 +1,13 @@
 //! EXIF blocks, TIFF files and the maker notes that hold a zone, a serial number or a capture's identifier.
 
-use super::{Found, Source, big, images, legacy_text};
+use super::{
+    Found, Source, big, images, legacy_text,
+    tiff::{Data, Directory, Field, Kind, Tiff},
+};
 use crate::media::{
     tags::{Tag, Tags},
     values::sexagesimal,
 };
-use exif::{Context, Exif, In, Value};
 
 const MAIN: [(u16, Tag); 26] = [
     (0x010e, Tag::Description),
@@ -46,159 +48,108 @@ const GPS: [(u16, Tag); 7] = [
     (0x1f, Tag::GpsHPositioningError),
 ];
 
-/// The fields that can be read, and whether a directory lay beyond the end.
-fn parse(tiff: Vec<u8>) -> Option<(Exif, bool)> {
-    let mut cut = false;
-    let partial = |error: exif::Error| {
-        error.distill_partial_result(|errors| {
-            cut =
-                errors.iter().any(|e| matches!(e, exif::Error::InvalidFormat(why) if why.starts_with("Truncated IFD")));
-        })
-    };
-    let fields = exif::Reader::new().continue_on_error(true).read_raw(tiff).or_else(partial).ok()?;
-    Some((fields, cut))
-}
+const EXIF_DIRECTORY: u16 = 0x8769;
+const GPS_DIRECTORY: u16 = 0x8825;
+const MAKER_NOTE: u16 = 0x927c;
+const XMP: u16 = 0x02bc;
+const IPTC: u16 = 0x83bb;
+/// RW2 keeps its full EXIF in a preview.
+const PREVIEW: u16 = 0x2e;
 
-/// Gives the bytes a standard TIFF header, whose first directory is at `directory`.
-fn with_header(mut bytes: Vec<u8>, little_endian: bool, directory: u32) -> Option<Vec<u8>> {
-    let header =
-        if little_endian { [*b"II*\0", directory.to_le_bytes()] } else { [*b"MM\0*", directory.to_be_bytes()] };
-    bytes.get_mut(..8)?.copy_from_slice(header.as_flattened());
-    Some(bytes)
-}
-
-fn value(fields: &Exif, context: Context, number: u16) -> Option<&Value> {
-    fields.get_field(exif::Tag(context, number), In::PRIMARY).map(|field| &field.value)
-}
-
-/// A tag from the EXIF directory or the main one, since writers mix them up.
-fn main_value(fields: &Exif, number: u16) -> Option<&Value> {
-    value(fields, Context::Exif, number).or_else(|| value(fields, Context::Tiff, number))
-}
-
-fn raw(value: &Value) -> Option<&[u8]> {
-    match value {
-        Value::Byte(bytes) | Value::Undefined(bytes, _) => Some(bytes),
-        Value::Ascii(strings) => strings.first().map(Vec::as_slice),
-        _ => None,
+fn text(tag: Tag, field: &Field) -> Option<String> {
+    if let Some(bytes) = field.bytes() {
+        return Some(match tag {
+            Tag::Title | Tag::XpKeywords if field.kind == Kind::Byte => encoding_rs::UTF_16LE.decode(&bytes).0.into(),
+            // The first eight bytes name the character set.
+            Tag::UserComment => legacy_text(bytes.strip_prefix(b"ASCII\0\0\0")?).into(),
+            _ => legacy_text(&bytes).into(),
+        });
     }
-}
-
-fn text(tag: Tag, value: &Value) -> Option<String> {
-    let numbers: Vec<f64> = match value {
-        Value::Rational(all) => all.iter().take(3).map(|x| x.to_f64()).collect(),
-        Value::SRational(all) => all.iter().take(3).map(|x| x.to_f64()).collect(),
-        Value::SShort(all) => all.iter().take(1).map(|&x| x.into()).collect(),
-        Value::SLong(all) => all.iter().take(1).map(|&x| x.into()).collect(),
-        Value::Short(_) | Value::Long(_) => return value.get_uint(0).map(|number| number.to_string()),
-        Value::Byte(wide) if matches!(tag, Tag::Title | Tag::XpKeywords) => {
-            return Some(encoding_rs::UTF_16LE.decode(wide).0.into_owned());
-        }
-        // The first eight bytes name the character set.
-        _ if tag == Tag::UserComment => return Some(legacy_text(raw(value)?.strip_prefix(b"ASCII\0\0\0")?).into()),
-        _ => return Some(legacy_text(raw(value)?).into_owned()),
-    };
+    let numbers = field.numbers();
+    let first = numbers.first()?;
     // Unused minutes and seconds are sometimes 0/0.
     let sum = || sexagesimal(numbers.iter().enumerate().map(|(i, &x)| if i > 0 && x.is_nan() { 0.0 } else { x }));
     Some(match tag {
         Tag::GpsLatitude | Tag::GpsLongitude => sum().to_string(),
-        Tag::GpsTimeStamp => {
+        Tag::GpsTimeStamp if !matches!(field.kind, Kind::Unsigned(_)) => {
             let ms = Some((sum() * 3.6e6).round()).filter(|ms| (0.0..8.64e7).contains(ms))? as u32;
             format!("{}:{}:{}.{:03}", ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000)
         }
-        _ => numbers.first()?.to_string(),
+        _ => first.to_string(),
     })
 }
 
-fn copy<'a>(table: &[(u16, Tag)], tags: &mut Tags, find: impl Fn(u16) -> Option<&'a Value>) {
+fn copy<'a>(table: &[(u16, Tag)], tags: &mut Tags, find: impl Fn(u16) -> Option<Field<'a>>) {
     for &(number, tag) in table {
-        if let Some(text) = find(number).and_then(|value| text(tag, value)) {
+        if let Some(text) = find(number).and_then(|field| text(tag, &field)) {
             tags.push(tag, &text);
         }
     }
 }
 
-fn collect(fields: &Exif, found: &mut Found) {
-    copy(&MAIN, &mut found.tags, |number| main_value(fields, number));
-    copy(&GPS, &mut found.tags, |number| value(fields, Context::Gps, number));
-    maker_note(fields, &mut found.tags);
-    if let Some(packet) = value(fields, Context::Tiff, 0x02bc).and_then(raw) {
-        found.add_xmp(packet);
+fn collect(main: &Directory, found: &mut Found) {
+    let exif = main.child(EXIF_DIRECTORY);
+    // Writers mix the two directories up.
+    let find = |number| exif.as_ref().and_then(|exif| exif.field(number)).or_else(|| main.field(number));
+    copy(&MAIN, &mut found.tags, find);
+    if let Some(gps) = main.child(GPS_DIRECTORY) {
+        copy(&GPS, &mut found.tags, |number| gps.field(number));
     }
-    match value(fields, Context::Tiff, 0x83bb) {
-        // IPTC's bytes are usually declared as long integers.
-        Some(Value::Long(words)) => {
-            let order = if fields.little_endian() { u32::to_le_bytes } else { u32::to_be_bytes };
-            images::iptc(&words.iter().copied().flat_map(order).collect::<Vec<_>>(), &mut found.iptc);
-        }
-        other => images::iptc(other.and_then(raw).unwrap_or_default(), &mut found.iptc),
+    if let Some(note) = find(MAKER_NOTE).filter(|note| note.kind == Kind::Undefined) {
+        maker_note(main.tiff, &note, &mut found.tags);
+    }
+    if let Some(packet) = main.field(XMP).and_then(|field| field.bytes()) {
+        found.add_xmp(&packet);
+    }
+    // IPTC's bytes are usually declared as long integers.
+    if let Some(field) = main.field(IPTC) {
+        images::iptc(&field.data.read(), &mut found.iptc);
     }
 }
 
-fn maker_note(fields: &Exif, tags: &mut Tags) -> Option<()> {
-    let Value::Undefined(note, offset) = main_value(fields, 0x927c)? else { return None };
-    let mut pick = |tiff: Vec<u8>, number, tag| {
-        let (note, _) = parse(tiff)?;
-        copy(&[(number, tag)], tags, |number| value(&note, Context::Tiff, number));
-        Some(note)
-    };
-    if note.starts_with(b"Apple iOS\0") {
-        pick(with_header(note.clone(), false, 14)?, 0x11, Tag::ContentIdentifier);
-    } else if note.starts_with(b"Nikon\0\x02") {
-        let note = pick(note.get(10..)?.to_vec(), 0x1d, Tag::SerialNumber)?;
-        let &[a, b, saving, ..] = raw(value(&note, Context::Tiff, 0x24)?)? else { return None };
+fn maker_note(tiff: Tiff, note: &Field, tags: &mut Tags) -> Option<()> {
+    let pick =
+        |tags: &mut Tags, note: &Directory, number, tag| copy(&[(number, tag)], tags, |number| note.field(number));
+    let head = note.data.part(0, 34).read();
+    if head.starts_with(b"Apple iOS\0") {
+        pick(tags, &Tiff { data: note.data, little_endian: false }.directory(14)?, 0x11, Tag::ContentIdentifier);
+    } else if head.starts_with(b"Nikon\0\x02") {
+        let note = Tiff::open(note.data.part(10, u64::MAX))?;
+        pick(tags, &note, 0x1d, Tag::SerialNumber);
+        let [a, b, saving] = *note.field(0x24)?.bytes()?.first_chunk()?;
         // Nikon's software changes the note's byte order and leaves this field. Only one order gives a zone.
         let mut orders = [i16::from_be_bytes([a, b]), i16::from_le_bytes([a, b])].into_iter();
         tags.push(Tag::TimeZone, &orders.find(|m| m % 15 == 0 && (-720..=840).contains(m))?.to_string());
         tags.push(Tag::DaylightSavings, &saving.to_string());
-    } else if note.starts_with(b"\x01\xf1") {
+    } else if head.starts_with(b"\x01\xf1") {
         // A Reconyx trail camera keeps its time only here.
-        let word = |index: usize| Some((big(note, 2 * index, 2)? as u16).swap_bytes());
+        let word = |index: usize| Some((big(&head, 2 * index, 2)? as u16).swap_bytes());
         let [second, minute, hour, month, day, year] =
             [word(11)?, word(12)?, word(13)?, word(14)?, word(15)?, word(16)?];
         tags.push(Tag::DateTimeOriginal, &format!("{year}:{month}:{day} {hour}:{minute}:{second}"));
-    } else if main_value(fields, 0x010f).and_then(raw) == Some(b"Canon") && main_value(fields, 0xa431).is_none() {
-        pick(with_header(fields.buf().to_vec(), fields.little_endian(), *offset)?, 0x0c, Tag::SerialNumber);
+    } else if tags.get(Tag::Make) == Some("Canon") && tags.get(Tag::SerialNumber).is_none() {
+        pick(tags, &tiff.directory(note.offset)?, 0x0c, Tag::SerialNumber);
     }
     Some(())
 }
 
 /// Reads an EXIF block, with or without its `Exif` label.
-pub fn block(bytes: &[u8], found: &mut Found) -> Option<()> {
-    let start = bytes.windows(4).take(16).position(|magic| magic == b"II*\0" || magic == b"MM\0*")?;
-    collect(&parse(bytes[start..].to_vec())?.0, found);
+pub fn block(data: Data, found: &mut Found) -> Option<()> {
+    let start = data.part(0, 19).read().windows(4).position(|magic| magic == b"II*\0" || magic == b"MM\0*")?;
+    collect(&Tiff::open(data.part(start as u64, u64::MAX))?, found);
     Some(())
 }
 
 /// Reads a block whose main directory holds GPS tags, as in CR3.
-pub fn gps_block(bytes: &[u8], found: &mut Found) -> Option<()> {
-    let (fields, _) = parse(bytes.to_vec())?;
-    copy(&GPS, &mut found.tags, |number| value(&fields, Context::Tiff, number));
+pub fn gps_block(data: Data, found: &mut Found) -> Option<()> {
+    let gps = Tiff::open(data)?;
+    copy(&GPS, &mut found.tags, |number| gps.field(number));
     Some(())
 }
 
-/// Reads a TIFF file or a RAW file built on TIFF, whose header may have its maker's own magic number.
+/// Reads a TIFF file, or a RAW file built on TIFF.
 pub fn tiff(source: &Source, found: &mut Found) -> Option<()> {
-    const START: u64 = 512 << 10;
-    const WINDOW: u64 = 2 << 20;
-    let little_endian = source.head.starts_with(b"II");
-    let first = big(&source.head, 4, 4)? as u32;
-    let first = if little_endian { first.swap_bytes() } else { first };
-    let (mut fields, cut) = parse(with_header(source.bytes(0, START).into_owned(), little_endian, first)?)?;
-    if source.size > START && (cut || main_value(&fields, 0x9003).is_none()) {
-        // Editors put directories after the pixels. The pages between the windows are never touched, and cost nothing.
-        let size = source.size.min(u32::MAX.into());
-        let mut sparse = vec![0; size as usize];
-        for start in [0, u64::from(first).saturating_sub(WINDOW / 2).min(size), size.saturating_sub(WINDOW)] {
-            let window = source.bytes(start, WINDOW.min(size - start));
-            sparse[start as usize..][..window.len()].copy_from_slice(&window);
-        }
-        fields = parse(with_header(sparse, little_endian, first)?)?.0;
-    }
-    collect(&fields, found);
-    // RW2 keeps its full EXIF in a preview.
-    match value(&fields, Context::Tiff, 0x2e) {
-        Some(Value::Undefined(_, offset)) => images::jpeg(source, (*offset).into(), found),
-        _ => None,
-    }
+    let main = Tiff::open(Data::of(source, 0, source.size))?;
+    collect(&main, found);
+    images::jpeg(source, main.field(PREVIEW).filter(|field| field.kind == Kind::Undefined)?.offset, found)
 }

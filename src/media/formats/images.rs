@@ -1,7 +1,12 @@
 //! Finds the metadata in JPEG, PNG, WebP and RAF files without reading their pixels.
 
-use super::{Found, Source, big, exif, legacy_text};
+use super::{Found, Source, big, exif, legacy_text, tiff::Data};
 use crate::media::tags::{Tag, Tags};
+use flate2::bufread::ZlibDecoder;
+use std::io::Read;
+
+/// How much of a PNG's compressed text is read.
+const LONGEST_UNPACKED: u64 = 1 << 20;
 
 /// Reads the segments of the JPEG that starts at `start`.
 pub fn jpeg(source: &Source, start: u64, found: &mut Found) -> Option<()> {
@@ -13,18 +18,18 @@ pub fn jpeg(source: &Source, start: u64, found: &mut Found) -> Option<()> {
             at += 1;
             continue;
         };
-        let body = || source.bytes(at + 4, length.saturating_sub(2));
+        let body = Data::of(source, at + 4, length.saturating_sub(2));
         match (marker, &header[4..]) {
             (0xda | 0xd9, _) => return Some(()),
             (0xff | 0x00 | 0xd8, _) => {
                 at += 1;
                 continue;
             }
-            (0xe1, label) if label.starts_with(b"Exif") => drop(exif::block(&body(), found)),
+            (0xe1, label) if label.starts_with(b"Exif") => drop(exif::block(body, found)),
             (0xe1, label) if label.starts_with(b"http://ns.adobe.") => {
-                found.add_xmp(body().strip_prefix(b"http://ns.adobe.com/xap/1.0/\0").unwrap_or_default());
+                found.add_xmp(body.read().strip_prefix(b"http://ns.adobe.com/xap/1.0/\0").unwrap_or_default());
             }
-            (0xed, _) => drop(photoshop(&body(), &mut found.iptc)),
+            (0xed, _) => drop(photoshop(&body.read(), &mut found.iptc)),
             _ => {}
         }
         at += 2 + length;
@@ -75,7 +80,7 @@ pub fn png(source: &Source, found: &mut Found) -> Option<()> {
         match header.get(4..8)? {
             b"IEND" => return Some(()),
             b"IDAT" if found.tags.get(Tag::DateTimeOriginal).is_some() => return Some(()),
-            b"eXIf" => drop(exif::block(&source.bytes(at + 8, length), found)),
+            b"eXIf" => drop(exif::block(Data::of(source, at + 8, length), found)),
             kind @ (b"tEXt" | b"zTXt" | b"iTXt") => drop(png_text(kind, &source.bytes(at + 8, length), found)),
             _ => {}
         }
@@ -92,7 +97,8 @@ fn png_text(kind: &[u8], chunk: &[u8], found: &mut Found) -> Option<()> {
             _ => (*rest.get(1)? == 1, rest.get(3..)?.splitn(3, |&byte| byte == 0).nth(2)?),
         };
         if compressed {
-            miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(text, 1 << 20).ok()
+            let mut unpacked = Vec::new();
+            ZlibDecoder::new(text).take(LONGEST_UNPACKED).read_to_end(&mut unpacked).ok().map(|_| unpacked)
         } else {
             Some(text.to_vec())
         }
@@ -106,7 +112,7 @@ fn png_text(kind: &[u8], chunk: &[u8], found: &mut Found) -> Option<()> {
     match key {
         b"XML:com.adobe.xmp" => found.add_xmp(&text()?),
         b"Raw profile type xmp" => found.add_xmp(&profile()?),
-        b"Raw profile type exif" | b"Raw profile type APP1" => exif::block(&profile()?, found)?,
+        b"Raw profile type exif" | b"Raw profile type APP1" => exif::block(Data::Memory(&profile()?), found)?,
         b"Creation Time" => found.iptc.push(Tag::CreateDate, &legacy_text(&text()?)),
         _ => {}
     }
@@ -120,7 +126,7 @@ pub fn webp(source: &Source, found: &mut Found) -> Option<()> {
         let header = source.bytes(at, 8);
         let length = u64::from((big(&header, 4, 4)? as u32).swap_bytes());
         match &header[..4] {
-            b"EXIF" => drop(exif::block(&source.bytes(at + 8, length), found)),
+            b"EXIF" => drop(exif::block(Data::of(source, at + 8, length), found)),
             b"XMP " => found.add_xmp(&source.bytes(at + 8, length)),
             _ => {}
         }

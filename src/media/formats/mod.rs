@@ -5,6 +5,7 @@ mod exif;
 mod images;
 mod source;
 mod takeout;
+mod tiff;
 mod xmp;
 
 pub use source::Source;

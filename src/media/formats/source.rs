@@ -5,7 +5,8 @@ use std::{
     borrow::Cow,
     cell::{Cell, OnceCell},
     fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io,
+    os::unix::fs::FileExt,
     path::Path,
 };
 
@@ -31,10 +32,10 @@ pub struct Source {
 impl Source {
     /// Opens the file and reads its head.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let mut file = File::open(path)?;
+        let file = File::open(path)?;
         let size = file.metadata()?.len();
         let mut head = vec![0; size.min(HEAD) as usize];
-        file.read_exact(&mut head)?;
+        file.read_exact_at(&mut head, 0)?;
         Ok(Self { file, size, head, spent: Cell::new(0), error: OnceCell::new() })
     }
 
@@ -48,8 +49,8 @@ impl Source {
         if offset + length <= self.head.len() as u64 {
             return Cow::Borrowed(&self.head[offset as usize..][..length as usize]);
         }
-        let (mut file, mut bytes) = (&self.file, vec![0; length as usize]);
-        if let Err(error) = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)) {
+        let mut bytes = vec![0; length as usize];
+        if let Err(error) = self.file.read_exact_at(&mut bytes, offset) {
             self.error.get_or_init(|| error);
             bytes.clear();
         }

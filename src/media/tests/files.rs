@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::model::{MediaKind, TimeSource};
+use std::io::Write;
 
 /// `NOON` as Unix time, if it were UTC.
 const NOON_UNIX: i64 = 1_622_896_210;
@@ -16,7 +17,9 @@ fn every_format() -> Vec<(&'static str, MediaKind, Vec<u8>)> {
     let chunk = |name: &[u8], body: &[u8]| [&(body.len() as u32).to_be_bytes()[..], name, body, &[0; 4]].concat();
     let png = |last: Vec<u8>| [b"\x89PNG\r\n\x1a\n".to_vec(), chunk(b"IDAT", &[1; 50]), last].concat();
     let hex: String = block.iter().map(|byte| format!("{byte:02x}")).collect();
-    let profile = miniz_oxide::deflate::compress_to_vec_zlib(format!("\nexif\n{size}\n{hex}").as_bytes(), 6);
+    let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
+    write!(packer, "\nexif\n{size}\n{hex}").unwrap();
+    let profile = packer.finish().unwrap();
     let items = boxed(b"iinf", &[&[0, 0, 0, 0, 0, 1], &boxed(b"infe", &[b"\x02\0\0\0\0\x07\0\0Exif"])]);
     let places = boxed(b"iloc", &[b"\0\0\0\0\x44\0\0\x01\0\x07\0\0\0\x01\0\0\0\x14", &(size + 4).to_be_bytes()]);
     let heif = |brand| {
@@ -64,6 +67,12 @@ fn a_tiff_directory_after_the_pixels_is_found() {
     bytes.resize(at as usize, 9);
     bytes.extend([b"\0\x01\x90\x03\0\x02\0\0\0\x14", &(at + 18).to_be_bytes()[..], &[0; 4], text].concat());
     assert_eq!(time(&photo(&[("a.dng", &bytes)])), "2021-06-05 12:30:10");
+    // The same directory as the EXIF of a main one that is far from it.
+    let main = 2 * at;
+    bytes[4..8].copy_from_slice(&main.to_be_bytes());
+    bytes.resize(main as usize, 9);
+    bytes.extend([b"\0\x01\x87\x69\0\x04\0\0\0\x01", &at.to_be_bytes()[..], &[0; 4]].concat());
+    assert_eq!(time(&photo(&[("a.tif", &bytes)])), "2021-06-05 12:30:10");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Builders of small media files, and the tests that use them.
 
+mod bytes;
 mod files;
 mod folders;
 mod grouping;
@@ -8,26 +9,15 @@ mod tables;
 
 use super::*;
 use crate::model::{CameraTime, Photo};
-use exif::{Context, Field, In, Rational, Tag, Value, experimental::Writer};
-use std::{fs, io::Cursor};
+use bytes::{ascii, boxed, movie, tiff};
+use exif::{Context, Rational, Tag, Value};
+use std::fs;
 use tempfile::TempDir;
 
 const NOON: &str = "2021:06:05 12:30:10";
 
-fn ascii(text: &str) -> Value {
-    Value::Ascii(vec![text.into()])
-}
-
 fn rationals(parts: &[(u32, u32)]) -> Value {
     Value::Rational(parts.iter().map(|&part| Rational::from(part)).collect())
-}
-
-fn tiff(fields: Vec<(Tag, Value)>) -> Vec<u8> {
-    let fields: Vec<_> = fields.into_iter().map(|(tag, value)| Field { tag, ifd_num: In::PRIMARY, value }).collect();
-    let (mut writer, mut bytes) = (Writer::new(), Cursor::new(Vec::new()));
-    fields.iter().for_each(|field| writer.push_field(field));
-    writer.write(&mut bytes, false).unwrap();
-    bytes.into_inner()
 }
 
 /// The fields of a photo taken at 48.5 N, 2.25 W, followed by `more`.
@@ -55,24 +45,6 @@ fn segments(all: &[(u8, &[u8], &[u8])]) -> Vec<u8> {
 
 fn jpeg(fields: Vec<(Tag, Value)>) -> Vec<u8> {
     segments(&[(0xe1, b"Exif\0\0", &tiff(fields))])
-}
-
-fn boxed(name: &[u8], parts: &[&[u8]]) -> Vec<u8> {
-    let content = parts.concat();
-    [&(content.len() as u32 + 8).to_be_bytes()[..], name, &content].concat()
-}
-
-/// A 40-second clip whose container holds this Unix time, with QuickTime keys.
-fn movie(unix: i64, keys: &[(&str, &str)]) -> Vec<u8> {
-    let time = ((unix + 2_082_844_800) as u32).to_be_bytes();
-    let header = boxed(b"mvhd", &[&[0; 4], &time, &time, &10u32.to_be_bytes(), &400u32.to_be_bytes()]);
-    let names: Vec<u8> = keys.iter().flat_map(|(key, _)| boxed(b"mdta", &[key.as_bytes()])).collect();
-    let item = |(index, (_, value)): (u32, &(&str, &str))| {
-        boxed(&index.to_be_bytes(), &[&boxed(b"data", &[&[0; 8], value.as_bytes()])])
-    };
-    let items: Vec<u8> = (1..).zip(keys).flat_map(item).collect();
-    let meta = boxed(b"meta", &[&boxed(b"keys", &[&[0; 8], &names]), &boxed(b"ilst", &[&items])]);
-    [boxed(b"ftyp", &[b"qt  "]), boxed(b"mdat", &[&[7; 99]]), boxed(b"moov", &[&header, &meta])].concat()
 }
 
 fn xmp(attributes: &str, elements: &str) -> Vec<u8> {

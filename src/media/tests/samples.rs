@@ -5,7 +5,7 @@ use crate::media::sheet::Stamp;
 use serde_json::Value as Json;
 use std::path::Path;
 
-/// Where the time differs from ExifTool's on purpose. `docs/media.md` gives the reasons.
+/// Where the time differs from ExifTool's on purpose. `docs/figures.md` gives the reasons.
 const DIFFERENT_TIMES: [(&str, &str); 8] = [
     ("heic/HMD_Nokia_8.3_5G_hdr.heif", "2022-01-12 07:30:14 UTC"),
     ("jpeg/thompson-springs.jpg", "2022-01-10 15:15:44.310"),

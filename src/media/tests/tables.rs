@@ -1,7 +1,7 @@
 //! ExifTool's tables, and sheets in general.
 
 use super::*;
-use crate::media::sheet::{Sheet, Stamp};
+use crate::media::sheet::{Sheet, Stamp, parse_number};
 
 fn table(name: &str, bytes: impl AsRef<[u8]>) -> anyhow::Result<Table> {
     let root = folder(&[(name, bytes.as_ref())]);
@@ -92,4 +92,26 @@ fn the_time_of_the_last_change_does_not_date_a_photo_whose_clock_was_unset() {
                 a.jpg,0000:00:00 00:00:00,2021:06:25 14:30:10,0.01\nb.jpg,,2021:06:25 14:30:10,0.01\n";
     let times: Vec<_> = table("t.csv", rows).unwrap().photos.iter().map(time).collect();
     assert_eq!(times, ["undated", "2021-06-25 14:30:10"]);
+}
+
+#[test]
+fn thousands_are_not_read_as_decimals_nor_lists_as_numbers() {
+    let number = |text: &str| {
+        let sheet = Sheet::parse(&Text::decode("s.csv".as_ref(), text.as_bytes()), |_| true).unwrap();
+        sheet.number(&sheet.rows[0], 0).ok().flatten()
+    };
+    assert_eq!(["a;b\n1.200;12,5", "a;b\n1,200;12.5"].map(number), [None; 2]);
+    assert_eq!(["a;b\n1,200;12,5", "a;b\n1.200;12.5", "a;b\n1.200;7"].map(number), [Some(1.2); 3]);
+    assert_eq!(["1.234,5", "1,234.5", "1 234,5", "1'234.5"].map(parse_number), [Some(1234.5); 4]);
+    assert_eq!(["1,2,3", "10 12", "1,5,7.5"].map(parse_number), [None; 3]);
+    for text in ["SourceFile,ISO\na.jpg,\"1,600\"", "SourceFile;ISO\na.jpg;1.600"] {
+        assert_eq!(table("t.csv", text).unwrap().photos[0].optics.iso, Some(1600.0));
+    }
+}
+
+#[test]
+fn a_table_of_a_hidden_folder_is_read_without_the_hidden_folders_in_it() {
+    let read =
+        table("t.csv", "SourceFile,ISO\n/u/.photos/a.jpg,\n/u/.photos/x/b.jpg,\n/u/.photos/.thumbs/a.jpg,\n").unwrap();
+    assert_eq!((read.photos.len(), read.warnings.len()), (2, 1));
 }

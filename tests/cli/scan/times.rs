@@ -1,10 +1,13 @@
 //! Clocks and zones as cameras and phones really leave them.
 
+#[path = "../../../src/media/tests/bytes.rs"]
+mod bytes;
+
 use crate::support::{LONDON, ROME, Scratch, at};
-use exif::{Context, Field, In, Tag, Value, experimental::Writer};
+use bytes::{ascii, movie, tiff};
+use exif::{Context, Tag, Value};
 use photolore::{model::Position, sample::Jpeg};
 use serde_json::json;
-use std::io::Cursor;
 
 /// Checks each photo's local time and how its zone was learnt, after a scan and again after a narration.
 #[track_caller]
@@ -22,25 +25,9 @@ fn camera(wall: &str) -> Jpeg<'static> {
     Jpeg { model: Some("Camera"), ..at(wall) }
 }
 
-fn tiff(fields: Vec<(Tag, Value)>) -> Vec<u8> {
-    let fields: Vec<_> = fields.into_iter().map(|(tag, value)| Field { tag, ifd_num: In::PRIMARY, value }).collect();
-    let (mut writer, mut bytes) = (Writer::new(), Cursor::new(Vec::new()));
-    fields.iter().for_each(|field| writer.push_field(field));
-    writer.write(&mut bytes, false).unwrap();
-    bytes.into_inner()
-}
-
-fn ascii(text: &str) -> Value {
-    Value::Ascii(vec![text.into()])
-}
-
-/// An MP4 file whose container holds a time, or else zero.
+/// A clip whose container holds a time, or else zero.
 fn clip(time: Option<&str>) -> Vec<u8> {
-    const UNIX_EPOCH: i64 = 2_082_844_800;
-    let boxed = |name: &[u8], body: &[u8]| [&(body.len() as u32 + 8).to_be_bytes(), name, body].concat();
-    let seconds = time.map_or(0, |time| at(time).wall.unwrap().and_utc().timestamp() + UNIX_EPOCH) as u32;
-    let header = [&[0; 4][..], &seconds.to_be_bytes(), &[0; 92]].concat();
-    [boxed(b"ftyp", b"isom\0\0\0\0isom"), boxed(b"moov", &boxed(b"mvhd", &header))].concat()
+    movie(at(time.unwrap_or("1904-01-01T00:00:00")).wall.unwrap().and_utc().timestamp(), &[])
 }
 
 #[test]

@@ -18,6 +18,9 @@ use quick_xml::{
     name::{LocalName, ResolveResult},
 };
 
+/// How deeply elements may nest.
+const DEEPEST: usize = 100;
+
 /// The schemas, without scheme and version, whose properties have ExifTool's names.
 const SCHEMAS: [&str; 12] = [
     "ns.adobe.com/exif/1.0/aux",
@@ -77,7 +80,7 @@ pub fn xmp(packet: &[u8], tags: &mut Tags) -> Result<()> {
                 }
                 if matches!(event, Event::Start(_)) {
                     open.push(inner);
-                    ensure!(open.len() <= 100, "elements nest more than 100 deep");
+                    ensure!(open.len() <= DEEPEST, "elements nest more than {DEEPEST} deep");
                 }
                 text.clear();
             }

@@ -1,5 +1,6 @@
 //! Where each top-level property lies in a packet's text, so that it can be edited and nothing else moves.
 
+use super::DEEPEST;
 use anyhow::{Context, Result, ensure};
 use quick_xml::{
     NsReader,
@@ -53,7 +54,7 @@ impl Part {
                     }
                     if matches!(event, Event::Start(_)) {
                         open.push(part);
-                        ensure!(open.len() <= 100, "elements nest more than 100 deep");
+                        ensure!(open.len() <= DEEPEST, "elements nest more than {DEEPEST} deep");
                         continue;
                     }
                     part
