@@ -7,6 +7,7 @@ mod evaluate;
 mod formula;
 mod linear;
 mod mistake;
+mod names;
 mod parser;
 mod space;
 mod statement;

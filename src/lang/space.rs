@@ -3,8 +3,7 @@
 use crate::model::{Fix, Metres, Position};
 use std::f64::consts::PI;
 
-/// Metres in a degree of latitude.
-const DEGREE: f64 = 111_195.0;
+const DEGREE: f64 = Position::METRES_PER_DEGREE;
 
 /// A difference of longitudes, taken the short way round.
 fn wrapped(degrees: f64) -> f64 {

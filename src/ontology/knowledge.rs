@@ -5,13 +5,13 @@ use super::{
     shipped::shipped,
 };
 use crate::{
-    lang::{Constraint, DescriptorType, Mistake, Range, Rule, Vocabulary},
+    lang::{Constraint, DescriptorType, Dimension, Mistake, Range, Rule, Vocabulary},
     model::{CORE, Term, lore},
 };
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use std::{path::Path, str::FromStr};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::{hash::Hash, path::Path, str::FromStr};
 
 const LABEL: &str = "http://www.w3.org/2000/01/rdf-schema#label";
 const COMMENT: &str = "http://www.w3.org/2000/01/rdf-schema#comment";
@@ -24,6 +24,8 @@ pub struct Ontology {
     /// Imports that were not at hand.
     pub warnings: Vec<String>,
     ancestors: FxHashMap<Term, Vec<Term>>,
+    /// The restrictions that each class states.
+    restrictions: FxHashMap<Term, Vec<Restriction>>,
     /// Each subject's annotations, as (document, index in it).
     annotations: FxHashMap<Term, Vec<(usize, usize)>>,
 }
@@ -60,7 +62,11 @@ impl Ontology {
                 )
             })
             .collect();
-        Ok(Self { documents, warnings, ancestors, annotations })
+        let mut restrictions: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for restriction in documents.iter().flat_map(|document| &document.restrictions) {
+            restrictions.entry(restriction.class.clone()).or_default().push(restriction.clone());
+        }
+        Ok(Self { documents, warnings, ancestors, restrictions, annotations })
     }
 
     /// The class and its superclasses, nearest first.
@@ -96,11 +102,7 @@ impl Ontology {
 
     /// The restrictions that a class states or inherits.
     pub fn restrictions<'a>(&'a self, class: &'a Term) -> impl Iterator<Item = &'a Restriction> {
-        let ancestors = self.ancestors(class);
-        self.documents
-            .iter()
-            .flat_map(|document| &document.restrictions)
-            .filter(move |restriction| ancestors.contains(&restriction.class))
+        self.ancestors(class).iter().filter_map(|ancestor| self.restrictions.get(ancestor)).flatten()
     }
 
     /// A subject's annotations with one property, each with its document.
@@ -190,7 +192,7 @@ impl Ontology {
 
     /// Parses every constraint and rule, whether or not a domain uses it, and counts them.
     pub fn check(&self) -> Result<usize> {
-        self.check_numbers()?;
+        self.check_settings()?;
         let vocabulary = self.vocabulary(|_| true);
         let mut count = self.rules(&vocabulary)?.len();
         for subject in self.annotations.keys().sorted() {
@@ -201,21 +203,24 @@ impl Ontology {
         Ok(count)
     }
 
-    /// A setting that is no number would otherwise fall back on its superclass's without a word.
-    fn check_numbers(&self) -> Result<()> {
-        let is_number = |property: &Term| {
-            let name = property.iri().strip_prefix(CORE).unwrap_or_default();
-            name.ends_with("Minutes") || name.ends_with("Metres") || ["draw", "cost"].contains(&name)
+    /// A setting that cannot be read would otherwise fall back on its superclass's without a word.
+    fn check_settings(&self) -> Result<()> {
+        let fault = |name: &str, value: &str| match name {
+            "dimension" => {
+                value.parse::<Dimension>().is_err().then_some("plain, duration, length, speed or temperature")
+            }
+            _ if name.ends_with("Minutes") || name.ends_with("Metres") || ["draw", "cost"].contains(&name) => {
+                let is_number = value.parse().is_ok_and(|number: f64| (0.0..f64::INFINITY).contains(&number));
+                (!is_number).then_some("a plain number, 0 or more")
+            }
+            _ => None,
         };
         for document in &self.documents {
             for Annotation { subject, property, value, line, .. } in &document.annotations {
-                ensure!(
-                    !is_number(property)
-                        || value.parse().is_ok_and(|number: f64| (0.0..f64::INFINITY).contains(&number)),
-                    "{}{}: the lore:{property} of {subject} is `{value}`, and must be a plain number, 0 or more",
-                    document.name,
-                    line.iter().map(|line| format!(":{line}")).join("")
-                );
+                if let Some(wanted) = property.iri().strip_prefix(CORE).and_then(|name| fault(name, value)) {
+                    let (file, line) = (&document.name, line.iter().map(|line| format!(":{line}")).join(""));
+                    bail!("{file}{line}: the lore:{property} of {subject} is `{value}`, and must be {wanted}");
+                }
             }
         }
         Ok(())
@@ -223,15 +228,12 @@ impl Ontology {
 }
 
 /// The start and all that it leads to, breadth first. Cycles are harmless.
-pub(super) fn reachable<T: Clone + PartialEq, I: IntoIterator<Item = T>>(start: &T, next: impl Fn(&T) -> I) -> Vec<T> {
-    let mut found = vec![start.clone()];
+pub(super) fn reachable<T: Clone + Eq + Hash, I: IntoIterator<Item = T>>(start: &T, next: impl Fn(&T) -> I) -> Vec<T> {
+    let (mut found, mut seen) = (vec![start.clone()], FxHashSet::from_iter([start.clone()]));
     let mut at = 0;
     while let Some(item) = found.get(at) {
-        for other in next(item) {
-            if !found.contains(&other) {
-                found.push(other);
-            }
-        }
+        let others = next(item);
+        found.extend(others.into_iter().filter(|other| seen.insert(other.clone())));
         at += 1;
     }
     found

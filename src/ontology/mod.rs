@@ -3,6 +3,8 @@
 mod domain;
 mod knowledge;
 pub mod owl;
+mod relations;
+mod roots;
 mod shipped;
 
 pub use domain::{Criterion, Domain, EventClass, Kind};

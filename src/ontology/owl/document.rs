@@ -98,7 +98,7 @@ impl Document {
     }
 
     /// Reads a text as if it were the file `name`.
-    pub fn parse(name: &str, text: &str) -> Result<Self> {
+    pub(crate) fn parse(name: &str, text: &str) -> Result<Self> {
         Self::from_text(name, Path::new(name), text)
     }
 
@@ -111,7 +111,6 @@ impl Document {
 
     /// The reader has a thread of its own, for a deep stack and because horned-owl panics on some malformed axioms.
     fn from_text(name: &str, path: &Path, text: &str) -> Result<Self> {
-        ensure!(text.len() <= MAX_BYTES, "{name}: an ontology may have at most {} MiB", MAX_BYTES >> 20);
         let build = || Self::build(name, path, text.trim_start_matches('\u{feff}'));
         hush_reader();
         thread::scope(|scope| {
@@ -194,11 +193,14 @@ fn own_iri(sorted: &[Triple]) -> Option<Term> {
 
 /// Reads no further than is needed to see that a file is too long.
 pub(super) fn read_text(path: &Path) -> Result<String> {
-    let mut text = String::new();
+    let (name, mut bytes) = (path.display(), Vec::new());
     File::open(path)
-        .and_then(|file| file.take(MAX_BYTES as u64 + 4).read_to_string(&mut text))
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {name}"))?;
+    ensure!(bytes.len() <= MAX_BYTES, "{name}: an ontology may have at most {} MiB", MAX_BYTES >> 20);
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_damaged, "{name}: some text is not UTF-8; save it as UTF-8");
+    Ok(text.into_owned())
 }
 
 fn tidy<T: Ord>(items: &mut Vec<T>) {

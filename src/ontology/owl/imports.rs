@@ -58,6 +58,15 @@ pub fn load(path: &Path, built_in: &[&Document]) -> Result<Loaded> {
     Ok(loaded)
 }
 
+/// The path that a `file:` IRI names. A relative IRI in a file has become one.
+pub fn file_path(iri: &str) -> Option<PathBuf> {
+    iri.strip_prefix("file:").map(|path| decoded(path.strip_prefix("//").unwrap_or(path)))
+}
+
+fn decoded(path: &str) -> PathBuf {
+    percent_decode_str(path).decode_utf8_lossy().into_owned().into()
+}
+
 fn named_file(folder: &Path, import: &Term) -> Result<Option<PathBuf>> {
     let mut candidates = Vec::new();
     let catalog = folder.join(CATALOG);
@@ -65,10 +74,9 @@ fn named_file(folder: &Path, import: &Term) -> Result<Option<PathBuf>> {
         let catalog = Catalog::from_path(&catalog).with_context(|| format!("cannot read {}", catalog.display()))?;
         candidates.extend(catalog.resolve(import.iri()));
     }
-    if let Some(path) = import.iri().strip_prefix("file:").or(Some(import.iri()).filter(|iri| !iri.contains(':'))) {
-        let path = percent_decode_str(path.strip_prefix("//").unwrap_or(path)).decode_utf8_lossy();
-        let path = Path::new(path.as_ref());
-        candidates.push(folder.join(path));
+    let relative = || Some(import.iri()).filter(|iri| !iri.contains(':')).map(decoded);
+    if let Some(path) = file_path(import.iri()).or_else(relative) {
+        candidates.push(folder.join(&path));
         // Editors write absolute paths, which are wrong once the folder has moved.
         candidates.extend(path.file_name().map(|name| folder.join(name)));
     }

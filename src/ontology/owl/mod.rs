@@ -11,7 +11,7 @@ mod tests;
 mod write;
 
 pub use document::{Annotation, Bound, Document, Restriction, Uninterpreted};
-pub use imports::{Loaded, load};
+pub use imports::{Loaded, file_path, load};
 pub use syntax::Format;
 pub use write::write_augmented;
 

@@ -135,9 +135,14 @@ fn a_mistake_is_shown_with_its_line_a_caret_and_a_suggestion() {
 }
 
 #[test]
-fn a_setting_that_is_no_number_is_a_mistake() {
+fn a_setting_that_cannot_be_read_is_a_mistake() {
     let scratch = Scratch::new();
-    for setting in [r#"lore:pauseMinutes "2 hours""#, "lore:reachMetres -5", r#"lore:radiusMetres "NaN""#] {
+    for setting in [
+        r#"lore:pauseMinutes "2 hours""#,
+        "lore:reachMetres -5",
+        r#"lore:radiusMetres "NaN""#,
+        r#"lore:dimension "metres""#,
+    ] {
         scratch.write("regatta.ttl", domain(&[(":Race", setting)], ""));
         let property = setting.split(' ').next().unwrap();
         assert_mentions(&scratch.messages(1, &["ontology", "check", "regatta.ttl"]), &["regatta.ttl:8", property]);
