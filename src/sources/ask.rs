@@ -1,19 +1,23 @@
 //! Turns a source's query for one set of inputs into a query for a whole batch, and runs it.
 
-use super::online::Online;
+use super::{online::Online, triples::Triples};
 use crate::{
     graph::{parse_query, terms},
     model,
 };
 use anyhow::{Result, bail};
 use oxigraph::{
-    model::{Dataset, Literal, Term, Variable},
+    model::{Literal, Term, Variable},
     sparql::{
         QueryResults, QuerySolution, SparqlEvaluator,
         results::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput},
     },
 };
-use spargebra::{Query, algebra::GraphPattern, term::GroundTerm};
+use spargebra::{
+    Query,
+    algebra::{GraphPattern, QueryDataset},
+    term::GroundTerm,
+};
 
 /// The variable that holds a feature found by the planner's indexes.
 pub const FEATURE: &str = "feature";
@@ -51,6 +55,10 @@ impl Answer {
 /// A source's SELECT query.
 #[derive(Debug)]
 pub struct Question {
+    /// As written. The parser gives aggregates, paths and blank nodes other names in each run.
+    pub text: String,
+    /// Its `FROM` clauses, which only an endpoint heeds.
+    dataset: Option<QueryDataset>,
     pattern: GraphPattern,
     selected: Vec<Variable>,
     /// The variables that the planner binds, in the order of a [`Row`].
@@ -60,7 +68,7 @@ pub struct Question {
 impl Question {
     /// Only the inputs that the query mentions are bound, so that stops which differ in the others share an answer.
     pub fn new(text: &str, inputs: &[model::Term]) -> Result<Self> {
-        let Query::Select { pattern, .. } = parse_query(text)? else { bail!("it is not a SELECT query") };
+        let Query::Select { dataset, pattern, .. } = parse_query(text)? else { bail!("it is not a SELECT query") };
         let mut selected = Vec::new();
         pattern.on_in_scope_variable(|variable| selected.push(variable.clone()));
         let written = pattern.to_string();
@@ -78,7 +86,7 @@ impl Question {
         }
         let bound =
             names.into_iter().filter(|name| mentioned.contains(name)).map(Variable::new).collect::<Result<_, _>>()?;
-        Ok(Self { pattern, selected, bound })
+        Ok(Self { text: text.into(), dataset, pattern, selected, bound })
     }
 
     pub fn selects(&self, name: &str) -> bool {
@@ -87,7 +95,12 @@ impl Question {
 
     /// What tells one asking from every other, of this query or any.
     pub fn key(&self, row: &Row) -> String {
-        row.iter().fold(self.pattern.to_string(), |key, value| format!("{key} {value}"))
+        row.iter().fold(self.text.clone(), |key, value| format!("{key} {value}"))
+    }
+
+    /// Whether it has a `LIMIT` or an `OFFSET`.
+    pub fn is_limited(&self) -> bool {
+        matches!(self.pattern, GraphPattern::Slice { .. })
     }
 
     pub fn binds(&self, name: &str) -> bool {
@@ -97,7 +110,7 @@ impl Question {
     /// Answers the rows from data in memory.
     ///
     /// A plain join with `VALUES` slows down hundreds of times beyond a thousand rows; `LATERAL` does not.
-    pub fn ask_data(&self, rows: &[Row], data: &Dataset, evaluator: SparqlEvaluator) -> Result<Vec<Answer>> {
+    pub fn ask_data(&self, rows: &[Row], data: &Triples, evaluator: SparqlEvaluator) -> Result<Vec<Answer>> {
         let right = rewritten(self.pattern.clone(), &self.bound, &|inner| inner);
         let pattern = GraphPattern::Lateral { left: Box::new(self.values(rows)), right: Box::new(right) };
         let query = evaluator.for_query(self.select(pattern));
@@ -109,9 +122,11 @@ impl Question {
 
     /// Answers the rows from an endpoint, in standard SPARQL.
     pub fn ask_endpoint(&self, rows: &[Row], online: &Online, address: &str) -> Result<Vec<Answer>> {
-        let pattern =
-            rewritten(self.pattern.clone(), &[Variable::new_unchecked(ROW)], &|inner| joined(self.values(rows), inner));
-        let reply = online.select(address, &Query::Select { dataset: None, pattern, base_iri: None }.to_string())?;
+        let pattern = rewritten(self.pattern.clone(), &[Variable::new_unchecked(ROW)], &|inner| {
+            joined(&self.values(rows), inner)
+        });
+        let query = Query::Select { dataset: self.dataset.clone(), pattern, base_iri: None };
+        let reply = online.select(address, &query.to_string())?;
         let SliceQueryResultsParserOutput::Solutions(solutions) =
             QueryResultsParser::from_format(QueryResultsFormat::Json).for_slice(&reply)?
         else {
@@ -153,20 +168,26 @@ fn rewritten(pattern: GraphPattern, more: &[Variable], body: &dyn Fn(GraphPatter
 }
 
 /// Joins the values in at the start of the group, where its filters and bindings can see them.
-fn joined(values: GraphPattern, pattern: GraphPattern) -> GraphPattern {
+fn joined(values: &GraphPattern, pattern: GraphPattern) -> GraphPattern {
+    let within = |inner: Box<GraphPattern>| Box::new(joined(values, *inner));
     match pattern {
-        GraphPattern::Filter { expr, inner } => GraphPattern::Filter { expr, inner: Box::new(joined(values, *inner)) },
-        GraphPattern::OrderBy { inner, expression } => {
-            GraphPattern::OrderBy { inner: Box::new(joined(values, *inner)), expression }
-        }
+        GraphPattern::Filter { expr, inner } => GraphPattern::Filter { expr, inner: within(inner) },
+        GraphPattern::OrderBy { inner, expression } => GraphPattern::OrderBy { inner: within(inner), expression },
         GraphPattern::Extend { inner, variable, expression } => {
-            GraphPattern::Extend { inner: Box::new(joined(values, *inner)), variable, expression }
+            GraphPattern::Extend { inner: within(inner), variable, expression }
         }
         GraphPattern::LeftJoin { left, right, expression } => {
-            GraphPattern::LeftJoin { left: Box::new(joined(values, *left)), right, expression }
+            GraphPattern::LeftJoin { left: within(left), right, expression }
         }
-        GraphPattern::Join { left, right } => GraphPattern::Join { left: Box::new(joined(values, *left)), right },
-        other => GraphPattern::Join { left: Box::new(values), right: Box::new(other) },
+        GraphPattern::Join { left, right } => GraphPattern::Join { left: within(left), right },
+        GraphPattern::Minus { left, right } => GraphPattern::Minus { left: within(left), right },
+        GraphPattern::Union { left, right } => GraphPattern::Union { left: within(left), right: within(right) },
+        GraphPattern::Graph { name, inner } => GraphPattern::Graph { name, inner: within(inner) },
+        GraphPattern::Group { inner, mut variables, aggregates } => {
+            variables.push(Variable::new_unchecked(ROW));
+            GraphPattern::Group { inner: within(inner), variables, aggregates }
+        }
+        other => GraphPattern::Join { left: Box::new(values.clone()), right: Box::new(other) },
     }
 }
 

@@ -1,7 +1,7 @@
 //! A file given with `--context`, and what kind it is.
 
 use super::{calendar, features, osm, track, weather};
-use crate::graph::terms::minted;
+use crate::{graph::terms::minted, ontology::owl};
 use anyhow::{Context as _, Result, bail, ensure};
 use oxigraph::model::NamedNode;
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,6 @@ impl Context {
         let read = fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
         read.with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(!head.is_empty(), "{} is empty", path.display());
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let kind = if osm::recognises(path, &head) {
             ContextKind::Map
         } else if calendar::recognises(path, &head) {
@@ -53,7 +52,7 @@ impl Context {
             ContextKind::Track
         } else if weather::recognises(path, &head) {
             ContextKind::Weather
-        } else if ["ttl", "owl", "rdf", "nt", "owx", "ofn", "omn"].iter().any(|known| extension == *known) {
+        } else if owl::Format::from_path(path).is_some() {
             ContextKind::Source
         } else if features::recognises(path, &head) {
             bail!(

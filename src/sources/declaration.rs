@@ -7,15 +7,14 @@ use super::{
 use crate::{
     graph::{
         source_query,
-        terms::{minted, parse_geometry},
+        terms::{minted, read_geometry},
     },
     lang::Range,
     model::{Metres, Term, lore},
-    ontology::Ontology,
+    ontology::{Ontology, owl},
 };
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use chrono::NaiveDate;
-use itertools::Itertools;
 use oxigraph::model::NamedNode;
 use std::{
     fs,
@@ -116,18 +115,14 @@ impl Source {
         Ok(Some(Self {
             term: term.clone(),
             inputs,
-            outputs: outputs
-                .into_iter()
-                .map(|kind| (ontology.range(&kind), kind))
-                .map(|(range, kind)| (kind, range))
-                .collect_vec(),
+            outputs: outputs.iter().map(|kind| (kind.clone(), ontology.range(kind))).collect(),
             data,
             question,
             reliability,
             cost: number(lore!("cost"))?.unwrap_or(10.0),
             reach: Metres(number(lore!("reachMetres"))?.unwrap_or(100.0)),
             area: text(lore!("covers"))
-                .map(|wkt| parse_geometry(wkt).context("its lore:covers is not WKT"))
+                .map(|wkt| read_geometry(wkt).context("its lore:covers is not WKT"))
                 .transpose()?,
             days: day(lore!("coversFrom"))?.unwrap_or(NaiveDate::MIN)
                 ..=day(lore!("coversUntil"))?.unwrap_or(NaiveDate::MAX),
@@ -173,7 +168,7 @@ fn file_of<'a>(ontology: &'a Ontology, source: &Term) -> &'a Path {
 
 /// A file that a declaration names.
 fn beside(ontology: &Ontology, source: &Term, name: &str) -> PathBuf {
-    file_of(ontology, source).with_file_name(name.trim_start_matches("file://"))
+    file_of(ontology, source).with_file_name(owl::file_path(name).unwrap_or_else(|| name.into()))
 }
 
 fn parsed<T: FromStr>(text: Option<&str>, property: &str) -> Result<Option<T>> {

@@ -1,5 +1,6 @@
 //! The spatial and time indexes over a source's features.
 
+use super::triples::Triples;
 use crate::{
     graph::{
         Graph, Node,
@@ -9,9 +10,9 @@ use crate::{
     ontology::Ontology,
 };
 use anyhow::Result;
-use chrono::{DateTime, FixedOffset, NaiveDateTime, TimeDelta};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, TimeDelta};
 use geo::{BoundingRect, Geometry, Point};
-use oxigraph::model::{Dataset, GraphNameRef, NamedNode, NamedOrBlankNode, QuadRef};
+use oxigraph::model::{NamedNode, NamedOrBlankNode, Triple, TripleRef};
 use rstar::{
     AABB, RTree,
     primitives::{GeomWithData, Rectangle},
@@ -19,8 +20,6 @@ use rstar::{
 use rustc_hash::FxHashMap;
 
 type Tree = RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>;
-
-const METRES_IN_A_DEGREE: f64 = 111_195.0;
 
 /// Something in a source's data that has a place or a time.
 #[derive(Debug)]
@@ -51,7 +50,7 @@ impl Feature {
 #[derive(Debug, Default)]
 pub struct Index {
     /// Their statements and the ontology's, as one default graph.
-    pub data: Dataset,
+    pub data: Triples,
     pub features: Vec<Feature>,
     space: Tree,
     time: Tree,
@@ -59,39 +58,18 @@ pub struct Index {
 
 impl Index {
     pub fn load(graph: &Graph, names: &[NamedNode], ontology: &Ontology) -> Result<Self> {
-        let triples = ontology.documents.iter().flat_map(|document| &document.triples);
-        let mut data: Dataset = triples.map(|triple| triple.as_ref().in_graph(GraphNameRef::DefaultGraph)).collect();
-        let mut features = Vec::new();
-        for name in names {
-            let nodes = graph.nodes(name.as_ref())?;
-            let key = |subject: &NamedOrBlankNode| crate::graph::terms::text(&subject.clone().into()).to_owned();
-            let shapes: FxHashMap<String, &str> =
-                nodes.iter().filter_map(|(subject, node)| Some((key(subject), node.text(AS_WKT)?))).collect();
-            for (subject, node) in &nodes {
-                data.extend(
-                    node.0.iter().map(|(predicate, object)| {
-                        QuadRef::new(subject, predicate, object, GraphNameRef::DefaultGraph)
-                    }),
-                );
-                let NamedOrBlankNode::NamedNode(iri) = subject else { continue };
-                let wkt = node.text(AS_WKT).or_else(|| shapes.get(node.text(HAS_GEOMETRY)?).copied());
-                let point = || Some(Point::new(node.get("longitude")?, node.get("latitude")?).into());
-                let instant = |name: &str| node.get::<DateTime<FixedOffset>>(name).map(|time| time.to_utc());
-                let feature = Feature {
-                    iri: iri.clone(),
-                    geometry: wkt.and_then(parse_geometry).or_else(point),
-                    reach: node.get("reachMetres").map(Metres),
-                    instants: interval(instant("start"), instant("end")),
-                    walls: interval(
-                        wall(node, "localStart").or(wall(node, "start")),
-                        wall(node, "localEnd").or(wall(node, "end")),
-                    ),
-                };
-                if feature.geometry.is_some() || feature.has_time() {
-                    features.push(feature);
-                }
-            }
-        }
+        let graphs: Vec<_> = names.iter().map(|name| graph.nodes(name.as_ref())).collect::<Result<_>>()?;
+        let stated = graphs.iter().flatten().flat_map(|(subject, node)| {
+            node.0.iter().map(move |(predicate, object)| TripleRef::new(subject, predicate, object))
+        });
+        let data = ontology
+            .documents
+            .iter()
+            .flat_map(|document| &document.triples)
+            .map(Triple::as_ref)
+            .chain(stated)
+            .collect();
+        let mut features: Vec<_> = graphs.iter().flat_map(|nodes| features(nodes)).collect();
         // Overlapping extracts hold the same features.
         features.sort_by(|a, b| a.iri.cmp(&b.iri));
         features.dedup_by(|a, b| a.iri == b.iri);
@@ -125,8 +103,37 @@ impl Index {
     }
 }
 
-fn wall(node: &Node, name: &str) -> Option<Instant> {
-    node.get::<NaiveDateTime>(name).map(|wall| wall.and_utc())
+/// The subjects of one graph that have a place or a time.
+fn features(nodes: &[(NamedOrBlankNode, Node)]) -> impl Iterator<Item = Feature> {
+    let named = nodes.iter().filter_map(|(subject, node)| match subject {
+        NamedOrBlankNode::NamedNode(iri) => Some((iri, node)),
+        NamedOrBlankNode::BlankNode(_) => None,
+    });
+    let shapes: FxHashMap<_, _> =
+        named.clone().filter_map(|(iri, node)| Some((iri.as_str(), node.text(AS_WKT)?))).collect();
+    let features = named.map(move |(iri, node)| {
+        let wkt = node.text(AS_WKT).or_else(|| shapes.get(node.text(HAS_GEOMETRY)?).copied());
+        let point = || Some(Point::new(node.get("longitude")?, node.get("latitude")?).into());
+        let instant = |name: &str| node.get::<DateTime<FixedOffset>>(name).map(|time| time.to_utc());
+        Feature {
+            iri: iri.clone(),
+            geometry: wkt.and_then(parse_geometry).or_else(point),
+            reach: node.get("reachMetres").map(Metres),
+            instants: interval(instant("start"), instant("end")),
+            walls: walls(node),
+        }
+    });
+    features.filter(|feature| feature.geometry.is_some() || feature.has_time())
+}
+
+/// A bare date stands for its whole day.
+fn walls(node: &Node) -> Option<Interval> {
+    let wall = |name: &str| node.get::<NaiveDateTime>(name);
+    let day = |name: &str| node.get::<NaiveDate>(name);
+    let start = wall("localStart").or_else(|| wall("start")).or_else(|| Some(day("start")?.into()));
+    let end =
+        wall("localEnd").or_else(|| wall("end")).or_else(|| Some(day("end").or(day("start"))?.succ_opt()?.into()));
+    interval(start.map(|wall| wall.and_utc()), end.map(|wall| wall.and_utc()))
 }
 
 fn interval(start: Option<Instant>, end: Option<Instant>) -> Option<Interval> {
@@ -140,7 +147,7 @@ fn search(tree: &Tree, bounds: AABB<[f64; 2]>) -> Vec<usize> {
 }
 
 fn around(bounds: geo::Rect, reach: Metres) -> AABB<[f64; 2]> {
-    let north = reach.0 / METRES_IN_A_DEGREE;
+    let north = reach.0 / Position::METRES_PER_DEGREE;
     let east = north / bounds.center().y.to_radians().cos().max(0.01);
     AABB::from_corners([bounds.min().x - east, bounds.min().y - north], [bounds.max().x + east, bounds.max().y + north])
 }

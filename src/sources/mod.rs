@@ -3,6 +3,7 @@
 mod ask;
 mod calendar;
 mod context;
+mod dataset;
 mod declaration;
 mod features;
 mod functions;
@@ -17,12 +18,15 @@ mod planner;
 mod raw_tracks;
 mod stop;
 mod track;
+mod triples;
 mod weather;
+mod when;
 
 pub use context::{Context, ContextKind};
+pub use dataset::Dataset;
 pub use declaration::query_of;
 pub use import::{Importer, stamp};
 pub use need::Need;
-pub use planner::{Bucket, Dataset};
+pub use planner::Bucket;
 pub use raw_tracks::Tracks;
 pub use stop::{Inquiry, Outcome, Stop};

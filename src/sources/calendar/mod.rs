@@ -6,18 +6,17 @@ mod series;
 mod tests;
 mod zones;
 
-use crate::model::{Instant, Interval, Position};
+use super::when::{When, Windows};
+use crate::media::{Text, extension};
+use crate::model::{Interval, Position};
 use anyhow::{Context, Result, ensure};
 use calcard::Parser;
 use calcard::icalendar::{ICalendar, ICalendarComponentType};
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 use series::Event;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use zones::Zones;
 
-/// No zone is further from UTC than this.
-const WIDEST_OFFSET: TimeDelta = TimeDelta::hours(14);
 /// The most occurrences that a file may return.
 const MOST_ENTRIES: usize = 1_000_000;
 /// The most occurrences that a file's rules may generate, inside the windows or not.
@@ -51,58 +50,17 @@ pub struct Entry {
     pub participants: Vec<String>,
 }
 
-/// A stretch of time, as exactly as its source gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum When {
-    /// Two instants, each with its local offset.
-    Zoned {
-        /// The first instant.
-        start: DateTime<FixedOffset>,
-        /// The last instant.
-        end: DateTime<FixedOffset>,
-    },
-    /// Wall-clock times, wherever the person is.
-    Floating {
-        /// The first time.
-        start: NaiveDateTime,
-        /// The last time.
-        end: NaiveDateTime,
-    },
-    /// Whole days, wherever the person is.
-    AllDay {
-        /// The first day.
-        first: NaiveDate,
-        /// The last day, which is included.
-        last: NaiveDate,
-    },
-}
-
-impl When {
-    /// The stretch of the timeline that it can cover, which is wider than itself where the zone is unknown.
-    pub fn reach(self) -> Interval {
-        let anywhere = |start: NaiveDateTime, end: NaiveDateTime| {
-            Interval { start: start.and_utc(), end: end.and_utc() }.padded(WIDEST_OFFSET)
-        };
-        match self {
-            Self::Zoned { start, end } => Interval { start: start.to_utc(), end: end.to_utc() },
-            Self::Floating { start, end } => anywhere(start, end),
-            Self::AllDay { first, last } => {
-                anywhere(first.and_time(NaiveTime::MIN), last.and_time(NaiveTime::MIN) + TimeDelta::days(1))
-            }
-        }
-    }
-}
-
 /// Whether a file that starts with `head` is a calendar.
 pub fn recognises(path: &Path, head: &[u8]) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ics"))
-        || encoding_rs::UTF_8.decode(head).0.trim_start().starts_with("BEGIN:VCALENDAR")
+    extension(path) == "ics" || Text::decode(path, head).content.trim_start().starts_with("BEGIN:VCALENDAR")
 }
 
 /// Reads the occurrences whose [`When::reach`] overlaps one of the windows, which are sorted by start.
 pub fn read(path: &Path, windows: &[Interval]) -> Result<Calendar> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&encoding_rs::UTF_8.decode(&bytes).0, windows).with_context(|| path.display().to_string())
+    let text = Text::read(path)?;
+    let mut calendar = parse(&text.content, windows).with_context(|| path.display().to_string())?;
+    calendar.warnings.extend(text.warning);
+    Ok(calendar)
 }
 
 fn parse(text: &str, windows: &[Interval]) -> Result<Calendar> {
@@ -172,32 +130,5 @@ impl Expansion {
 
     fn warn(&mut self, title: &str, message: &str) {
         self.warnings.insert(format!("entry \"{title:.80}\": {message}"));
-    }
-}
-
-/// Sorted intervals that do not overlap.
-#[derive(Default)]
-struct Windows(Vec<Interval>);
-
-impl Windows {
-    fn new(sorted: &[Interval]) -> Self {
-        let mut merged = sorted.to_vec();
-        merged.dedup_by(|next, kept| {
-            let joins = next.start <= kept.end;
-            if joins {
-                kept.end = kept.end.max(next.end);
-            }
-            joins
-        });
-        Self(merged)
-    }
-
-    fn overlap(&self, interval: Interval) -> bool {
-        let index = self.0.partition_point(|window| window.end < interval.start);
-        self.0.get(index).is_some_and(|window| window.start <= interval.end)
-    }
-
-    fn end(&self) -> Option<Instant> {
-        self.0.last().map(|window| window.end)
     }
 }

@@ -3,25 +3,23 @@
 #[cfg(test)]
 mod tests;
 
-use super::calendar::When;
-use super::weather;
+use super::when::When;
+use crate::graph::terms::read_geometry;
 use crate::media::sheet::{Row, Sheet, Stamp, parse_number};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use crate::media::{Text, extension};
+use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, FixedOffset, NaiveDate, TimeDelta};
 use geo::{CoordsIter, Geometry, Point};
 use geojson::GeoJson;
 use heck::ToSnakeCase;
 use serde_json::Value;
 use std::path::Path;
-use wkt::TryFromWkt;
 
 const LATITUDE: &[&str] = &["latitude", "lat"];
 const LONGITUDE: &[&str] = &["longitude", "lon", "lng"];
 const WKT: &[&str] = &["wkt"];
 /// In the order that [`when`] takes them.
 const TIMES: [&str; 4] = ["date", "time", "start", "end"];
-/// The most brackets that may be open in a geometry, whose parser recurses.
-const DEEPEST_WKT: i32 = 16;
 
 /// One row or GeoJSON feature.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,27 +41,24 @@ pub enum Property {
     Text(String),
 }
 
-/// Whether a file that starts with `head` is GeoJSON, or a table with places or times that is not weather.
+/// Whether a file that starts with `head` is GeoJSON, or a table with places or times.
 pub fn recognises(path: &Path, head: &[u8]) -> bool {
-    let text = encoding_rs::UTF_8.decode(head).0;
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("geojson") => true,
-        Some("json") => text.contains("\"FeatureCollection\"") || text.contains("\"Feature\""),
-        Some("csv" | "tsv") => {
-            text.split([',', ';', '\t', '|', '\n']).any(|cell| is_reserved(&cell.to_snake_case()))
-                && !weather::recognises(path, head)
-        }
+    let text = Text::decode(path, head).content;
+    match extension(path).as_str() {
+        "geojson" => true,
+        "json" => text.contains("\"FeatureCollection\"") || text.contains("\"Feature\""),
+        "csv" | "tsv" => text.split([',', ';', '\t', '|', '\n']).any(|cell| is_reserved(&cell.to_snake_case())),
         _ => false,
     }
 }
 
 /// Reads GeoJSON or CSV, as the extension says.
-pub fn read(path: &Path) -> Result<Vec<Feature>> {
-    if !matches!(path.extension().unwrap_or_default().to_ascii_lowercase().to_str(), Some("json" | "geojson")) {
-        return read_table(path);
+pub fn read(text: &Text) -> Result<Vec<Feature>> {
+    let path = &text.path;
+    if !matches!(extension(path).as_str(), "json" | "geojson") {
+        return read_table(text);
     }
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let json = encoding_rs::UTF_8.decode(&bytes).0.parse();
+    let json = text.content.parse();
     let features = match json.with_context(|| format!("{}: not valid GeoJSON", path.display()))? {
         GeoJson::FeatureCollection(collection) => collection.features,
         GeoJson::Feature(feature) => vec![feature],
@@ -77,11 +72,11 @@ fn is_reserved(name: &str) -> bool {
     [LATITUDE, LONGITUDE, WKT, &TIMES].iter().any(|names| names.contains(&name))
 }
 
-fn read_table(path: &Path) -> Result<Vec<Feature>> {
+fn read_table(text: &Text) -> Result<Vec<Feature>> {
     let is_header = |cells: &[String]| cells.iter().any(|cell| is_reserved(&cell.to_snake_case()));
     // A table that is looked up by a key has neither places nor times. A title above it fills only one cell.
     let is_wide = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
-    let mut sheet = Sheet::read(path, is_header).or_else(|_| Sheet::read(path, is_wide))?;
+    let mut sheet = Sheet::parse(text, is_header).or_else(|_| Sheet::parse(text, is_wide))?;
     sheet.headers = sheet.headers.iter().map(|header| header.to_snake_case()).collect();
     // Whole columns settle whether the day or the month comes first.
     let mut times = Vec::new();
@@ -107,7 +102,7 @@ fn read_table(path: &Path) -> Result<Vec<Feature>> {
             Some((row.cell(*column)?, dates[index]))
         });
         let cell = |names: &[&str]| row.cell(sheet.column(names)?);
-        assemble(None, cell, times, properties).with_context(|| format!("{}, line {}", path.display(), row.line))
+        assemble(None, cell, times, properties).with_context(|| format!("{}, line {}", text.path.display(), row.line))
     };
     sheet.rows.iter().enumerate().map(feature).collect()
 }
@@ -143,7 +138,7 @@ fn assemble<'a>(
     };
     let geometry = match (geometry, field(WKT), field(LATITUDE), field(LONGITUDE)) {
         (Some(geometry), ..) => Some(geometry),
-        (_, Some(text), ..) => Some(parse_wkt(text)?),
+        (_, Some(text), ..) => Some(read_geometry(text)?),
         (_, _, Some(latitude), Some(longitude)) => Some(Point::new(degrees(longitude)?, degrees(latitude)?).into()),
         (_, _, None, None) => None,
         _ => bail!("it has only one of latitude and longitude"),
@@ -155,15 +150,6 @@ fn assemble<'a>(
     drop(corners);
     properties.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(Feature { geometry, when: when(times)?, properties })
-}
-
-fn parse_wkt(text: &str) -> Result<Geometry> {
-    let mut depth = 0;
-    for byte in text.bytes() {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        ensure!(depth <= DEEPEST_WKT, "the geometry is nested more than {DEEPEST_WKT} deep");
-    }
-    Geometry::try_from_wkt_str(text).map_err(|error| anyhow!("\"{text:.40}\" is not WKT: {error}"))
 }
 
 /// A bare time of day falls on the row's date, and a bare date as an end includes that day.

@@ -1,11 +1,8 @@
 use super::*;
 
 fn from_text(name: &str, text: &str) -> Result<Vec<Feature>> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(name);
-    std::fs::write(&path, text).unwrap();
-    assert!(recognises(&path, text.as_bytes()));
-    read(&path)
+    assert!(recognises(name.as_ref(), text.as_bytes()));
+    read(&Text::decode(name.as_ref(), text.as_bytes()))
 }
 
 #[test]

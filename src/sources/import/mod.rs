@@ -1,37 +1,30 @@
 //! Reads context into named graphs, keeping only what the photos need, and again only when that changes.
 
+mod own;
+mod services;
 mod statements;
 mod tracks;
 
 use super::{
     Context, ContextKind, Dataset, Need, calendar,
+    dataset::Areas,
     declaration::{Data, Source},
-    features,
-    online::{Gap, Online},
     osm, weather,
 };
 use crate::{
-    graph::{
-        Graph, Quads,
-        terms::{self, DATA},
-    },
+    graph::{Graph, Quads, terms},
     model::{Metres, Shot, Term, lore},
     ontology::Ontology,
 };
 use anyhow::{Context as _, Result};
-use geo::{BoundingRect, Geometry, Intersects, MultiPolygon};
+use geo::{BoundingRect, Geometry};
 use itertools::Itertools;
-use oxigraph::{
-    io::{RdfFormat, RdfParser},
-    model::{BlankNode, NamedNode, NamedOrBlankNode, Quad},
-};
+use oxigraph::model::{NamedNode, NamedOrBlankNode};
 use statements::Reaches;
-use std::{collections::HashMap, fmt::Debug, fs, path::Path};
+use std::{fmt::Debug, fs, path::Path};
 
 /// How far around the photos a map is read: as far as the largest site that may be mapped as a point is felt.
 const MAP_REACH: Metres = Metres(3_000.0);
-/// Public servers are asked for less.
-const ONLINE_REACH: Metres = Metres(1_000.0);
 
 /// Brings the named graphs up to date.
 pub struct Importer<'a> {
@@ -52,8 +45,8 @@ impl<'a> Importer<'a> {
     /// The data and query files of the declared sources, on which a story also depends.
     pub fn files_of(ontology: &Ontology) -> Result<Vec<String>> {
         let describe = |source: Source| match &source.data {
-            Data::File(path) => format!("{:?} {:?}", source.question, stamp(path)),
-            _ => format!("{:?}", source.question),
+            Data::File(path) => format!("{} {:?}", source.question.text, stamp(path)),
+            _ => source.question.text,
         };
         Ok(Source::all(ontology)?.into_iter().map(describe).collect())
     }
@@ -101,70 +94,13 @@ impl<'a> Importer<'a> {
         for source in Source::all(self.ontology)? {
             let name = source.graph();
             if let Data::Endpoint(_) = source.data {
-                self.add(&name, ContextKind::Source, Vec::new())?;
+                self.add(&name, ContextKind::Source, Areas::default())?;
             } else if let Data::File(path) = &source.data {
-                let read = |_: &mut Vec<String>| match path
-                    .extension()
-                    .and_then(|extension| RdfFormat::from_extension(extension.to_str()?))
-                {
-                    Some(format)
-                        if !path.extension().is_some_and(|extension| extension == "json" || extension == "txt") =>
-                    {
-                        rdf(&name, path, format)
-                    }
-                    _ => Ok(statements::features(&name, &features::read(path)?)),
-                };
-                self.file(&name, ContextKind::Source, path, (), read)
+                self.file(&name, ContextKind::Source, path, (), |warnings| own::statements(&name, path, warnings))
                     .with_context(|| format!("in the source {}", source.term))?;
             }
         }
         Ok(())
-    }
-
-    /// Asks the online services or, without them, keeps what they gave before.
-    pub fn online(&mut self, online: Option<&Online>, need: &Need) -> Result<()> {
-        let [map, notable, weather] =
-            ["overpass", "wikidata", "open-meteo"].map(|name| NamedNode::new_unchecked(format!("{DATA}graph:{name}")));
-        let Some(online) = online else {
-            for (name, kind) in [(map, ContextKind::Map), (notable, ContextKind::Map), (weather, ContextKind::Weather)]
-            {
-                if self.graph.made_from(name.as_ref())?.is_some() {
-                    self.add(&name, kind, Vec::new())?;
-                }
-            }
-            return Ok(());
-        };
-        let (want, reaches) = self.want(need, ONLINE_REACH);
-        let fetched = online.map(&want);
-        self.warnings.extend(fetched.warnings.into_iter().chain(fetched.value.warnings.iter().cloned()));
-        let mut mapped = fetched.value;
-        mapped.bounds = None;
-        self.fetched(&map, ContextKind::Map, statements::map(&map, &mapped, &reaches), need, fetched.failed)?;
-        let fetched = online.notable(&need.places());
-        self.warnings.extend(fetched.warnings);
-        self.fetched(
-            &notable,
-            ContextKind::Map,
-            statements::notable(&notable, &fetched.value, &mapped),
-            need,
-            fetched.failed,
-        )?;
-        let fetched = online.weather(&need.visits());
-        self.warnings.extend(fetched.warnings);
-        let mut stations = Vec::new();
-        for reply in &fetched.value {
-            match weather::parse_open_meteo(reply) {
-                Ok(found) => stations.extend(found),
-                Err(error) => self.warnings.push(format!("Open-Meteo: {error:#}")),
-            }
-        }
-        self.fetched(
-            &weather,
-            ContextKind::Weather,
-            statements::weather(&weather, &stations, &need.windows()),
-            need,
-            fetched.failed,
-        )
     }
 
     /// Empties the graphs of context that is no longer in use.
@@ -216,30 +152,16 @@ impl<'a> Importer<'a> {
             self.warnings.extend(warnings.into_iter().map(named));
             self.graph.replace_graph(name, quads.0, Some(&digest))?;
         }
-        self.add(name, kind, Vec::new())
+        self.add(name, kind, Areas::default())
     }
 
-    /// Stores what a service gave, and where it answered: a later run must not take the rest for empty.
-    fn fetched(
-        &mut self,
-        name: &NamedNode,
-        kind: ContextKind,
-        mut quads: Quads,
-        need: &Need,
-        failed: Vec<Gap>,
-    ) -> Result<()> {
-        let answered = need.areas().filter(|cell| !failed.iter().any(|gap| gap.area.intersects(&cell.center())));
-        quads.within(name.clone(), name).add("covers", terms::geometry(&MultiPolygon::from_iter(answered)));
-        self.graph.replace_graph(name, quads.0, Some("online"))?;
-        self.add(name, kind, failed)
-    }
-
-    fn add(&mut self, name: &NamedNode, kind: ContextKind, failed: Vec<Gap>) -> Result<()> {
+    fn add(&mut self, name: &NamedNode, kind: ContextKind, failed: Areas) -> Result<()> {
         let covered = self.graph.node_in(name, name.as_str())?.text("covers").and_then(terms::parse_geometry);
-        let bounds = covered.map(|area| match area {
-            Geometry::MultiPolygon(cells) => cells.iter().filter_map(BoundingRect::bounding_rect).collect(),
+        let boxes = |area| match area {
+            Geometry::MultiPolygon(cells) => cells.iter().filter_map(BoundingRect::bounding_rect).collect_vec(),
             whole => whole.bounding_rect().into_iter().collect(),
-        });
+        };
+        let bounds = covered.map(|area| Areas::new(boxes(area).into_iter().map(|area| (area, None))));
         self.datasets.retain(|dataset| dataset.graph != *name);
         self.datasets.push(Dataset { graph: name.clone(), kind, bounds, failed });
         Ok(())
@@ -250,30 +172,4 @@ impl<'a> Importer<'a> {
 pub fn stamp(path: &Path) -> Option<(u64, std::time::SystemTime)> {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
-}
-
-fn rdf(name: &NamedNode, path: &Path, format: RdfFormat) -> Result<Quads> {
-    let read = || -> Result<Quads> {
-        let parser = RdfParser::from_format(format).with_base_iri(format!("{}/", name.as_str()))?;
-        // A feature needs an IRI, and the same one in every run.
-        let mut numbers = HashMap::new();
-        let mut named = |node: &BlankNode| {
-            let next = numbers.len();
-            terms::part(name, format!("node{}", numbers.entry(node.clone()).or_insert(next)))
-        };
-        let mut quads = Vec::new();
-        let text = fs::read(path)?;
-        for quad in parser.for_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)) {
-            let mut quad = Quad { graph_name: name.clone().into(), ..quad? };
-            if let NamedOrBlankNode::BlankNode(node) = &quad.subject {
-                quad.subject = named(node).into();
-            }
-            if let oxigraph::model::Term::BlankNode(node) = &quad.object {
-                quad.object = named(node).into();
-            }
-            quads.push(quad);
-        }
-        Ok(Quads(quads))
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
 }

@@ -8,14 +8,14 @@ use crate::{
     model::{Interval, Metres, Position},
     sources::{
         Need,
-        calendar::{Entry, When},
+        calendar::Entry,
         features::{Feature, Property},
         online::Notable,
         osm,
         weather::{Code, Station},
+        when::{When, Windows},
     },
 };
-use chrono::{NaiveTime, TimeDelta};
 use oxigraph::model::{Literal, NamedNode, NamedNodeRef};
 use rstar::RTree;
 use std::collections::{BTreeMap, BTreeSet};
@@ -107,16 +107,10 @@ pub fn notable(graph: &NamedNode, notable: &[Notable], map: &osm::Map) -> Quads 
 }
 
 fn timed(about: &mut Statements, when: When) {
-    let (start, end) = match when {
-        When::Zoned { start, end } => {
-            about.add("start", terms::zoned(start)).add("end", terms::zoned(end));
-            (start.naive_local(), end.naive_local())
-        }
-        When::Floating { start, end } => (start, end),
-        When::AllDay { first, last } => {
-            (first.and_time(NaiveTime::MIN), last.and_time(NaiveTime::MIN) + TimeDelta::days(1))
-        }
-    };
+    if let When::Zoned { start, end } = when {
+        about.add("start", terms::zoned(start)).add("end", terms::zoned(end));
+    }
+    let [start, end] = when.walls();
     about.add("localStart", terms::wall(start)).add("localEnd", terms::wall(end));
 }
 
@@ -136,14 +130,10 @@ pub fn calendar(graph: &NamedNode, entries: &[Entry]) -> Quads {
 }
 
 pub fn weather(graph: &NamedNode, stations: &[Station], windows: &[Interval]) -> Quads {
-    let mut quads = Quads::default();
+    let (mut quads, windows) = (Quads::default(), Windows::new(windows));
     for station in stations {
-        for reading in &station.readings {
+        for reading in station.readings.iter().filter(|reading| windows.overlap(reading.interval)) {
             let Interval { start, end } = reading.interval;
-            if windows.get(windows.partition_point(|window| window.end < start)).is_none_or(|window| window.start > end)
-            {
-                continue;
-            }
             let code = reading.code.map(|code| match code {
                 Code::Wmo(code) => format!("wmo:{code}"),
                 Code::Meteostat(code) => format!("meteostat:{code}"),

@@ -122,10 +122,12 @@ impl Client {
         }
         let unwritable = || format!("cannot write to the cache {}", self.cache.display());
         std::fs::create_dir_all(&self.cache).with_context(unwritable)?;
-        let mut draft = tempfile::NamedTempFile::new_in(&self.cache).with_context(unwritable)?;
+        // Nothing is asked that could not be kept. This file has no name, so Ctrl-C during the wait leaves none.
+        tempfile::tempfile_in(&self.cache).with_context(unwritable)?;
         let (bytes, answer) =
             self.fetch(service, question, parse).with_context(|| format!("{} did not answer", service.name))?;
         if answer.lasting {
+            let mut draft = tempfile::NamedTempFile::new_in(&self.cache).with_context(unwritable)?;
             draft.write_all(&bytes).with_context(unwritable)?;
             draft.persist(file).with_context(unwritable)?;
         }

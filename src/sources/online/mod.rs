@@ -12,13 +12,11 @@ mod weather;
 
 pub use sparql::Notable;
 
-use crate::model::Position;
 use chrono::NaiveDate;
 use client::Client;
-use geo::{Intersects, Rect};
+use geo::Rect;
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::time::Duration;
 
 /// The credit that must accompany data from a service.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,14 +91,6 @@ pub struct Fetched<T> {
 }
 
 impl<T> Fetched<T> {
-    /// Whether the answer is missing for a position, on the given day or on any.
-    pub fn failed_at(&self, position: Position, day: Option<NaiveDate>) -> bool {
-        self.failed.iter().any(|gap| {
-            gap.area.intersects(&position.point())
-                && gap.days.as_ref().zip(day).is_none_or(|(days, day)| days.contains(&day))
-        })
-    }
-
     fn fail(&mut self, gap: Gap, cause: &anyhow::Error) {
         self.failed.push(gap);
         let warning = format!("{cause:#}");
@@ -125,11 +115,5 @@ impl Online {
     /// Keeps replies under the folder `cache`. Opens no connection.
     pub fn new(cache: &Path, addresses: Addresses) -> Self {
         Self { client: Client::new(cache), addresses }
-    }
-
-    /// Calls `wait` in place of sleeping between requests.
-    pub fn with_waiting(mut self, wait: impl Fn(Duration) + Send + Sync + 'static) -> Self {
-        self.client.wait = Box::new(wait);
-        self
     }
 }

@@ -5,7 +5,7 @@ use super::grid::Grid;
 use super::{Fetched, Gap, Online};
 use crate::sources::osm::{Filter, Map, Reply, Want};
 use anyhow::Result;
-use geo::{Rect, RectOps};
+use geo::Rect;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -13,8 +13,7 @@ use std::time::Duration;
 const GRID: Grid = Grid(50);
 
 impl Online {
-    /// The features that a map file would give, except boundaries above `admin_level` 6. The bounds are the box
-    /// around the cells that were answered.
+    /// The features that a map file would give, except boundaries above `admin_level` 6. It has no bounds.
     pub fn map(&self, want: &Want) -> Fetched<Map> {
         let mut fetched = Fetched::default();
         if let Err(cause) = self.fill_map(want, &mut fetched) {
@@ -39,7 +38,6 @@ impl Online {
                 Ok(map) => {
                     features.extend(map.features.into_iter().map(|feature| (feature.id.clone(), feature)));
                     fetched.value.warnings.extend(map.warnings);
-                    fetched.value.bounds = Some(fetched.value.bounds.map_or(area, |bounds| bounds.rect_union(area)));
                 }
                 Err(cause) => fetched.fail(Gap { area, days: None }, &cause),
             }

@@ -1,10 +1,12 @@
 use super::*;
-use crate::model::Metres;
+use crate::model::{Metres, Position};
+use crate::sources::dataset::Areas;
 use crate::sources::osm::Want;
 use serde_json::json;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 const HOME: Position = Position { latitude: 48.131234, longitude: 11.571234 };
 const NOTHING: &str = r#"{"elements":[]}"#;
@@ -57,7 +59,9 @@ impl Stage {
     fn run(&self) -> Online {
         let (address, waits) = (|path| format!("{}{path}", self.address), self.waits.clone());
         let addresses = Addresses { overpass: address("o"), open_meteo: address("m?apikey=k"), wikidata: address("w") };
-        Online::new(self.cache.path(), addresses).with_waiting(move |wait| waits.lock().unwrap().push(wait.as_secs()))
+        let mut online = Online::new(self.cache.path(), addresses);
+        online.client.wait = Box::new(move |wait| waits.lock().unwrap().push(wait.as_secs()));
+        online
     }
 
     fn requests(&self) -> Vec<String> {
@@ -66,6 +70,12 @@ impl Stage {
 
     fn cached(&self) -> usize {
         self.cache.path().read_dir().unwrap().count()
+    }
+}
+
+impl<T> Fetched<T> {
+    fn failed_at(&self, position: Position, day: Option<NaiveDate>) -> bool {
+        Areas::of_gaps(&self.failed).hold(Some(position.point()), day)
     }
 }
 

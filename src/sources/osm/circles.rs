@@ -7,13 +7,11 @@ use geo::{BoundingRect, Contains, Coord, Line, LineString, MultiPolygon, Rect};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-/// The length of a degree of latitude.
-pub const METRES_PER_DEGREE: f64 = 111_195.0;
 const MAX_CIRCLES: usize = 1_000_000;
 
 /// The box around a circle. Near the date line its longitudes run past ±180.
 pub fn degrees_around(centre: Position, radius: Metres) -> Rect {
-    let y = radius.0 / METRES_PER_DEGREE;
+    let y = radius.0 / Position::METRES_PER_DEGREE;
     let half = Coord { x: (y / centre.latitude.to_radians().cos()).min(180.0), y };
     Rect::new(centre.point().0 - half, centre.point().0 + half)
 }
@@ -60,7 +58,7 @@ impl Circles {
                 let (low, high) = (around.min() + shift, around.max() + shift);
                 if low.x <= 180.0 && high.x >= -180.0 {
                     let (centre, squeeze) = (at.point().0 + shift, at.latitude.to_radians().cos());
-                    let circle = Circle { centre, squeeze, radius: radius.0 / METRES_PER_DEGREE };
+                    let circle = Circle { centre, squeeze, radius: radius.0 / Position::METRES_PER_DEGREE };
                     entries.push(GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), circle));
                 }
             }

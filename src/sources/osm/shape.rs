@@ -1,7 +1,7 @@
 //! From the pieces of a way or relation to an outline or a point.
 
 use super::Feature;
-use super::circles::{Circles, METRES_PER_DEGREE};
+use super::circles::Circles;
 use super::element::{Extent, Spot};
 use crate::model::Position;
 use geo::coordinate_position::{CoordPos, coord_pos_relative_to_ring};
@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 /// Rings with more points than this are simplified.
 const DETAILED: usize = 64;
 /// How far simplification may move an edge: 2 m, in degrees.
-const TOLERANCE: f64 = 2.0 / METRES_PER_DEGREE;
+const TOLERANCE: f64 = 2.0 / Position::METRES_PER_DEGREE;
 /// A clipped ring is closed with a straight line up to this share of its length.
 const BRIDGE: f64 = 0.35;
 
@@ -149,9 +149,10 @@ fn polygons(shells: Vec<LineString>, holes: Vec<LineString>) -> MultiPolygon {
             let outside = voters().filter(|&&at| coord_pos_relative_to_ring(at, shell.exterior()) == CoordPos::Outside);
             2 * outside.count() < voters().count()
         };
+        let bounds = hole.bounding_rect();
         let fits = |index: usize| {
             boxes[index]
-                .zip(hole.bounding_rect())
+                .zip(bounds)
                 .is_some_and(|(a, b)| a.contains(&b.center()) && a.width() + 2.0 * TOLERANCE >= b.width())
         };
         if let Some(index) = (0..polygons.len()).find(|&index| fits(index) && holds(&polygons[index])) {

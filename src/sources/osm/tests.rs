@@ -209,7 +209,9 @@ fn formats_agree() {
 #[test]
 fn bad_files_get_a_reason() {
     let whole = pbf(3, "DenseNodes");
-    let files: [(&[u8], &str); 10] = [
+    let long = format!("<osm a='{}'/>", "1".repeat(17 << 20));
+    let files: [(&[u8], &str); 11] = [
+        (long.as_bytes(), "longer than 16 MiB"),
         (b"", "empty"),
         (b"<gpx/>", "<gpx>, not <osm>"),
         (b"<osm><node id='1' lat='1' lon='1'/>", "cut short"),

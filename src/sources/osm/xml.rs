@@ -48,6 +48,7 @@ impl Records for Xml<'_> {
             buffer.clear();
             reader.get_mut().set_limit(MAX_TOKEN);
             let record = reader.read_event_into(&mut buffer).map_err(Into::into).and_then(|event| parser.feed(event));
+            ensure!(reader.get_ref().limit() > 0, "a tag or text is longer than {} MiB", MAX_TOKEN >> 20);
             if let Some(record) = record.with_context(|| format!("at byte {} of the XML", reader.buffer_position()))? {
                 visit(&record)?;
             }

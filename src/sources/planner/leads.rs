@@ -3,7 +3,7 @@
 use super::Entry;
 use crate::{
     graph::terms,
-    model::{About, Fact, Metres, Position, Value, lore},
+    model::{About, Fact, Instant, LocalTime, Metres, Position, Span, Value, ZoneSource, lore},
     sources::{
         ContextKind, Need, Stop,
         ask::{FEATURE, Row},
@@ -11,9 +11,9 @@ use crate::{
         index::Feature,
     },
 };
-use chrono::{DurationRound, TimeDelta};
+use chrono::{DateTime, DurationRound, FixedOffset, TimeDelta};
 use itertools::Itertools;
-use oxigraph::model::Literal;
+use oxigraph::model::{Literal, Variable};
 use spargebra::term::GroundTerm;
 
 /// People arrive early and linger, so an entry still counts a little for this long.
@@ -22,7 +22,7 @@ const LINGER: TimeDelta = TimeDelta::minutes(20);
 const LONG_ENTRY: TimeDelta = TimeDelta::hours(8);
 /// A fix's error widens the search by at most this.
 const WIDEST_SEARCH: f64 = 500.0;
-/// Several inputs with many values each multiply; only the likeliest combinations are asked.
+/// Several inputs with many values each multiply; only so many combinations are asked.
 const MOST_COMBINATIONS: usize = 64;
 
 /// One asking.
@@ -55,12 +55,7 @@ impl Entry {
         if !self.covers(stop) {
             return Some(Vec::new());
         }
-        let features =
-            if source.question.binds(FEATURE) && (source.needs(lore!("position")) || source.needs(lore!("moment"))) {
-                self.features(stop)
-            } else {
-                vec![(None, 1.0)]
-            };
+        let features = if source.question.binds(FEATURE) { self.features(stop) } else { vec![(None, 1.0)] };
         let is_coherent = |facts: &Vec<&Fact>| facts.iter().filter_map(|fact| fact.about.id()).all_equal();
         let mut leads = Vec::new();
         for facts in known.into_iter().multi_cartesian_product().filter(is_coherent).take(MOST_COMBINATIONS) {
@@ -86,10 +81,31 @@ impl Entry {
         Some(leads)
     }
 
+    /// The row that asks for the position at an instant.
+    pub(super) fn row_at(&self, instant: Instant) -> Option<Row> {
+        let time = LocalTime { time: instant.fixed_offset(), zone: ZoneSource::Tag };
+        let span = Span { start: time, end: time };
+        let features = self.index.at(instant).into_iter().map(|at| &self.index.features[at]);
+        let holds = |feature: &&Feature| feature.interval_for(span).is_some_and(|interval| interval.contains(instant));
+        let value = |variable: &Variable| match variable.as_str() {
+            FEATURE => features.clone().find(holds).map(|feature| feature.iri.clone().into()),
+            "moment" => self.moment(time.time),
+            _ => None,
+        };
+        self.source.question.bound.iter().map(value).collect()
+    }
+
+    /// Exact fixes and times never leave the machine.
+    fn is_remote(&self) -> bool {
+        matches!(self.source.data, Data::Endpoint(_))
+    }
+
+    fn moment(&self, time: DateTime<FixedOffset>) -> Option<GroundTerm> {
+        Some(terms::zoned(if self.is_remote() { time.duration_trunc(TimeDelta::days(1)).ok()? } else { time }).into())
+    }
+
     fn value(&self, variable: &str, stop: &Stop, feature: Option<usize>, facts: &[&Fact]) -> Option<GroundTerm> {
-        // Exact fixes and times never leave the machine.
-        let is_remote = matches!(self.source.data, Data::Endpoint(_));
-        let coarse = |degrees: f64| if is_remote { (degrees * 100.0).round() / 100.0 } else { degrees };
+        let coarse = |degrees: f64| if self.is_remote() { (degrees * 100.0).round() / 100.0 } else { degrees };
         let position = || {
             stop.fix.map(|fix| Position {
                 latitude: coarse(fix.position.latitude),
@@ -101,8 +117,7 @@ impl Entry {
             "position" => terms::geometry(&position()?.point()).into(),
             "latitude" => Literal::from(position()?.latitude).into(),
             "longitude" => Literal::from(position()?.longitude).into(),
-            "moment" if is_remote => terms::zoned(stop.moment()?.duration_trunc(TimeDelta::days(1)).ok()?).into(),
-            "moment" => terms::zoned(stop.moment()?).into(),
+            "moment" => self.moment(stop.moment()?)?,
             _ => match &facts.iter().find(|fact| fact.descriptor.kind.name() == variable)?.descriptor.value {
                 Value::Term(term) => terms::iri(term).into(),
                 Value::Number(number) => Literal::from(*number).into(),

@@ -5,18 +5,15 @@ mod leads;
 mod remote;
 
 use super::{
-    ContextKind, Outcome, Stop,
+    ContextKind, Dataset, Outcome, Stop,
     ask::{Answer, Row},
     declaration::{Data, Source},
     functions,
     index::Index,
-    online::{Gap, Online},
+    online::Online,
 };
 use crate::{
-    graph::{
-        Graph,
-        terms::{self, parse_position},
-    },
+    graph::{Graph, terms::parse_position},
     model::{Fix, Instant, Interval, Metres, Place, Span, Term, lore},
     ontology::Ontology,
 };
@@ -31,19 +28,6 @@ use std::sync::Arc;
 /// Sources that feed each other new values for ever are stopped after this many passes.
 const MOST_PASSES: usize = 8;
 const STORE_BATCH: usize = 500;
-
-/// A named graph of imported context.
-#[derive(Clone, Debug)]
-pub struct Dataset {
-    /// The graph.
-    pub graph: NamedNode,
-    /// What it holds.
-    pub kind: ContextKind,
-    /// The areas that it knows about, if that is bounded.
-    pub bounds: Option<Vec<geo::Rect>>,
-    /// What could not be fetched.
-    pub failed: Vec<Gap>,
-}
 
 /// A source, with its data and all that it has answered.
 struct Entry {
@@ -74,30 +58,26 @@ impl<'a> Bucket<'a> {
         datasets: &[Dataset],
         online: Option<&'a Online>,
     ) -> Result<Self> {
-        let mut indexes: FxHashMap<Vec<NamedNode>, Arc<Index>> = FxHashMap::default();
-        let mut entries = Vec::new();
-        for source in Source::all(ontology)? {
+        let with_data = |source: Source| {
             let is_own = |dataset: &&Dataset| match source.data {
                 Data::Contexts(kind) => dataset.kind == kind,
                 Data::File(_) => dataset.graph == source.graph(),
                 Data::None | Data::Endpoint(_) => false,
             };
-            let datasets = datasets.iter().filter(is_own).cloned().collect_vec();
-            if datasets.is_empty() && matches!(source.data, Data::Contexts(_) | Data::File(_)) {
-                continue;
-            }
-            let graphs = datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec();
-            if !indexes.contains_key(&graphs) {
-                indexes.insert(graphs.clone(), Arc::new(Index::load(graph, &graphs, ontology)?));
-            }
-            entries.push(Entry {
-                source,
-                datasets,
-                index: indexes[&graphs].clone(),
-                answers: FxHashMap::default(),
-                places: FxHashMap::default(),
-            });
-        }
+            let own = datasets.iter().filter(is_own).cloned().collect_vec();
+            (!own.is_empty() || matches!(source.data, Data::None | Data::Endpoint(_))).then_some((source, own))
+        };
+        let sources = Source::all(ontology)?.into_iter().filter_map(with_data).collect_vec();
+        let graphs = |datasets: &[Dataset]| datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec();
+        let wanted = sources.iter().map(|(_, datasets)| graphs(datasets)).unique().collect_vec();
+        let load =
+            |graphs: Vec<NamedNode>| Index::load(graph, &graphs, ontology).map(|index| (graphs, Arc::new(index)));
+        let indexes: FxHashMap<_, _> = wanted.into_par_iter().map(load).collect::<Result<_>>()?;
+        let entry = |(source, datasets): (Source, Vec<Dataset>)| {
+            let index = indexes[&graphs(&datasets)].clone();
+            Entry { source, datasets, index, answers: FxHashMap::default(), places: FxHashMap::default() }
+        };
+        let entries = sources.into_iter().map(entry).collect();
         Ok(Self { graph, ontology, online, entries, warnings: Vec::new() })
     }
 
@@ -245,36 +225,17 @@ impl Entry {
     fn silence(&self, stop: &Stop) -> Outcome {
         let (point, day) =
             (stop.fix.map(|fix| fix.position.point()), stop.moment().map(|moment| moment.to_utc().date_naive()));
-        let holds = |area: &geo::Rect| point.is_none_or(|point| area.intersects(&point));
-        let hides =
-            |gap: &Gap| holds(&gap.area) && gap.days.as_ref().zip(day).is_none_or(|(days, day)| days.contains(&day));
         // There is always some weather, so records that have none do not reach that far.
         let knows = |dataset: &Dataset| {
-            dataset.kind != ContextKind::Weather && dataset.bounds.as_ref().is_none_or(|areas| areas.iter().any(holds))
+            dataset.kind != ContextKind::Weather && dataset.bounds.as_ref().is_none_or(|areas| areas.hold(point, day))
         };
         let has_area = self.datasets.is_empty() || self.datasets.iter().any(knows);
-        if self.datasets.iter().flat_map(|dataset| &dataset.failed).any(hides) {
+        if self.datasets.iter().any(|dataset| dataset.failed.hold(point, day)) {
             Outcome::Failed
         } else if self.covers(stop) && has_area {
             Outcome::Empty
         } else {
             Outcome::NotCovered
         }
-    }
-
-    /// The row that asks for the position at an instant.
-    fn row_at(&self, instant: Instant) -> Option<Row> {
-        let time = crate::model::LocalTime { time: instant.fixed_offset(), zone: crate::model::ZoneSource::Tag };
-        let span = Span { start: time, end: time };
-        let holds =
-            |at: &usize| self.index.features[*at].interval_for(span).is_some_and(|interval| interval.contains(instant));
-        let value = |variable: &oxigraph::model::Variable| match variable.as_str() {
-            super::ask::FEATURE => {
-                self.index.at(instant).into_iter().find(holds).map(|at| self.index.features[at].iri.clone().into())
-            }
-            "moment" => Some(terms::zoned(time.time).into()),
-            _ => None,
-        };
-        self.source.question.bound.iter().map(value).collect()
     }
 }

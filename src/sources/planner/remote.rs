@@ -34,11 +34,17 @@ pub fn ask(
     }
     let fetch = |batch: &[Row]| {
         let online = online.ok_or_else(|| anyhow!("it is an endpoint, which is asked only with --online"))?;
-        let answers = source.question.ask_endpoint(batch, online, address)?;
-        keep(graph, source, batch.iter().map(node).zip(&answers))?;
-        anyhow::Ok(answers)
+        source.question.ask_endpoint(batch, online, address)
     };
-    replies.extend(new.chunks(BATCH).map(|batch| (batch.to_vec(), fetch(batch))));
+    // A LIMIT holds for each asking, and in standard SPARQL would hold for the whole batch.
+    let size = if source.question.is_limited() { 1 } else { BATCH };
+    let mut fetched: Vec<_> = new.chunks(size).map(|batch| (batch.to_vec(), fetch(batch))).collect();
+    let answered =
+        fetched.iter().filter_map(|(batch, answers)| Some(batch.iter().map(node).zip(answers.as_ref().ok()?)));
+    if let Err(error) = keep(graph, source, answered.flatten().collect()) {
+        fetched = vec![(new, Err(error))];
+    }
+    replies.extend(fetched);
     replies
 }
 
@@ -52,7 +58,10 @@ fn recall(graph: &Graph, source: &Source, node: &NamedNode) -> Result<Option<Ans
     Ok(is_known.then(|| Answer(values.collect())))
 }
 
-fn keep<'a>(graph: &Graph, source: &Source, answers: impl Iterator<Item = (NamedNode, &'a Answer)>) -> Result<()> {
+fn keep(graph: &Graph, source: &Source, answers: Vec<(NamedNode, &Answer)>) -> Result<()> {
+    if answers.is_empty() {
+        return Ok(());
+    }
     let name = source.graph();
     let old = graph.store().quads_for_pattern(None, None, None, Some((&name).into()));
     let mut quads = Quads(old.collect::<Result<_, _>>()?);

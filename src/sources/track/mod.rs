@@ -8,12 +8,13 @@ mod tests;
 
 pub use clock::ClockCheck;
 
-use crate::media::sheet::Stamp;
+use crate::media::{Text, extension, sheet::Stamp};
 use crate::model::{Fix, Instant, Interval, Metres, Position};
 use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Datelike, TimeDelta};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 /// The longest gap that is bridged when the points on either side are apart.
@@ -35,29 +36,28 @@ pub struct Track {
 
 /// Whether a file that starts with `head` is a track or a location history.
 pub fn recognises(path: &Path, head: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(head);
+    let head = Text::decode(path, head).content;
     let has = |text: &str| head.contains(text);
-    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "json" => {
+    match extension(path).as_str() {
+        "json" => {
             ["\"timelineObjects\"", "\"semanticSegments\"", "\"rawSignals\""].into_iter().any(has)
                 || (has("\"locations\"") && has("\"latitudeE7\""))
                 || (has("\"startTime\"") && has("\"geo:"))
         }
-        extension => extension.is_some_and(|extension| extension == "gpx") || has("<gpx"),
+        extension => extension == "gpx" || has("<gpx"),
     }
 }
 
 /// Reads a GPX file or any form of Google location history, without holding its text in memory.
 pub fn read(path: &Path) -> Result<Track> {
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(BufReader::with_capacity(1 << 16, file)).with_context(|| path.display().to_string())
+    parse(file).with_context(|| path.display().to_string())
 }
 
-fn parse(mut input: BufReader<impl std::io::Read>) -> Result<Track> {
-    const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-    if input.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
-        input.consume(BYTE_ORDER_MARK.len());
-    }
+fn parse(bytes: impl Read) -> Result<Track> {
+    // No words are used, so a name in another encoding does no harm.
+    let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes);
+    let mut input = BufReader::with_capacity(1 << 16, text);
     let is_xml = input.fill_buf()?.trim_ascii_start().starts_with(b"<");
     let track = if is_xml { gpx::parse(input)? } else { google::parse(input)? };
     ensure!(!track.points.is_empty(), "no point has both a position and a time; a planned route cannot place photos");
@@ -66,7 +66,7 @@ fn parse(mut input: BufReader<impl std::io::Read>) -> Result<Track> {
 
 /// Both formats mean UTC where they give no offset.
 fn instant(text: &str) -> Option<Instant> {
-    let loose = || Stamp::parse(text).map(|at| at.offset.map_or(at.wall(), |offset| at.wall() - offset).and_utc());
+    let loose = || Stamp::parse(text).map(Stamp::utc);
     DateTime::parse_from_rfc3339(text).map(|time| time.to_utc()).ok().or_else(loose)
 }
 

@@ -19,7 +19,7 @@ fn photos(start: i64) -> Vec<(Instant, Fix)> {
 }
 
 fn from_text(text: &str) -> Result<Track> {
-    parse(BufReader::new(text.as_bytes()))
+    parse(text.as_bytes())
 }
 
 #[test]
@@ -47,6 +47,17 @@ fn gpx_gives_points_waypoints_and_accuracy() {
     .unwrap();
     assert_eq!(track.points.iter().map(|point| point.0).collect::<Vec<_>>(), [0, 2, 120].map(minute));
     assert_eq!(track.at(minute(0)), Some(north(0.0)));
+}
+
+#[test]
+fn the_encoding_of_a_track_does_not_matter() {
+    let text =
+        "<gpx><trk><name>Café</name><trkpt lat='50' lon='8'><time>2022-05-02T08:00:00Z</time></trkpt></trk></gpx>";
+    let wide: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [&*encoding_rs::WINDOWS_1252.encode(text).0, &wide] {
+        assert!(recognises(Path::new("walk.xml"), bytes));
+        assert_eq!(parse(bytes).unwrap(), from_text(text).unwrap());
+    }
 }
 
 #[test]

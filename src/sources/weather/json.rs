@@ -28,7 +28,7 @@ fn station(place: &Value) -> Result<Station> {
     for section in ["hourly", "daily"] {
         let Some(variables) = place[section].as_object() else { continue };
         let time = |value: &Value| {
-            let local = || Some((Stamp::parse(value.as_str()?)?.wall() - offset).and_utc());
+            let local = || Some(Stamp::parse(value.as_str()?)?.instant(offset));
             let time = value.as_i64().map_or_else(local, series::unix_time);
             time.map(Some).with_context(|| format!("{section}.time: {value} is not a time"))
         };

@@ -8,6 +8,7 @@ mod tests;
 
 pub use json::parse_open_meteo;
 
+use crate::media::{Text, extension};
 use crate::model::{Interval, Position};
 use anyhow::{Context, Result, ensure};
 use flate2::read::MultiGzDecoder;
@@ -64,16 +65,15 @@ pub enum Code {
 
 /// Whether a file that starts with `head` holds weather records.
 pub fn recognises(path: &Path, head: &[u8]) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut unpacked = Vec::new();
     if head.starts_with(GZIP_MAGIC) {
         // The head ends in mid-stream, and what comes before that error is all that is needed.
         MultiGzDecoder::new(head).take(4096).read_to_end(&mut unpacked).ok();
     }
-    let text = encoding_rs::UTF_8.decode(if unpacked.is_empty() { head } else { &unpacked }).0.to_lowercase();
-    match extension.to_str() {
-        Some("json") => text.contains("\"utc_offset_seconds\""),
-        Some("csv" | "tsv" | "txt" | "gz") => table::recognises(&text),
+    let text = Text::decode(path, if unpacked.is_empty() { head } else { &unpacked }).content.to_lowercase();
+    match extension(path).as_str() {
+        "json" => text.contains("\"utc_offset_seconds\""),
+        "csv" | "tsv" | "txt" | "gz" => table::recognises(&text),
         _ => false,
     }
 }
@@ -81,24 +81,25 @@ pub fn recognises(path: &Path, head: &[u8]) -> bool {
 /// Reads Open-Meteo JSON or CSV, or Meteostat CSV, which may be compressed with gzip.
 pub fn read(path: &Path) -> Result<Weather> {
     let name = || path.display().to_string();
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let mut weather = if bytes.starts_with(GZIP_MAGIC) {
-        unpack(&bytes).and_then(|file| table::read(file.path())).with_context(name)?
-    } else if let text = encoding_rs::UTF_8.decode(&bytes).0
-        && text.trim_start().starts_with(['{', '['])
-    {
-        Weather { stations: parse_open_meteo(&text).with_context(name)?, warnings: Vec::new() }
+    let mut bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    if bytes.starts_with(GZIP_MAGIC) {
+        bytes = unpack(&bytes).with_context(name)?;
+    }
+    // Only numbers are read, so a degree sign in another encoding is no cause for a warning.
+    let text = Text::decode(path, &bytes);
+    let mut weather = if text.content.trim_start().starts_with(['{', '[']) {
+        Weather { stations: parse_open_meteo(&text.content).with_context(name)?, warnings: Vec::new() }
     } else {
-        table::read(path)?
+        table::read(&text)?
     };
     weather.stations.retain(|station| !station.readings.is_empty());
     ensure!(!weather.stations.is_empty(), "{}: no temperature, precipitation, wind, cloud or weather code", name());
     Ok(weather)
 }
 
-fn unpack(packed: &[u8]) -> Result<tempfile::NamedTempFile> {
-    let mut file = tempfile::NamedTempFile::new()?;
-    let size = std::io::copy(&mut MultiGzDecoder::new(packed).take(LARGEST_UNPACKED + 1), &mut file)?;
-    ensure!(size <= LARGEST_UNPACKED, "it unpacks to more than {} MB", LARGEST_UNPACKED >> 20);
-    Ok(file)
+fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let size = MultiGzDecoder::new(packed).take(LARGEST_UNPACKED + 1).read_to_end(&mut bytes)?;
+    ensure!(size as u64 <= LARGEST_UNPACKED, "it unpacks to more than {} MB", LARGEST_UNPACKED >> 20);
+    Ok(bytes)
 }

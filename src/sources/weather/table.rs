@@ -2,12 +2,12 @@
 
 use super::series::{self, Column};
 use super::{Reading, Station, Weather};
+use crate::media::Text;
 use crate::media::sheet::{Row, Sheet, Stamp, parse_number};
 use crate::model::{Instant, Position};
 use anyhow::{Context, Result, ensure};
 use chrono::{FixedOffset, NaiveDate, Offset, TimeDelta, Utc};
 use std::collections::BTreeMap;
-use std::path::Path;
 
 /// The columns of Meteostat's hourly and daily bulk files, which have no header.
 const BULK: [&[&str]; 2] = [
@@ -36,8 +36,8 @@ fn bulk_columns(cells: &[String]) -> Option<&'static [&'static str]> {
     BULK.into_iter().find(|names| names.len() == cells.len() && numeric && Stamp::parse(date).is_some())
 }
 
-pub(super) fn read(path: &Path) -> Result<Weather> {
-    let mut sheet = Sheet::read(path, |cells| is_header(cells) || bulk_columns(cells).is_some())?;
+pub(super) fn read(text: &Text) -> Result<Weather> {
+    let mut sheet = Sheet::parse(text, |cells| is_header(cells) || bulk_columns(cells).is_some())?;
     let mut rows = std::mem::take(&mut sheet.rows);
     if let Some(names) = bulk_columns(&sheet.headers) {
         let cells = std::mem::replace(&mut sheet.headers, names.iter().map(|&name| name.into()).collect());
@@ -126,7 +126,7 @@ fn times(sheet: &Sheet, column: usize, offset: FixedOffset) -> Result<Vec<Option
     let time = |(row, stamp): (&Row, Option<Stamp>)| {
         let whole = |column: Option<usize>| parse_number(row.cell(column?)?)?.to_string().parse::<u16>().ok();
         let wall = match stamp {
-            Some(stamp) => stamp.wall() - stamp.offset.unwrap_or(offset),
+            Some(stamp) => stamp.instant(offset).naive_utc(),
             None if year == Some(column) => {
                 NaiveDate::from_ymd_opt(whole(year)?.into(), whole(month)?.into(), whole(day)?.into())?.into()
             }

@@ -67,6 +67,9 @@ fn faults_are_named() {
     assert!(cause("time,temperature_2m (K)\n2022-01-05T12:00,280\n").contains("unit \"k\""));
     assert!(cause("time,temperature_2m\n2022-01-05T12:00,warm\n").contains("line 2"));
     assert!(cause("time,temperature_2m\n2022-01-05T12:00,NaN\n").contains("no temperature"));
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(b"time,temperature_2m\n2022-01-05T12:00,1\n2022-01-05T13:00,2\nTotal,3\n").unwrap();
+    assert!(from_bytes("w.csv.gz", &packer.finish().unwrap()).unwrap().warnings[0].contains("w.csv.gz, line 4"));
     let refusal = parse_open_meteo(r#"{"error": true, "reason": "too early"}"#).unwrap_err();
     assert!(refusal.to_string().contains("too early"));
 }

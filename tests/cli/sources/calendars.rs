@@ -49,7 +49,7 @@ fn rules_expand_as_the_referee_says() {
 #[ignore = "needs Python with recurring-ical-events"]
 fn real_calendars_expand_as_the_referee_says() {
     let Some(folder) = shared("formats/ics") else { return };
-    // docs/context-formats.md gives the reason for each.
+    // docs/figures.md gives the reason for each.
     let deliberate = [
         "exchange-Office-2012-owa.ics",
         "exchange-issue_28_rrule_with_UTC_endinginZ.ics",

@@ -83,13 +83,11 @@ fn a_failed_service_leaves_a_warning_and_is_asked_again() {
     assert_eq!(scratch.tags(), ["Dinner at Da Lia"]);
 }
 
-#[test]
-fn an_endpoint_is_asked_in_standard_sparql() {
+/// An endpoint at `/sparql` that holds some TriG.
+fn endpoint(data: &str) -> Server {
     let store = Store::new().unwrap();
-    let data = "<urn:a> <urn:town> 'Rome' ; <urn:south> 41.8 ; <urn:what> 'Brass concert' .
-        <urn:b> <urn:town> 'Rome' ; <urn:south> 41.9 ; <urn:what> 'Dinner' .";
-    store.load_from_slice(RdfFormat::Turtle, data).unwrap();
-    let server = Server::start(move |path, fields| {
+    store.load_from_slice(RdfFormat::TriG, data).unwrap();
+    Server::start(move |path, fields| {
         if path != "/sparql" {
             return (403, String::new());
         }
@@ -99,7 +97,15 @@ fn an_endpoint_is_asked_in_standard_sparql() {
         let mut writer = json.serialize_solutions_to_writer(Vec::new(), solutions.variables().to_vec()).unwrap();
         solutions.for_each(|solution| writer.serialize(&solution.unwrap()).unwrap());
         (200, String::from_utf8(writer.finish().unwrap()).unwrap())
-    });
+    })
+}
+
+#[test]
+fn an_endpoint_is_asked_in_standard_sparql() {
+    let server = endpoint(
+        "<urn:a> <urn:town> 'Rome' ; <urn:south> 41.8 ; <urn:what> 'Brass concert' .
+        <urn:b> <urn:town> 'Rome' ; <urn:south> 41.9 ; <urn:what> 'Dinner' .",
+    );
     let scratch = evening();
     let declaration = format!(
         r#"lore:endpoint <{}/sparql> ; lore:input lore:town, lore:position, lore:moment ; lore:output lore:note ;
@@ -117,4 +123,54 @@ fn an_endpoint_is_asked_in_standard_sparql() {
     assert_eq!(scratch.tags(), ["Concert"]);
     narrate(&scratch, &server, &[]);
     assert_eq!((server.asked(), scratch.tags()), (vec![], vec!["Concert".into()]));
+}
+
+#[test]
+fn an_endpoint_answers_each_input_as_a_file_would_and_its_answers_last() {
+    let data =
+        "[] <urn:town> 'Rome' ; <urn:what> 'Brass concert', 'Dinner' . [] <urn:town> 'London' ; <urn:what> 'Ballet' .";
+    let server = endpoint(&format!("{data} <urn:g> {{ [] <urn:town> 'Rome', 'London' ; <urn:what> 'Opera' }}"));
+    let (remote, local) = (format!("lore:endpoint <{}/sparql>", server.address), "lore:data 'data.ttl'");
+    let pattern = "[ <urn:town> ?t ; <urn:what> ?w ] FILTER (?t = ?town)";
+    let first = ["Ballet", "Brass concert"];
+    let limited = format!("SELECT (?w AS ?note) {{ {pattern} }} ORDER BY ?w LIMIT 1");
+    let grouped = format!("SELECT (MIN(?w) AS ?note) {{ {pattern} }}");
+    let cases = [
+        (&*remote, limited.clone(), &first[..]),
+        (local, limited, &first),
+        (&remote, grouped.clone(), &first),
+        (local, grouped, &first),
+        (
+            &remote,
+            format!("SELECT (?w AS ?note) FROM <urn:g> {{ {{ {pattern} }} UNION {{ FILTER (false) }} }}"),
+            &["Opera"],
+        ),
+    ];
+    for (data_is, query, expected) in cases {
+        let scratch = evening();
+        scratch.visit("2024-06-02T20:00:00", 3, crate::support::LONDON, None);
+        scratch.write("data.ttl", data);
+        let declared = format!(r#"{data_is} ; lore:input lore:town ; lore:output lore:note ; lore:query "{query}""#);
+        scratch.write("source.ttl", source(&declared));
+        let notes = "SELECT DISTINCT ?v { ?d lore:descriptorType lore:note ; lore:value ?v } ORDER BY ?v";
+        for options in [&["--context", "source.ttl", "--online"][..], &[]] {
+            narrate(&scratch, &server, options);
+            assert_eq!(scratch.rows(notes), expected, "{data_is} {query} {options:?}");
+        }
+    }
+}
+
+#[test]
+fn an_endpoint_that_gives_positions_learns_only_the_day() {
+    let (scratch, server) = (Scratch::new(), endpoint("[] <urn:year> 2024 ; <urn:at> 'POINT(12.48 41.89)' ."));
+    scratch.photo("photos/a.jpg", crate::support::at("2024-06-01T20:07:00"));
+    let declaration = format!(
+        r#"lore:endpoint <{}/sparql> ; lore:input lore:moment ; lore:output lore:position ;
+        lore:query "SELECT ?position {{ ?x <urn:year> ?year ; <urn:at> ?position FILTER (?year = YEAR(?moment)) }}""#,
+        server.address
+    );
+    scratch.write("source.ttl", source(&declaration));
+    narrate(&scratch, &server, &["--context", "source.ttl", "--online"]);
+    assert_coarse(&server.asked());
+    assert_eq!(scratch.listed("a.jpg")["town"], "Rome");
 }

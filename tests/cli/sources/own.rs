@@ -71,6 +71,7 @@ fn places_come_from_csv_geojson_or_rdf() {
     let data = [
         ("places.csv", "Name;Kind;Lat;Lon\r\nDa Lia;Restaurant;41,8933;12,4829\r\n".to_owned(), columns),
         ("places.geojson", json!({ "type": "FeatureCollection", "features": [feature] }).to_string(), columns),
+        ("PLACES.JSON", feature.to_string(), columns),
         ("places.ttl", ontology("places", &format!(":lia {described}")), rdf),
         ("blank.ttl", ontology("places", &format!("[] {described}")), rdf),
     ];
@@ -141,4 +142,30 @@ fn a_value_that_its_type_does_not_have_is_reported() {
     let query = "SELECT ?place ?name { ?feature column:kind ?place ; column:name ?name }";
     scratch.write("source.ttl", source(&format!(r#"{PLACES} ; lore:data "places.csv" ; lore:query "{query}""#)));
     assert_mentions(&scratch.narrate("vacation", &["source.ttl"]), &["\"mine\"", "`Trattoria`", "?place"]);
+}
+
+#[test]
+fn data_is_found_by_a_relative_iri_and_a_bare_date_is_its_day() {
+    let scratch = evening();
+    scratch.visit("2024-06-02T20:00:00", 3, ROME, Some(4.0));
+    let show = r#":a lore:latitude 41.8933 ; lore:longitude 12.4829 ; rdfs:label "Concert" ; lore:start "2024-06-02"^^xsd:date ."#;
+    scratch.write("my données/shows.ttl", ontology("shows", show));
+    let declared = r#"lore:data <shows.ttl> ; lore:input lore:position ; lore:output lore:note ;
+        lore:query "SELECT ?note { ?feature rdfs:label ?note }""#;
+    scratch.write("my données/source.ttl", source(declared));
+    scratch.narrate("vacation", &["my données/source.ttl"]);
+    assert_eq!(scratch.tags(), ["Miscellaneous", "Concert"]);
+}
+
+#[test]
+fn text_in_an_old_encoding_is_reported() {
+    let scratch = evening();
+    scratch.write("places.csv", b"name,kind,lat,lon\nCaf\xe9,Cafe,41.8933,12.4829\n");
+    scratch.write("old.ics", b"BEGIN:VCALENDAR\nX-WR-CALNAME:Caf\xe9\nEND:VCALENDAR\n");
+    let query = "SELECT ?place ?name { ?feature column:kind ?place ; column:name ?name }";
+    let declaration = source(&format!(r#"{PLACES} ; lore:data "places.csv" ; lore:query "{query}""#));
+    let wide: Vec<u8> = format!("\u{feff}{declaration}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    scratch.write("source.ttl", wide);
+    let messages = scratch.narrate("vacation", &["source.ttl", "old.ics"]);
+    assert_mentions(&messages, &["places.csv: some text is not UTF-8", "old.ics: some text is not UTF-8"]);
 }

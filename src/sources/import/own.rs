@@ -1,0 +1,47 @@
+//! The data of a user's own source: RDF, or else a table or GeoJSON.
+
+use super::statements;
+use crate::{
+    graph::{Quads, terms},
+    media::{Text, extension},
+    sources::features,
+};
+use anyhow::{Context, Result};
+use oxigraph::{
+    io::{RdfFormat, RdfParser},
+    model::{BlankNode, NamedNode, NamedOrBlankNode, Quad, Term},
+};
+use std::{collections::HashMap, path::Path};
+
+/// Reads the file as its extension says.
+pub fn statements(graph: &NamedNode, path: &Path, warnings: &mut Vec<String>) -> Result<Quads> {
+    let (text, extension) = (Text::read(path)?, extension(path));
+    warnings.extend(text.warning.clone());
+    // These two are far more often GeoJSON and a table than JSON-LD and N-Triples.
+    match RdfFormat::from_extension(&extension).filter(|_| extension != "json" && extension != "txt") {
+        Some(format) => rdf(graph, &text.content, format).with_context(|| format!("cannot read {}", path.display())),
+        None => Ok(statements::features(graph, &features::read(&text)?)),
+    }
+}
+
+fn rdf(graph: &NamedNode, text: &str, format: RdfFormat) -> Result<Quads> {
+    let parser = RdfParser::from_format(format).with_base_iri(format!("{}/", graph.as_str()))?;
+    // A feature needs an IRI, and the same one in every run.
+    let mut numbers = HashMap::new();
+    let mut named = |node: &BlankNode| {
+        let next = numbers.len();
+        terms::part(graph, format!("node{}", numbers.entry(node.clone()).or_insert(next)))
+    };
+    let mut quads = Vec::new();
+    for quad in parser.for_slice(text) {
+        let mut quad = Quad { graph_name: graph.clone().into(), ..quad? };
+        if let NamedOrBlankNode::BlankNode(node) = &quad.subject {
+            quad.subject = named(node).into();
+        }
+        if let Term::BlankNode(node) = &quad.object {
+            quad.object = named(node).into();
+        }
+        quads.push(quad);
+    }
+    Ok(Quads(quads))
+}
