@@ -151,7 +151,9 @@ impl<'a> Comparison<'a> {
     fn sum(&self, grid: Grid) -> Vec<f32> {
         let mut sums = vec![self.floor(0..self.probes.len()); grid.cells];
         for first in (0..self.probes.len()).step_by(LANES) {
-            sums.iter_mut().zip(self.votes(first, grid)).for_each(|(sum, votes)| *sum += votes.iter().sum::<f32>());
+            for (sum, votes) in sums.iter_mut().zip(self.votes(first, grid)) {
+                votes.as_chunks::<8>().0.iter().for_each(|half| *sum += half.iter().sum::<f32>());
+            }
         }
         sums
     }

@@ -1,14 +1,17 @@
 //! Evenly spaced shifts, and the votes of several photos for each of them at once.
 
 use super::roll::MINUTE;
-use rten_simd::{Isa, SimdOp};
+use rten_simd::{
+    Isa, Simd, SimdOp,
+    ops::{BitOps, IntOps, NumOps, ToFloat},
+};
 use std::array::from_fn;
 
 /// The time between two people's photos of one subject: each scale with its share.
 pub const LAGS: [(f64, f64); 3] = [(10.0, 0.05), (MINUTE, 0.45), (12.0 * MINUTE, 0.5)];
 const MOST_CELLS: f64 = 2500.0;
 /// The running sums wait on one another, so this many photos go side by side in the processor's vectors.
-pub const LANES: usize = 8;
+pub const LANES: usize = 16;
 
 pub type Lanes = [f32; LANES];
 
@@ -43,7 +46,7 @@ impl Grid {
     }
 }
 
-/// Plain loops, which `dispatch` compiles once for each instruction set. All give the same sums.
+/// It uses no fused operation, so every instruction set gives the same votes.
 struct Vote<'a> {
     step: f64,
     hits: &'a mut [Lanes],
@@ -55,22 +58,24 @@ impl SimdOp for Vote<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn eval<I: Isa>(self, _: I) {
-        let Self { step, hits, scales, weights } = self;
+    fn eval<I: Isa>(self, isa: I) {
+        let (Self { step, hits, scales, weights }, ops) = (self, isa.f32());
         // Two-sided exponential kernels, as one running sum in each direction.
         let decays = LAGS.map(|(scale, _)| (-step / scale).exp() as f32);
         let gains: [f32; 3] = from_fn(|lag| (LAGS[lag].1 / step) as f32 * (1.0 - decays[lag]) / (1.0 + decays[lag]));
-        let (mut sums, peak) = ([[0.0; LANES]; 3], gains.iter().sum::<f32>());
-        let mut forward = vec![[0.0; LANES]; hits.len()];
-        for (forward, hit) in forward.iter_mut().zip(&*hits) {
-            *forward = advance(&mut sums, *hit, decays, gains);
-        }
-        sums = [[0.0; LANES]; 3];
-        for (hit, forward) in hits.iter_mut().zip(&forward).rev() {
-            let backward = advance(&mut sums, *hit, decays, gains);
-            for lane in 0..LANES {
-                hit[lane] =
-                    weights[lane] * ln(1.0 + scales[lane] * (forward[lane] + backward[lane] - hit[lane] * peak));
+        let (peak, mut forward) = (ops.splat(gains.iter().sum()), Vec::with_capacity(hits.len()));
+        for lane in (0..LANES).step_by(ops.len()) {
+            let mut sums = [ops.zero(); 3];
+            for hit in &*hits {
+                forward.push(advance(isa, &mut sums, ops.load(&hit[lane..]), decays, gains));
+            }
+            let (scales, weights) = (ops.load(&scales[lane..]), ops.load(&weights[lane..]));
+            sums = [ops.zero(); 3];
+            for (cell, forward) in hits.iter_mut().rev().zip(forward.drain(..).rev()) {
+                let hit = ops.load(&cell[lane..]);
+                let both = ops.add(forward, advance(isa, &mut sums, hit, decays, gains));
+                let ratio = ops.add(ops.one(), ops.mul(scales, ops.sub(both, ops.mul(hit, peak))));
+                ops.store(ops.mul(weights, ln(isa, ratio)), &mut cell[lane..]);
             }
         }
     }
@@ -78,25 +83,29 @@ impl SimdOp for Vote<'_> {
 
 /// Takes the running sums one cell further, and returns the density there.
 #[inline(always)]
-fn advance(sums: &mut [Lanes; 3], hit: Lanes, decays: [f32; 3], gains: [f32; 3]) -> Lanes {
-    let mut density = [0.0; LANES];
+fn advance<I: Isa>(isa: I, sums: &mut [I::F32; 3], hit: I::F32, decays: [f32; 3], gains: [f32; 3]) -> I::F32 {
+    let ops = isa.f32();
+    // The floor keeps the sums clear of subnormal numbers, which are slow.
+    let (hit, mut density) = (ops.add(hit, ops.splat(1e-20)), ops.zero());
     for lag in 0..LAGS.len() {
-        for lane in 0..LANES {
-            // The floor keeps the sums clear of subnormal numbers, which are slow.
-            sums[lag][lane] = sums[lag][lane] * decays[lag] + (hit[lane] + 1e-20);
-            density[lane] += sums[lag][lane] * gains[lag];
-        }
+        sums[lag] = ops.add(ops.mul(sums[lag], ops.splat(decays[lag])), hit);
+        density = ops.add(density, ops.mul(sums[lag], ops.splat(gains[lag])));
     }
     density
 }
 
-/// The logarithm of a positive number to about four places, with no call or branch to keep it out of a vector.
+/// The logarithms of positive numbers, to about four places.
 #[inline(always)]
-fn ln(number: f32) -> f32 {
-    let bits = number.to_bits();
-    let (exponent, rest) = ((bits >> 23) as i32 - 127, f32::from_bits(bits & 0x007f_ffff | 0x3f80_0000) - 1.0);
-    let series = rest * (0.997_444 + rest * (-0.471_284 + rest * (0.225_668 - rest * 0.058_753)));
-    exponent as f32 * std::f32::consts::LN_2 + series
+fn ln<I: Isa>(isa: I, numbers: I::F32) -> I::F32 {
+    let (ops, integers) = (isa.f32(), isa.i32());
+    let bits: I::I32 = numbers.reinterpret_cast();
+    let exponent = integers.to_float(integers.sub(integers.shift_right::<23>(bits), integers.splat(127)));
+    let fraction = integers.or(integers.and(bits, integers.splat(0x007f_ffff)), integers.splat(0x3f80_0000));
+    let (rest, mut series) = (ops.sub(fraction.reinterpret_cast(), ops.one()), ops.zero());
+    for coefficient in [-0.058_753, 0.225_668, -0.471_284, 0.997_444] {
+        series = ops.mul(rest, ops.add(series, ops.splat(coefficient)));
+    }
+    ops.add(ops.mul(exponent, ops.splat(std::f32::consts::LN_2)), series)
 }
 
 #[cfg(test)]
@@ -108,13 +117,13 @@ mod tests {
         let (grid, mut random) = (Grid::new(0.0, 4000.0, 2.0), fastrand::Rng::with_seed(1));
         let matches: Vec<_> = (0..20).map(|_| (random.usize(..grid.cells), random.f32())).collect();
         let mut hits = vec![[0.0; LANES]; grid.cells];
-        matches.iter().for_each(|&(cell, weight)| hits[cell][3] += weight);
+        matches.iter().for_each(|&(cell, weight)| hits[cell][LANES - 3] += weight);
         grid.vote(&mut hits, [5000.0; LANES], [2.0; LANES]);
         for (cell, votes) in hits.iter().enumerate() {
             let kernel =
                 |lag: f64| LAGS.iter().map(|(scale, share)| share / 2.0 / scale * (-lag / scale).exp()).sum::<f64>();
             let terms = matches.iter().map(|&(at, weight)| f64::from(weight) * kernel(grid.shift(at.abs_diff(cell))));
-            assert!((f64::from(votes[3]) - 2.0 * (5000.0 * terms.sum::<f64>()).ln_1p()).abs() < 0.01);
+            assert!((f64::from(votes[LANES - 3]) - 2.0 * (5000.0 * terms.sum::<f64>()).ln_1p()).abs() < 0.01);
             assert_eq!(votes[0], 0.0);
         }
     }
