@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use std::sync::Arc;
 
 /// A verdict this confident can veto a class, or pick a finer one.
-const CONFIDENT: f64 = 0.6;
+pub const CONFIDENT: f64 = 0.6;
 /// A class needs more evidence than this to beat Miscellaneous.
 const THRESHOLD: f64 = 0.5;
 /// The paper's penalty for a class that cannot be.

@@ -4,11 +4,12 @@ use super::{
     Occasion,
     checks::reason,
     observed::{Evidence, Observed, Venue},
-    rank::{Cancellation, Scene, Siblings},
+    rank::{CONFIDENT, Cancellation, Scene, Siblings},
     tags::Tag,
     words::names,
 };
 use crate::{
+    lang::Subject,
     model::{About, Appointment, Fact, Fix, Metres, Place, Term, lore},
     ontology::{Criterion, Domain, EventClass},
 };
@@ -53,8 +54,10 @@ pub fn venues_for<'e>(
         let has = |test: &dyn Fn(&Term) -> bool| place.categories.iter().any(test);
         let is_inside = || place.outline.is_some() && fix.is_some_and(|fix| place.distance(fix.position).0 == 0.0);
         if is_classless {
-            // With no class to confirm it, the shop next door must not name an ordinary day.
-            return has(&|category| ontology.is_flagged(category, lore!("landmark"))) || is_inside();
+            // With no class to confirm it, neither the shop next door nor a museum that is shut names an ordinary day.
+            let there = Observed { venue: Venue::Is(&place.id), ..Observed::new(occasion, evidence) };
+            return (has(&|category| ontology.is_flagged(category, lore!("landmark"))) || is_inside())
+                && there.is(lore!("opening"), lore!("Closed")).support() < CONFIDENT;
         }
         class.places.is_empty()
             || has(&|category| class.places.iter().any(|wanted| ontology.is_a(category, wanted)))
