@@ -39,6 +39,17 @@ impl Evidence {
         }
     }
 
+    /// Makes the confidence of each venue and calendar entry a mean over only so many of the photos.
+    pub(super) fn confine_context(&mut self, photos: usize) {
+        if (1..self.photos).contains(&photos) {
+            let factor = self.photos as f64 / photos as f64;
+            let is_context = |fact: &&mut Fact| fact.venue().is_some() || matches!(fact.about, About::Entry(_));
+            for fact in self.facts.iter_mut().filter(is_context) {
+                fact.descriptor.confidence = Confidence::new(fact.confidence() * factor);
+            }
+        }
+    }
+
     /// The candidate venues, each with its probability.
     pub fn venues(&self) -> impl Iterator<Item = (&Arc<Place>, f64)> {
         self.facts.iter().filter_map(|fact| Some((fact.venue()?, fact.confidence())))

@@ -45,6 +45,9 @@ impl Tag {
         let mut evidence =
             Evidence::pooled(members.iter().map(|&at| (clusters[at].shots.len(), &clusters[at].evidence)));
         evidence.span = span_of(clusters, &members);
+        // No map or calendar can be asked about a photo with no time and no position, so it counts against neither.
+        let asked = members.iter().map(|&at| &clusters[at]).filter(|it| it.span.is_some() || it.fix.is_some());
+        evidence.confine_context(asked.map(|cluster| cluster.shots.len()).sum());
         Self { kind, pin: members.iter().find_map(|&at| clusters[at].pin), clusters: members, evidence }
     }
 }

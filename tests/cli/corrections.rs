@@ -90,3 +90,18 @@ fn a_mistaken_correction_is_refused_and_not_kept() {
     }
     assert_eq!(scratch.run(&["correct", "export"]), "[]\n");
 }
+
+#[test]
+fn photos_with_no_time_cost_an_event_neither_its_title_nor_its_venue() {
+    let scratch = Scratch::with_sample();
+    let named = |photo: &str| ["label", "place"].map(|field| scratch.listed(photo)["events"][0][field].clone());
+    assert_eq!(named("IMG_0019.jpg"), ["Lighthouse exhibition", "Museu dos Faróis"]);
+    let scans: Vec<_> = (0..40).map(|number| format!("trip/photos/scan-{number}.jpg")).collect();
+    for scan in &scans {
+        scratch.photo(scan, Jpeg { model: Some("Scanner"), ..Jpeg::default() });
+    }
+    scratch.run(&["narrate"]);
+    let scans: Vec<_> = scans.iter().map(String::as_str).collect();
+    scratch.run(&[&["correct", "move", "--to", "IMG_0019.jpg"], &scans[..]].concat());
+    assert_eq!(named("scan-7.jpg"), ["Lighthouse exhibition", "Museu dos Faróis"]);
+}
