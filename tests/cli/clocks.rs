@@ -127,6 +127,19 @@ fn the_user_sets_a_clock_in_three_ways_and_can_take_it_back() {
 }
 
 #[test]
+fn the_time_that_a_photo_shows_is_local_whatever_zone_its_file_names() {
+    for domain in ["vacation", "auto"] {
+        let scratch = Scratch::new();
+        let jpeg = Jpeg { offset: Some("-04:00"), position: Some(north(0.0)), ..at("2024-06-01T06:00:00") };
+        scratch.photo("photos/tower.jpg", jpeg);
+        scratch.narrate(domain, &[]);
+        assert_eq!(scratch.listed("tower.jpg")["time"], "2024-06-01T12:00:00+02:00");
+        scratch.run(&["correct", "shows", "tower.jpg", "2024-06-01 12:10:00"]);
+        assert_eq!(scratch.listed("tower.jpg")["time"], "2024-06-01T12:10:00+02:00");
+    }
+}
+
+#[test]
 fn a_correction_stays_with_its_camera_when_another_of_the_model_turns_up() {
     let (scratch, times) = (Scratch::new(), moments(7, 6));
     roll(&scratch, "Camera", &times, 0, Records::Nothing);

@@ -3,6 +3,7 @@
 mod amendment;
 mod members;
 mod replay;
+mod rolls;
 
 pub use amendment::Amendment;
 pub(super) use replay::Replayed;

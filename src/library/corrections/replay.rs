@@ -1,21 +1,16 @@
 //! What all the corrections, taken in order, say about the captures.
 
-use super::{Action, Correction, Finder};
+use super::{Action, Correction, Finder, rolls::Rolls};
 use crate::{
     clocks::Anchor,
     graph::Record,
     library::captures::Captures,
-    model::{CameraTime, DeviceId, Shot, Term},
+    model::{DeviceId, Shot, Term},
     narrate::{Name, Pin, Pins, occasions::Home},
 };
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::TimeDelta;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-
-/// A correction of a clock holds on both sides of its photo until the device rests this long.
-const REST: TimeDelta = TimeDelta::days(14);
-/// A device in daily use is set right by itself or its owner within this.
-const FURTHEST: TimeDelta = TimeDelta::days(45);
 
 /// What to add to a capture's clock, and the pair of captures that says so if one does.
 type Shift = (TimeDelta, Option<(usize, usize)>);
@@ -61,7 +56,7 @@ impl Replayed {
         if corrections.is_empty() {
             return replayed;
         }
-        let finder = Finder::new(records);
+        let (finder, mut rolls) = (Finder::new(records), Rolls::new(captures));
         for correction in corrections {
             let groups = correction
                 .groups
@@ -70,15 +65,14 @@ impl Replayed {
                     group.iter().filter_map(|photo| Some(captures.capture_of[finder.find(photo)?])).collect_vec()
                 })
                 .collect_vec();
-            replayed.apply(correction, &groups, captures);
+            replayed.apply(correction, &groups, &mut rolls);
         }
         replayed
     }
 
-    fn apply(&mut self, correction: &Correction, groups: &[Vec<usize>], captures: &Captures) {
+    fn apply(&mut self, correction: &Correction, groups: &[Vec<usize>], rolls: &mut Rolls) {
         let first = groups.first().map_or(&[][..], Vec::as_slice);
         let layer = if correction.of_occasions { &mut self.occasions } else { &mut self.events };
-        let wall = |capture: usize| captures.photos[capture].camera_time.and_then(CameraTime::reading);
         match &correction.action {
             Action::Home(home) => self.homes.push(home.clone()),
             Action::Name { label, class } => {
@@ -105,35 +99,27 @@ impl Replayed {
                 }
             }
             Action::Offset { seconds } => {
-                first.iter().for_each(|&capture| self.shift(captures, capture, TimeDelta::seconds(*seconds), None))
+                first.iter().for_each(|&capture| self.shift(rolls.stretch(capture), TimeDelta::seconds(*seconds), None))
             }
             Action::Shows { time } => {
-                if let Some((&capture, wall)) = first.first().zip(first.first().copied().and_then(wall)) {
-                    self.shift(captures, capture, *time - wall, None);
+                if let Some(&capture) = first.first()
+                    && let Some(own) = rolls.local_time(capture)
+                {
+                    self.shift(rolls.stretch(capture), *time - own, None);
                 }
             }
             Action::Simultaneous => {
                 if let [a, b] = *first
-                    && let Some((from, to)) = wall(a).zip(wall(b))
+                    && let Some((from, to)) = rolls.local_time(a).zip(rolls.local_time(b))
                 {
-                    self.shift(captures, a, to + self.shift_of(b) - from, Some((a, b)));
+                    self.shift(rolls.stretch(a), to + self.shift_of(b) - from, Some((a, b)));
                 }
             }
         }
     }
 
-    /// Shifts the stretch of a device's photos around one of them.
-    fn shift(&mut self, captures: &Captures, anchor: usize, by: TimeDelta, pair: Option<(usize, usize)>) {
-        let wall = |capture: usize| captures.photos[capture].camera_time.and_then(CameraTime::reading);
-        let Some(middle) = wall(anchor) else { return };
-        let is_near = |time: &NaiveDateTime| (*time - middle).abs() <= FURTHEST;
-        let roll = (captures.devices.iter())
-            .positions(|device| *device == captures.devices[anchor])
-            .filter_map(|capture| Some((wall(capture).filter(is_near)?, capture)))
-            .sorted()
-            .collect_vec();
-        let stretch = roll.chunk_by(|a, b| b.0 - a.0 <= REST).find(|stretch| stretch.contains(&(middle, anchor)));
-        self.shifts.extend(stretch.into_iter().flatten().map(|(_, capture)| (*capture, (by, pair))));
+    fn shift(&mut self, captures: Vec<usize>, by: TimeDelta, pair: Option<(usize, usize)>) {
+        self.shifts.extend(captures.into_iter().map(|capture| (capture, (by, pair))));
     }
 
     /// What the user has added to a capture's clock.
