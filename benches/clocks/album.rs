@@ -6,12 +6,12 @@ use chrono::{Datelike, TimeDelta};
 use fastrand::Rng;
 use itertools::Itertools;
 use photolore::{
-    clocks::{Evidence, repair, settle_zones},
+    clocks::{Evidence, busy, repair, settle_zones},
     cluster::trust_positions,
     graph::{Access, Graph},
     library::Settings,
     media,
-    model::{Camera, CameraTime, DeviceId, Interval, Photo, Shot, Span},
+    model::{Camera, CameraTime, DeviceId, Interval, Photo, Shot},
     ontology::Ontology,
     sources::{Bucket, ContextKind, Importer, Need, gazetteer},
     vision::{Cache, Embedding, Model},
@@ -113,8 +113,8 @@ fn programme(library: &Path, frames: &[Frame]) -> Result<Vec<Interval>> {
     for calendar in Settings::load(library)?.contexts.iter().filter(|context| context.kind == ContextKind::Calendar) {
         importer.context(calendar, &Need::of(&shots))?;
     }
-    let span = Span::of(shots.iter().filter_map(|shot| shot.time)).context("no photo has a time")?;
-    Ok(Bucket::new(&graph, &ontology, &importer.datasets, None)?.schedule(span))
+    let bucket = Bucket::new(&graph, &ontology, &importer.datasets, None)?;
+    Ok(busy(&shots, |span| bucket.schedule(span)))
 }
 
 fn shift(photo: &mut Photo, seconds: i64) {

@@ -1,8 +1,10 @@
 //! Puts the photos of all devices on one timeline.
 
+mod busy;
 mod repair;
 mod stopped;
 mod zones;
 
+pub use busy::busy;
 pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair};
 pub use zones::settle_zones;

@@ -2,7 +2,7 @@
 
 use super::{
     grid::Grid,
-    roll::{HOUR, Mark},
+    roll::{HOUR, Mark, nearest},
 };
 use crate::model::Interval;
 
@@ -28,8 +28,9 @@ impl Programme {
         let (first, last) = (pool[0].wall - MARGIN, pool[pool.len() - 1].wall + MARGIN);
         let mut busy: Vec<(f64, f64)> = Vec::new();
         for entry in entries {
+            let zone = nearest(pool, entry.start.timestamp() as f64 + pool[0].offset).unwrap_or(&pool[0]);
             let [start, end] =
-                [entry.start, entry.end].map(|at| (at.timestamp() as f64 + pool[0].offset).clamp(first, last));
+                [entry.start, entry.end].map(|at| (at.timestamp() as f64 + zone.offset).clamp(first, last));
             match busy.last_mut() {
                 Some(open) if open.1 >= start => open.1 = open.1.max(end),
                 _ => busy.push((start, end)),
@@ -51,5 +52,29 @@ impl Programme {
                 [start, end].map(|at| (((at - wall - grid.first) / grid.step).ceil() as usize).min(grid.cells));
             sums[from..to].iter_mut().for_each(|sum| *sum += weight * self.gain);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::roll::DAY, *};
+    use chrono::{DateTime, TimeDelta};
+
+    #[test]
+    fn each_entry_is_put_on_the_wall_clock_of_its_own_day() {
+        let mark = |(day, hours): (f64, f64)| Mark {
+            shot: 0,
+            wall: day * DAY + 10.5 * HOUR,
+            offset: hours * HOUR,
+            is_zoned: true,
+            fix: None,
+            look: None,
+            light: None,
+        };
+        let pool = [(0.0, 2.0), (4.0, -4.0)].map(mark);
+        let entry = |hour| DateTime::UNIX_EPOCH + TimeDelta::hours(hour);
+        let entries = [8, 4 * 24 + 14].map(|hour| Interval { start: entry(hour), end: entry(hour + 1) });
+        let expected = [0.0, 4.0].map(|day| (day * DAY + 10.0 * HOUR, day * DAY + 11.0 * HOUR));
+        assert_eq!(Programme::new(&entries, &pool, &[1.0; 2]).busy, expected);
     }
 }

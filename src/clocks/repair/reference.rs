@@ -2,7 +2,7 @@
 
 use super::{
     Evidence,
-    roll::{DAY, HOUR, Mark},
+    roll::{DAY, HOUR, Mark, nearest},
     thinned,
 };
 use std::ops::Range;
@@ -53,12 +53,4 @@ impl Plausibility {
         let [awake, sunlit, scheduled] = [awake, sunlit, scheduled].map(|count| f64::from(count).sqrt());
         Self { daylight: AWAKE_AT_NIGHT * awake + SUNLIT_AT_NIGHT * sunlit, calendar: ON_SCHEDULE * scheduled }
     }
-}
-
-fn nearest<'m, 'a>(sorted: &'m [Mark<'a>], wall: f64) -> Option<&'m Mark<'a>> {
-    let after = sorted.partition_point(|mark| mark.wall < wall);
-    sorted[after.saturating_sub(1)..]
-        .iter()
-        .take(2)
-        .min_by(|a, b| (a.wall - wall).abs().total_cmp(&(b.wall - wall).abs()))
 }

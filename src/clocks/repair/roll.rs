@@ -49,6 +49,15 @@ impl Mark<'_> {
     }
 }
 
+/// The mark nearest to a wall time.
+pub fn nearest<'m, 'a>(sorted: &'m [Mark<'a>], wall: f64) -> Option<&'m Mark<'a>> {
+    let after = sorted.partition_point(|mark| mark.wall < wall);
+    sorted[after.saturating_sub(1)..]
+        .iter()
+        .take(2)
+        .min_by(|a, b| (a.wall - wall).abs().total_cmp(&(b.wall - wall).abs()))
+}
+
 /// A correction that needs no other clock.
 #[derive(Clone, Copy)]
 pub struct Known {
