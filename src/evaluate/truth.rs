@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use regex::{Regex, RegexBuilder};
 use std::{
     collections::HashMap,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 const FILE: [&str; 3] = ["file", "path", "sourcefile"];
@@ -15,7 +15,7 @@ const FILE: [&str; 3] = ["file", "path", "sourcefile"];
 pub struct Label {
     /// Its true sub-event.
     pub segment: Option<String>,
-    /// The local names of the classes that count as right, the best first.
+    /// The local names of the classes that count as right, in lower case, the best first.
     pub accept: Vec<String>,
     /// A pattern for the venue's name.
     pub venue: Option<Regex>,
@@ -50,9 +50,10 @@ impl Truth {
                 .into_iter()
                 .flat_map(|names| names.split('|'))
                 .map(|name| name.trim().to_lowercase())
+                .filter(|name| !name.is_empty())
                 .collect();
             labels.insert(
-                PathBuf::from(name.replace('\\', "/")),
+                Path::new(&name.replace('\\', "/")).components().filter(|part| *part != Component::CurDir).collect(),
                 Label {
                     segment: cell(segment).map(str::to_lowercase),
                     accept,
@@ -72,5 +73,20 @@ impl Truth {
     /// How many photos it labels.
     pub fn rows(&self) -> usize {
         self.0.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_may_be_named_as_exiftool_or_windows_names_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "SourceFile,accept\n./a/1.jpg,|Lunch\n.\\b\\1.jpg,Dinner\n").unwrap();
+        let truth = Truth::read(file.path()).unwrap();
+        let accepted = |path: &str| truth.of(Path::new(path)).map(|label| label.accept.join(" or "));
+        let found = ["/photos/a/1.jpg", "/photos/b/1.jpg", "/photos/c/1.jpg"].map(accepted);
+        assert_eq!(found, [Some("lunch".into()), Some("dinner".into()), None]);
     }
 }
