@@ -1,13 +1,13 @@
 //! Users' queries through photolore, beside stock Oxigraph on the same store.
 //!
-//! `cargo bench --bench queries -- LIBRARY` times twenty questions on a narrated library.
+//! `cargo bench --bench queries -- LIBRARY [WORDS]...` times twenty questions, or those with the words in their names.
 //! `cargo bench --bench queries -- --w3c MANIFEST` runs a W3C test manifest through both.
 
 mod w3c;
 
 use anyhow::{Context, Result, bail, ensure};
 use oxigraph::{model::Term, sparql::QueryResults};
-use photolore::graph::{Access, Graph, Metered, QueryOptions, evaluator, parse_query, run_query, terms};
+use photolore::graph::{Access, Graph, Metered, QueryOptions, evaluator, run_query, terms};
 use std::{
     path::Path,
     time::{Duration, Instant},
@@ -19,23 +19,24 @@ static ALLOCATOR: Metered<mimalloc::MiMalloc> = Metered(mimalloc::MiMalloc);
 type Engine = fn(&Graph, &str) -> Result<QueryResults<'static>>;
 
 const OURS: Engine = |graph, query| Ok(run_query(graph, query, &QueryOptions::default())?);
-const STOCK: Engine =
-    |graph, query| Ok(evaluator().for_query(parse_query(query)?).on_store(graph.store()).execute()?);
+const STOCK: Engine = |graph, query| {
+    let stock = terms::PREFIXES.iter().try_fold(evaluator(), |stock, (name, iri)| stock.with_prefix(*name, *iri))?;
+    Ok(stock.parse_query(query)?.on_store(graph.store()).execute()?)
+};
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match &arguments[..] {
         [flag, manifest] if flag == "--w3c" => w3c::run(Path::new(manifest)),
-        [library] => compare(&Graph::open(Path::new(library), Access::Read, || {})?),
+        [library, only @ ..] => compare(&Graph::open(Path::new(library), Access::Read, || {})?, only),
         [] => {
-            println!("queries: give a narrated library, or --w3c MANIFEST; docs/queries.md says how");
+            println!("queries: give a narrated library, or --w3c MANIFEST; docs/figures.md says how");
             Ok(())
         }
-        _ => bail!("give a library, or --w3c MANIFEST"),
     }
 }
 
-fn compare(graph: &Graph) -> Result<()> {
+fn compare(graph: &Graph, only: &[String]) -> Result<()> {
     let visits = "SELECT ?trip ?visit ?museum ?town (SUBSTR(STR(?start), 1, 10) AS ?day) {
         ?visit a vacation:MuseumVisit ; lore:subeventOf ?trip ; lore:occursAt/rdfs:label ?museum ; lore:townName ?town ;
             lore:localStart ?start . ?trip a lore:Trip } ORDER BY ?start";
@@ -50,6 +51,9 @@ fn compare(graph: &Graph) -> Result<()> {
     let mut ratios = Vec::new();
     for question in questions.split("\n\n").skip(1) {
         let name = question.lines().next().unwrap_or_default().trim_start_matches("# ");
+        if !only.is_empty() && !only.iter().any(|words| name.contains(words)) {
+            continue;
+        }
         let (mut best, mut spent, mut rows) = ([Duration::MAX; 2], Duration::ZERO, 0);
         // The two take turns, so that both meet the same caches and the same load.
         for round in 0..30 {

@@ -102,5 +102,7 @@ pub fn replace_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
     let mut file = fs::File::create(&scratch)?;
     file.write_all(content)?;
     file.sync_all()?;
-    fs::rename(scratch, path)
+    fs::rename(scratch, path)?;
+    // The new name is safe from a loss of power only once its folder is.
+    path.parent().into_iter().try_for_each(|folder| fs::File::open(folder)?.sync_all())
 }

@@ -73,7 +73,12 @@ pub fn part(whole: &NamedNode, name: impl std::fmt::Display) -> NamedNode {
 
 /// A score as a decimal of three places, which reads well and is the same on every processor.
 pub fn score(value: f64) -> Literal {
-    Literal::new_typed_literal(((value * 1000.0).round() / 1000.0 + 0.0).to_string(), xsd::DECIMAL)
+    Literal::new_typed_literal(thousandths(value).to_string(), xsd::DECIMAL)
+}
+
+/// The number that a [`score`] states.
+pub fn thousandths(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0 + 0.0
 }
 
 /// A time with its offset, in the form in which the store gives it back.

@@ -1,6 +1,6 @@
 //! Narrows a filter down through the store's indexes, so that a small question reads few events.
 
-use super::{EventFilter, Library, events::is_class};
+use super::{EventFilter, Library, plain};
 use crate::{
     graph::{
         Predicate,
@@ -32,7 +32,7 @@ impl Library {
             EventFilter { person: Some(name), .. } => self.linked("participant", "Person", name)?,
             EventFilter { class: Some(name), .. } => {
                 let classes = self.matching(rdfs::SUB_CLASS_OF, |_| true)?.into_iter().unique();
-                let named = classes.filter(|class| is_class(Term::new(class.as_str()).name(), name));
+                let named = classes.filter(|class| plain(Term::new(class.as_str()).name()) == plain(name));
                 named.map(|class| of_class(&class)).flatten_ok().try_collect()?
             }
             EventFilter { place: Some(name), .. } => self.located(name)?,

@@ -2,7 +2,7 @@
 
 use super::{
     Library,
-    pipeline::{Group, settle_own, settle_together},
+    group::{Group, settle_own, settle_together},
 };
 use crate::{
     cluster::Method,

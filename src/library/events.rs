@@ -1,6 +1,6 @@
 //! Events as they are read back from the graph.
 
-use super::Library;
+use super::{Library, plain};
 use crate::{
     graph::terms::core,
     model::{CORE, Term},
@@ -74,11 +74,6 @@ pub struct EventFilter {
     pub occasions: bool,
 }
 
-/// Whether a class's local name is what someone typed.
-pub(super) fn is_class(name: &str, typed: &str) -> bool {
-    name.eq_ignore_ascii_case(&typed.replace([' ', '-'], ""))
-}
-
 impl EventFilter {
     pub(super) fn accepts(&self, event: &EventView) -> bool {
         let day = |time: &Option<String>| time.as_ref()?.get(..10)?.parse::<NaiveDate>().ok();
@@ -91,7 +86,7 @@ impl EventFilter {
         let people = event.participants.iter().collect_vec();
         self.from.is_none_or(|from| day(&event.end).is_some_and(|end| end >= from))
             && self.to.is_none_or(|to| day(&event.start).is_some_and(|start| start <= to))
-            && self.class.as_ref().is_none_or(|class| event.types.iter().any(|name| is_class(name, class)))
+            && self.class.as_ref().is_none_or(|class| event.types.iter().any(|name| plain(name) == plain(class)))
             && (!self.occasions || event.is_occasion)
             && has(&self.place, &places)
             && has(&self.person, &people)

@@ -1,5 +1,6 @@
 //! The public API, which every front end calls.
 
+mod advice;
 mod aliases;
 mod cameras;
 mod candidates;
@@ -9,6 +10,7 @@ mod evaluation;
 mod events;
 mod explain;
 pub mod exports;
+mod forget;
 mod group;
 mod grouping;
 mod narration;
@@ -16,11 +18,14 @@ mod ontologies;
 mod photos;
 mod pipeline;
 pub mod query;
+mod regrouping;
 mod repairs;
+mod request;
 mod scan;
 mod settings;
 mod sight;
 mod stock;
+mod survey;
 mod telling;
 pub mod views;
 
@@ -30,9 +35,10 @@ pub use corrections::{Action, Amendment, Correction, PhotoRef};
 pub use evaluation::Evaluation;
 pub use events::{EventFilter, EventView};
 pub use explain::{AlternativeView, CheckView, Explanation, InquiryView, LegView};
-pub use narration::{Narration, Request};
+pub use narration::Narration;
 pub use ontologies::{OntologyReport, check_ontology};
 pub use photos::{EventLink, PhotoView};
+pub use request::Request;
 pub use scan::ScanSummary;
 pub use settings::Settings;
 pub use sight::Found;
@@ -85,6 +91,11 @@ impl Library {
     fn warn_all<'a>(&self, warnings: impl IntoIterator<Item = &'a String>) {
         warnings.into_iter().for_each(|warning| self.progress.warn(warning));
     }
+}
+
+/// A name as it is compared with what someone typed: in lower case, with no spaces or punctuation.
+fn plain(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>().to_lowercase()
 }
 
 /// The absolute path of something that the user named.

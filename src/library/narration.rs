@@ -1,41 +1,22 @@
 //! The main job: brings the whole story up to date.
 
 use super::{
-    Library, ScanSummary, Settings, resolve, resolve_gone,
+    Library, Request, ScanSummary, Settings,
     scan::UNREADABLE,
-    settings::{Declared, remember},
     stock::Stock,
     telling::{Teller, Told},
 };
 use crate::{
     graph::terms,
-    model::{Term, lore},
     ontology::Ontology,
-    sources::{Context, Importer, gazetteer, online, stamp},
+    sources::{Importer, gazetteer, online, stamp},
 };
-use anyhow::{Context as _, Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// Stands for the digest of the files when the next run must read them whatever it finds.
 const UNSURVEYED: &str = "-";
-
-/// What to add to a library before its story is told. The default adds nothing.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    /// Folders, files or metadata tables.
-    pub paths: Vec<PathBuf>,
-    /// The name or file of a domain, which says that the paths are one occasion of it; or `auto`.
-    pub domain: Option<String>,
-    /// Maps, calendars, tracks, weather files and source declarations.
-    pub contexts: Vec<PathBuf>,
-    /// Turns the image model on or off.
-    pub vision: Option<bool>,
-    /// A folder that holds the model, in place of the download.
-    pub model: Option<PathBuf>,
-    /// Whether online sources may be asked. It is never remembered.
-    pub online: bool,
-}
 
 /// What a run did.
 #[derive(Clone, Debug, Default)]
@@ -60,60 +41,6 @@ impl Library {
         narration
     }
 
-    /// Adds context files. They take effect at the next [`Library::narrate`].
-    pub fn add_contexts(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let mut settings = self.settings.clone();
-        add_contexts(&mut settings, paths)?;
-        Importer::files_of(&settings.ontology()?)?;
-        self.settings = settings;
-        self.settings.save(&self.folder)
-    }
-
-    /// Removes a context file, given by its path or its name. The next [`Library::narrate`] drops what came from it.
-    pub fn remove_context(&mut self, path: &Path) -> Result<()> {
-        let absolute = resolve_gone(path)?;
-        let removed = self
-            .settings
-            .contexts
-            .extract_if(.., |context| context.path == absolute || context.path.ends_with(path))
-            .count();
-        ensure!(
-            removed > 0,
-            "{} is not among the library's context files; see `photolore context list`",
-            path.display()
-        );
-        self.settings.save(&self.folder)
-    }
-
-    /// Checks a request and adds it to the settings.
-    fn accept(&mut self, request: &Request) -> Result<Ontology> {
-        let settings = &mut self.settings;
-        let mut paths: Vec<_> = request.paths.iter().map(|path| resolve(path)).try_collect()?;
-        remember(&mut settings.paths, paths.clone());
-        ensure!(
-            !settings.paths.is_empty() || !self.graph.store().is_empty()?,
-            "the library has no photos yet; name a folder of them"
-        );
-        add_contexts(settings, &request.contexts)?;
-        settings.model = request.model.as_deref().map(resolve).transpose()?.or(settings.model.take());
-        settings.vision = request.vision.unwrap_or(settings.vision || request.model.is_some());
-        let file = request.domain.as_deref().map(Path::new).filter(|path| path.is_file()).map(resolve).transpose()?;
-        remember(&mut settings.ontologies, file.clone());
-        let ontology = settings.ontology()?;
-        if let Some(domain) = &request.domain {
-            if paths.is_empty() {
-                paths.clone_from(&settings.paths);
-            }
-            settings.undeclare(&paths);
-            if !domain.eq_ignore_ascii_case("auto") {
-                let class = root_named(&ontology, domain, file.as_deref())?;
-                settings.occasions.push(Declared { paths, class: class.iri().to_owned() });
-            }
-        }
-        self.warn_all(&ontology.warnings);
-        Ok(ontology)
-    }
-
     fn update(&mut self, ontology: &Ontology, is_online: bool) -> Result<Narration> {
         let survey = self.survey(&self.settings.paths)?;
         let (files, knowledge) = (survey.digest(), self.knowledge(ontology, is_online)?);
@@ -132,7 +59,7 @@ impl Library {
         let told = self.tell(ontology, stock, (files, scan.missing), &knowledge, is_online)?;
         let credits = [online::OPENSTREETMAP, online::OPEN_METEO, online::WIKIDATA]
             .map(|credit| format!("{} ({}, {})", credit.text, credit.link, credit.licence));
-        let notes = credits.into_iter().filter(|_| is_online).chain(told.advice).collect();
+        let notes = credits.into_iter().filter(|_| is_online).chain(told.notes).collect();
         Ok(Narration { scan, retold: told.photos, notes })
     }
 
@@ -192,62 +119,4 @@ impl Library {
         let all = (program, contexts, documents, Importer::files_of(ontology)?, vision, model, is_online);
         Ok(blake3::hash(format!("{all:?}").as_bytes()).to_string())
     }
-}
-
-impl Settings {
-    /// The built-in ontologies with the user's, every constraint checked.
-    pub(super) fn ontology(&self) -> Result<Ontology> {
-        let declarations = self.contexts.iter().filter(|context| context.kind == crate::sources::ContextKind::Source);
-        let files = self.ontologies.iter().chain(declarations.map(|context| &context.path)).collect_vec();
-        if let Some(gone) = files.iter().find(|file| !file.exists()) {
-            anyhow::bail!(
-                "{} is gone; put it back, or drop it with `photolore ontology remove` or `photolore context remove`",
-                gone.display()
-            );
-        }
-        let ontology = Ontology::load(&files)?;
-        if !files.is_empty() {
-            ontology.check()?;
-        }
-        Ok(ontology)
-    }
-}
-
-fn add_contexts(settings: &mut Settings, paths: &[PathBuf]) -> Result<()> {
-    for path in paths {
-        let context = Context::recognise(path)?;
-        if context.kind == crate::sources::ContextKind::Source {
-            let ontology = Ontology::load(&[&context.path])?;
-            let is_own = |source: &Term| !source.iri().starts_with(crate::model::CORE);
-            ensure!(
-                ontology.instances(lore!("Source")).iter().any(is_own),
-                "{} declares no lore:Source; a domain goes with --domain",
-                path.display()
-            );
-        }
-        settings.contexts.retain(|old| old.path != context.path || old.kind == context.kind);
-        remember(&mut settings.contexts, [context]);
-    }
-    Ok(())
-}
-
-/// The occasion class that `--domain` names.
-pub(super) fn root_named(ontology: &Ontology, name: &str, file: Option<&Path>) -> Result<Term> {
-    if let Some(document) =
-        file.and_then(|file| ontology.documents.iter().find(|document| Path::new(&document.name) == file))
-    {
-        return ontology.root_of(document);
-    }
-    let plain = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>().to_lowercase();
-    let domains = ontology.domains();
-    let by_class = domains.iter().find(|(_, root)| plain(root.name()) == plain(name));
-    let found = by_class.or_else(|| {
-        domains.iter().find(|(document, root)| {
-            plain(document.short_name()) == plain(name) && ontology.root_of(document).is_ok_and(|own| own == *root)
-        })
-    });
-    let known = domains.iter().map(|(_, root)| heck::AsKebabCase(root.name()).to_string()).sorted().join(", ");
-    found
-        .map(|(_, root)| root.clone())
-        .with_context(|| format!("`{name}` is neither a file nor a domain; the domains are auto, {known}"))
 }

@@ -1,11 +1,12 @@
 //! From records to occasions that are ready to be told: times, positions, pictures and context.
 
-pub use super::group::{Group, settle_own, settle_together};
 use super::{
     Library,
     captures::Captures,
     corrections::Replayed,
+    group::{Group, settle_own, settle_together},
     grouping::{self, Plan},
+    regrouping,
     repairs::Repairer,
     sight::Sight,
 };
@@ -85,16 +86,7 @@ impl Library {
         self.progress.begin("Finding occasions", None);
         shop.importer.declared()?;
         let (plans, mut early) = shop.plans(declared.clone())?;
-        let mut domains = BTreeMap::new();
-        for root in plans.iter().filter(|plan| !plan.members.is_empty()).map(|plan| &plan.root).unique() {
-            let is_defined = root.as_ref().is_none_or(|root| ontology.ancestors(root).len() > 1);
-            ensure!(
-                is_defined,
-                "no ontology defines the occasion {}; name its file with --domain",
-                root.iter().map(Term::iri).join("")
-            );
-            domains.insert(root.clone(), Domain::compile(ontology, root.as_ref())?);
-        }
+        let domains = domains(ontology, &plans)?;
         self.progress.begin("Settling clocks and places", None);
         let kept = plans.iter().positions(|plan| !plan.members.is_empty()).collect_vec();
         let group = |&at: &usize| {
@@ -117,12 +109,7 @@ impl Library {
             .par_iter_mut()
             .zip(&kept)
             .for_each(|(group, plan)| settle_together(&mut group.shots, declared.contains(plan)));
-        self.progress.begin("Reading context", None);
-        let need = Need::of(groups.iter().flat_map(|group| &group.shots));
-        self.settings.contexts.iter().try_for_each(|context| shop.importer.context(context, &need))?;
-        shop.importer.online(shop.online, &need)?;
-        shop.importer.drop_unused()?;
-        self.warn_all(shop.importer.warnings.iter().unique());
+        shop.import(&Need::of(groups.iter().flat_map(|group| &group.shots)))?;
         let mut bucket = shop.bucket()?;
         if groups.first().is_some_and(|group| group.domain.root.is_none()) {
             // The last month takes their place, so that no occasion's number changes.
@@ -186,7 +173,33 @@ impl Library {
     }
 }
 
+/// The domain of each class of occasion that has captures.
+fn domains(ontology: &Ontology, plans: &[Plan]) -> Result<BTreeMap<Option<Term>, Domain>> {
+    let mut domains = BTreeMap::new();
+    for root in plans.iter().filter(|plan| !plan.members.is_empty()).map(|plan| &plan.root).unique() {
+        let is_defined = root.as_ref().is_none_or(|root| ontology.ancestors(root).len() > 1);
+        ensure!(
+            is_defined,
+            "no ontology defines the occasion {}; name its file with --domain",
+            root.iter().map(Term::iri).join("")
+        );
+        domains.insert(root.clone(), Domain::compile(ontology, root.as_ref())?);
+    }
+    Ok(domains)
+}
+
 impl<'a> Workshop<'a> {
+    /// Brings the context up to date with what the photos need.
+    fn import(&mut self, need: &Need) -> Result<()> {
+        let Self { library, importer, online, .. } = self;
+        library.progress.begin("Reading context", None);
+        library.settings.contexts.iter().try_for_each(|context| importer.context(context, need))?;
+        importer.online(*online, need)?;
+        importer.drop_unused()?;
+        library.warn_all(importer.warnings.iter().unique());
+        Ok(())
+    }
+
     /// A bucket of what has been imported so far.
     fn bucket(&self) -> Result<Bucket<'a>> {
         Bucket::new(&self.library.graph, self.ontology, &self.importer.datasets, self.online)
@@ -228,7 +241,7 @@ impl<'a> Workshop<'a> {
         }
         let mut bucket = self.bucket()?;
         grouping::add_found(&mut plans, &rest, ontology, corrections, &mut bucket);
-        grouping::add_corrected(&mut plans, &rest, ontology, captures, corrections, &mut bucket);
+        regrouping::add_corrected(&mut plans, &rest, ontology, captures, corrections, &mut bucket);
         Ok((plans, bucket))
     }
 }

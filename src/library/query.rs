@@ -4,13 +4,16 @@ pub use crate::graph::{Cancel, LONGEST_QUERY, Limits, QueryError, QueryOptions};
 
 use super::Library;
 use crate::{
-    export,
+    export::{
+        self,
+        rdf::{self, Syntax},
+    },
     graph::{named_queries, named_query, run_query},
 };
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use oxigraph::{
-    io::{RdfFormat, RdfSerializer},
+    model::GraphName,
     sparql::{
         QueryResults,
         results::{QueryResultsFormat, QueryResultsSerializer},
@@ -76,14 +79,10 @@ fn write(out: &mut dyn Write, results: QueryResults, media_type: &str) -> Result
             writer.finish()?;
         }
         QueryResults::Graph(triples) => {
-            let mut triples = triples.map(|triple| Ok(triple.map_err(QueryError::from)?));
-            match RdfFormat::from_media_type(media_type).with_context(unfit)? {
-                RdfFormat::Turtle => export::turtle(out, triples)?,
-                format => {
-                    let mut writer = RdfSerializer::from_format(format).for_writer(out);
-                    triples.try_for_each(|triple| anyhow::Ok(writer.serialize_triple(&triple?)?))?;
-                    writer.finish()?;
-                }
+            let triples = triples.map(|triple| Ok(triple.map_err(QueryError::from)?));
+            match media_type.parse().with_context(unfit)? {
+                Syntax::Turtle => export::turtle(out, triples)?,
+                syntax => rdf::write(out, syntax, triples.map_ok(|triple| triple.in_graph(GraphName::DefaultGraph)))?,
             }
         }
     }

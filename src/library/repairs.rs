@@ -3,7 +3,7 @@
 use super::{corrections::Replayed, group::Group};
 use crate::{
     clocks::{self, Anchor, Clock},
-    model::{DeviceId, Interval, Span, ZoneSource},
+    model::{DeviceId, Interval},
     sources::{Bucket, Tracks, gazetteer},
 };
 use anyhow::Result;
@@ -31,7 +31,8 @@ impl Repairer<'_> {
     pub fn repair(&self, groups: &mut [Group], cache: &Path) -> Result<()> {
         let old: Cache = fs::read(cache).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
         let repair = |group: &mut Group| {
-            let (busy, anchors) = (self.busy(group), self.corrections.anchors(&group.members, &group.shots));
+            let busy = clocks::busy(&group.shots, |span| self.bucket.schedule(span));
+            let anchors = self.corrections.anchors(&group.members, &group.shots);
             let digest = *group.digest(&format!("{} {busy:?} {anchors:?}", self.knowledge))?.as_bytes();
             let known = old.get(&digest).and_then(|kept| kept.iter().map(restored).collect());
             let clocks = known.unwrap_or_else(|| self.search(group, &busy, &anchors));
@@ -44,13 +45,6 @@ impl Repairer<'_> {
             save(&new, cache).ok();
         }
         Ok(())
-    }
-
-    /// The calendar's entries, on the timeline of the shots whose zone is known if there are any.
-    fn busy(&self, group: &Group) -> Vec<Interval> {
-        let times = || group.shots.iter().filter_map(|shot| shot.time);
-        let span = Span::of(times().filter(|time| time.zone != ZoneSource::Unknown)).or_else(|| Span::of(times()));
-        span.map(|span| self.bucket.schedule(span)).unwrap_or_default()
     }
 
     fn search(&self, group: &Group, busy: &[Interval], anchors: &[Anchor]) -> Vec<Clock> {

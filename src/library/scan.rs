@@ -1,11 +1,12 @@
-//! Reads new and changed files into the graph, follows moves, and forgets on request.
+//! Reads new and changed files into the graph, and follows moves.
 
 use super::{
     Library,
     captures::Captures,
-    group, resolve, resolve_gone,
+    group, resolve,
     settings::remember,
     stock::{AT_ONCE, Stock},
+    survey::Survey,
 };
 use crate::{
     graph::{File, Record, Settled},
@@ -13,7 +14,7 @@ use crate::{
     model::{Photo, TimeSource},
     sources::stamp,
 };
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,32 +41,6 @@ pub struct ScanSummary {
     pub skipped: BTreeMap<String, usize>,
 }
 
-/// What lies under some paths.
-#[derive(Default)]
-pub(super) struct Survey {
-    roots: Vec<PathBuf>,
-    entries: Vec<Entry>,
-    tables: Vec<PathBuf>,
-    skipped: BTreeMap<String, usize>,
-}
-
-impl Survey {
-    /// Changes whenever a scan would find something to do.
-    pub fn digest(&self) -> String {
-        let mut hasher = blake3::Hasher::new();
-        for entry in &self.entries {
-            hasher.update(entry.path.as_os_str().as_encoded_bytes()).update(&entry.stamp.to_le_bytes());
-        }
-        hasher.update(format!("{:?}", self.tables.iter().map(|table| (table, stamp(table))).collect_vec()).as_bytes());
-        hasher.finalize().to_string()
-    }
-
-    /// The summary of a scan that had nothing to do.
-    pub fn unchanged(self) -> ScanSummary {
-        ScanSummary { unchanged: self.entries.len(), skipped: self.skipped, ..ScanSummary::default() }
-    }
-}
-
 impl Library {
     /// Reads folders, files and metadata tables into the graph, and remembers them.
     pub fn scan(&mut self, paths: &[PathBuf]) -> Result<ScanSummary> {
@@ -79,86 +54,18 @@ impl Library {
         Ok(summary)
     }
 
-    /// Removes from the library the photos under some paths, or those whose files are gone. No file is touched.
-    /// Returns how many files were forgotten.
-    pub fn forget(&mut self, paths: &[PathBuf], only_missing: bool) -> Result<usize> {
-        let paths: Vec<_> = paths.iter().map(|path| resolve_gone(path)).try_collect()?;
-        let is_named = |path: &Path| paths.iter().any(|root| path.starts_with(root));
-        let is_forgotten = |file: &File| {
-            let origin = file.table.as_ref().unwrap_or(&file.path);
-            (paths.is_empty() || is_named(origin) || is_named(&file.path)) && !(only_missing && origin.exists())
-        };
-        let mut stock = Stock::load(&self.graph)?;
-        let is_told = stock.records().iter().any(|record| record.settled.event.is_some());
-        let touched = stock.records().iter().positions(|record| record.files.iter().any(is_forgotten)).collect_vec();
-        let count =
-            touched.into_iter().map(|at| stock.edit(at).files.extract_if(.., |file| is_forgotten(file)).count()).sum();
-        let known = self.settings.paths.len();
-        self.settings.paths.retain(|path| !is_forgotten(&File { path: path.clone(), stamp: 0, table: None }));
-        ensure!(
-            count > 0 || only_missing || known > self.settings.paths.len(),
-            "the library has nothing under {}",
-            paths.iter().map(|path| path.display()).join(", ")
-        );
-        if !only_missing {
-            self.settings.undeclare(&paths);
-            // Otherwise the next scan of the folder above would bring them back.
-            let inner = paths
-                .iter()
-                .filter(|path| path.exists() && self.settings.paths.iter().any(|root| path.starts_with(root)));
-            remember(&mut self.settings.forgotten, inner.cloned().collect_vec());
-        }
-        self.settings.save(&self.folder)?;
-        stock.tidy();
-        stock.now.tables.clear();
-        self.drop_aliases(stock.records())?;
-        self.store_settled(stock)?;
-        if is_told {
-            self.retell()?;
-        }
-        Ok(count)
-    }
-
-    pub(super) fn survey(&self, paths: &[PathBuf]) -> Result<Survey> {
-        self.progress.begin("Looking for photos", None);
-        let mut survey = Survey { roots: paths.to_vec(), ..Survey::default() };
-        for path in paths {
-            if !path.exists() {
-                self.progress.warn(&format!("{} is not there; its photos stay in the library", path.display()));
-            } else if media::is_table(path) {
-                survey.tables.push(path.clone());
-            } else if !paths
-                .iter()
-                .any(|outer| outer != path && path.starts_with(outer) && !self.is_forgotten(path, outer))
-            {
-                let mut listing = media::walk(path)?;
-                self.warn_all(&listing.warnings);
-                listing.entries.retain(|entry| !self.is_forgotten(&entry.path, path));
-                survey.entries.extend(listing.entries);
-                listing
-                    .skipped
-                    .into_iter()
-                    .for_each(|(reason, count)| *survey.skipped.entry(reason.to_string()).or_default() += count);
-            }
-        }
-        Ok(survey)
-    }
-
-    /// A forgotten path is passed over unless it is itself named.
-    fn is_forgotten(&self, path: &Path, root: &Path) -> bool {
-        self.settings.forgotten.iter().any(|forgotten| path.starts_with(forgotten) && !root.starts_with(forgotten))
-    }
-
     /// Reads what is new into the records.
     pub(super) fn read(&mut self, survey: Survey, stock: &mut Stock) -> Result<ScanSummary> {
         let records = stock.records();
         let files = records.iter().enumerate().flat_map(|(at, record)| record.files.iter().map(move |file| (at, file)));
-        let known: FxHashMap<&OsStr, (usize, &File)> = files.map(|found| (found.1.path.as_os_str(), found)).collect();
+        let (known, present): (FxHashMap<&OsStr, (usize, &File)>, FxHashSet<&OsStr>) = rayon::join(
+            || files.map(|found| (found.1.path.as_os_str(), found)).collect_vec().into_iter().collect(),
+            || survey.entries.iter().map(|entry| entry.path.as_os_str()).collect(),
+        );
         let is_current = |entry: &&Entry| {
             known.get(entry.path.as_os_str()).is_some_and(|(_, file)| file.stamp == entry.stamp && file.table.is_none())
         };
-        let present: FxHashSet<&OsStr> = survey.entries.iter().map(|entry| entry.path.as_os_str()).collect();
-        let (unchanged, wanted): (Vec<&Entry>, Vec<&Entry>) = survey.entries.iter().partition(is_current);
+        let (unchanged, wanted): (Vec<&Entry>, Vec<&Entry>) = survey.entries.par_iter().partition(is_current);
         let mut summary =
             ScanSummary { unchanged: unchanged.len(), skipped: survey.skipped.clone(), ..ScanSummary::default() };
         let mut found = self.read_entries(&wanted, &mut summary);
@@ -200,7 +107,7 @@ impl Library {
                 && !present.contains(file.path.as_os_str())
                 && survey.roots.iter().any(|root| file.path.starts_with(root))
         };
-        summary.missing = stock.records().iter().flat_map(|record| &record.files).filter(is_missing).count();
+        summary.missing = stock.records().par_iter().flat_map_iter(|record| &record.files).filter(is_missing).count();
         Ok(summary)
     }
 
@@ -214,7 +121,7 @@ impl Library {
         let has_moved = |file: &mut File| file.table.is_none() && !file.path.exists() && !self.is_offline(&file.path);
         let (known, mut moved) = (stock.records().len(), Vec::new());
         stock.now.records.reserve_exact(found.len());
-        found.sort_by_cached_key(|(photo, _)| photo.id);
+        found.par_sort_by_cached_key(|(photo, _)| photo.id);
         for (id, copies) in &found.into_iter().chunk_by(|(photo, _)| photo.id) {
             let (photos, mut files): (Vec<_>, Vec<_>) = copies.unzip();
             let best = photos.into_iter().max_by(|a, b| richness(a).cmp(&richness(b)).then(b.path.cmp(&a.path)));
@@ -268,7 +175,7 @@ impl Library {
     }
 
     /// Gives a time and a position to the records that no story has settled, and stores what differs.
-    fn store_settled(&self, mut stock: Stock) -> Result<()> {
+    pub(super) fn store_settled(&self, mut stock: Stock) -> Result<()> {
         if stock.is_stored() {
             return Ok(());
         }

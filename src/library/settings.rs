@@ -1,7 +1,11 @@
 //! What a library remembers between runs.
 
-use crate::{graph::replace_file, sources::Context};
-use anyhow::{Context as _, Result};
+use crate::{
+    graph::replace_file,
+    ontology::Ontology,
+    sources::{Context, ContextKind},
+};
+use anyhow::{Context as _, Result, bail};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
@@ -46,6 +50,23 @@ impl Settings {
 
     pub(super) fn save(&self, library: &Path) -> Result<()> {
         save(&library.join("settings.json"), self)
+    }
+
+    /// The built-in ontologies with the user's, every constraint checked.
+    pub(super) fn ontology(&self) -> Result<Ontology> {
+        let declarations = self.contexts.iter().filter(|context| context.kind == ContextKind::Source);
+        let files = self.ontologies.iter().chain(declarations.map(|context| &context.path)).collect_vec();
+        if let Some(gone) = files.iter().find(|file| !file.exists()) {
+            bail!(
+                "{} is gone; put it back, or drop it with `photolore ontology remove` or `photolore context remove`",
+                gone.display()
+            );
+        }
+        let ontology = Ontology::load(&files)?;
+        if !files.is_empty() {
+            ontology.check()?;
+        }
+        Ok(ontology)
     }
 
     /// Takes paths out of whatever occasion they were in.

@@ -84,7 +84,7 @@ impl Stock {
             }
             !record.files.is_empty()
         });
-        self.now.records.sort_by_cached_key(|record| record.photo.id);
+        self.now.records.par_sort_by_cached_key(|record| record.photo.id);
     }
 
     /// A writer for these records. The story no longer matches them, whatever files the next run finds.

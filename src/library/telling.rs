@@ -1,11 +1,12 @@
 //! Tells and stores the story of each occasion and each month of ordinary days, unless it is stored already.
 
-use super::{Library, cameras::record_cameras, captures::Captures, pipeline::Group, stock::Stock};
+use super::{Library, advice::Wants, cameras::record_cameras, captures::Captures, group::Group, stock::Stock};
 use crate::{
     graph::{Record, Section, Sections, Settled, Writer},
-    model::{Span, Term, lore},
-    narrate::{Event, Setting, Story, narrate, occasion_iri, record},
+    model::Span,
+    narrate::{Setting, Story, narrate, occasion_iri, record},
     ontology::Ontology,
+    pages::counted,
     sources::Bucket,
 };
 use anyhow::Result;
@@ -29,8 +30,8 @@ pub struct Teller<'a> {
 pub struct Told {
     /// The photos whose events were inferred in this run.
     pub photos: usize,
-    /// Which missing source would help most. It takes the whole library to tell.
-    pub advice: Option<String>,
+    /// What the story leaves out, and which missing source would help most.
+    pub notes: Vec<String>,
 }
 
 impl Teller<'_> {
@@ -79,8 +80,17 @@ impl Teller<'_> {
         }
         stock.settle(captures.versions(), writer)?;
         sections.close(writer, |gone| library.aliases(witnesses, gone))?;
-        let advice = wants.advice(ontology, bucket, library.settings.vision);
-        Ok(Told { photos, advice: advice.filter(|_| photos == captures.photos.len()) })
+        // It takes the whole library to tell which source would help most.
+        let advice =
+            wants.advice(ontology, bucket, library.settings.vision).filter(|_| photos == captures.photos.len());
+        let unsorted = captures.records.iter().filter(|&&at| stock.records()[at].settled.event.is_none()).count();
+        let left_out = (unsorted > 0).then(|| {
+            format!(
+                "In no event, for want of a date: {}. `photolore query undated` lists them.",
+                counted(unsorted, "photo")
+            )
+        });
+        Ok(Told { photos, notes: left_out.into_iter().chain(advice).collect() })
     }
 
     /// How each group stands to the occasion around it and to those inside it.
@@ -127,45 +137,5 @@ impl Teller<'_> {
             }
         }
         (section, settled)
-    }
-}
-
-/// How many photos each kind of source could say more about.
-#[derive(Default)]
-struct Wants {
-    unplaced: usize,
-    unnamed: usize,
-    untagged: usize,
-}
-
-impl Wants {
-    fn count(&mut self, group: &Group, story: &Story) {
-        for event in story.roots.iter().flat_map(Event::walk) {
-            let (located, size) =
-                (event.shots.iter().filter(|&&shot| group.shots[shot].located.is_some()).count(), event.shots.len());
-            let is_vague =
-                event.tag.as_ref().is_none_or(|tag| tag.confidence < 0.5) || event.class == *lore!("Miscellaneous");
-            self.unplaced += if event.span.is_some() { size - located } else { 0 };
-            self.unnamed += if event.tag.as_ref().is_some_and(|tag| tag.venue.is_none()) { located } else { 0 };
-            self.untagged += if is_vague && group.domain.root.is_some() { size } else { 0 };
-        }
-    }
-
-    fn advice(&self, ontology: &Ontology, bucket: &Bucket, has_vision: bool) -> Option<String> {
-        let missing = [
-            (lore!("Map"), self.unnamed, "have a position and no venue"),
-            (lore!("Track"), self.unplaced, "have no position"),
-            (lore!("ImageModel"), if has_vision { 0 } else { self.untagged }, "have no certain event"),
-            (lore!("Calendar"), self.untagged, "have no certain event"),
-        ];
-        // A track is something that few people have, so it must promise more.
-        let promise =
-            |(source, photos, _): &(&Term, usize, &str)| if *source == lore!("Track") { photos / 3 } else { *photos };
-        let (source, photos, lack) = missing
-            .into_iter()
-            .rev()
-            .filter(|(source, photos, _)| *photos > 1 && !bucket.has(source))
-            .max_by_key(promise)?;
-        Some(format!("{photos} photos {lack}: {}.", ontology.values(source, lore!("advice")).next()?))
     }
 }

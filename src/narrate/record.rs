@@ -4,9 +4,9 @@ use super::{Cluster, Event, Occasion, Story, Tagging, occasions::legs, relations
 use crate::{
     graph::{
         Quads, Record, Statements,
-        terms::{self, AS_WKT, DERIVED_FROM, HAS_GEOMETRY, HYPOTHESES, iri, minted, part, score},
+        terms::{self, AS_WKT, DERIVED_FROM, HAS_GEOMETRY, HYPOTHESES, iri, minted, part, score, thousandths},
     },
-    model::{Descriptor, Fact, Place, Span, Value, lore},
+    model::{self, Descriptor, Fact, Place, Span, Value, lore},
 };
 use itertools::Itertools;
 use oxigraph::model::{Literal, NamedNode, Term, vocab::rdf};
@@ -233,21 +233,16 @@ impl Recorder<'_> {
         let mut nodes = Vec::new();
         for fact in cluster.evidence.facts.iter().chain(&concepts).filter(is_kept) {
             let coverage =
-                cluster.coverage.iter().find(|(kind, _)| *kind == fact.descriptor.kind).map(|(_, share)| score(*share));
-            let subject = fact.about.id().filter(|_| fact.venue().is_none()).map(iri);
+                cluster.coverage.iter().find(|(kind, _)| *kind == fact.descriptor.kind).map(|(_, share)| *share);
+            let subject = fact.about.id().filter(|_| fact.venue().is_none());
             fact.venue().map(|place| self.place(place));
             // Clusters in one town, or under one sky, share the descriptor that says so.
-            let key = format!(
-                "{:?} {} {} {coverage:?} {subject:?} {}",
-                fact.descriptor.kind,
-                value(&fact.descriptor.value),
-                score(fact.confidence()),
-                fact.descriptor.source
-            );
-            let node = minted("descriptor", key);
+            let node = descriptor_iri(&fact.descriptor, coverage, subject);
             self.out.shared.entry(node.clone()).or_insert_with(|| {
                 let mut quads = Quads::default();
-                described(&mut quads.about(&node), &fact.descriptor).each("coverage", coverage).each("about", subject);
+                described(&mut quads.about(&node), &fact.descriptor)
+                    .each("coverage", coverage.map(score))
+                    .each("about", subject.map(iri));
                 quads
             });
             nodes.push(node);
@@ -303,6 +298,25 @@ impl Recorder<'_> {
     }
 }
 
+/// An IRI from all that is stated of a descriptor, with its numbers as they are rounded.
+fn descriptor_iri(descriptor: &Descriptor, coverage: Option<f64>, subject: Option<&model::Term>) -> NamedNode {
+    let Descriptor { kind, value, confidence, source } = descriptor;
+    let (sort, text, number) = match value {
+        Value::Term(term) => ("term", term.iri(), None),
+        Value::Text(text) => ("text", &**text, None),
+        Value::Number(number) => ("number", "", Some(tenths(*number))),
+    };
+    let mut key = [kind.iri(), source.iri(), subject.map_or("", model::Term::iri), sort, text].join(" ").into_bytes();
+    for number in [number, Some(confidence.get()), coverage] {
+        key.extend(number.map_or(f64::INFINITY, thousandths).to_le_bytes());
+    }
+    minted("descriptor", key)
+}
+
+fn tenths(number: f64) -> f64 {
+    (number * 10.0).round() / 10.0
+}
+
 /// Degrees to about a tenth of a metre.
 fn rounded(degrees: f64) -> f64 {
     (degrees * 1e6).round() / 1e6
@@ -319,7 +333,7 @@ fn timed<'s, 'q>(about: &'s mut Statements<'q>, span: Span) -> &'s mut Statement
 fn value(value: &Value) -> Term {
     match value {
         Value::Term(term) => iri(term).into(),
-        Value::Number(number) => score((number * 10.0).round() / 10.0).into(),
+        Value::Number(number) => score(tenths(*number)).into(),
         Value::Text(text) => Literal::from(&**text).into(),
     }
 }

@@ -11,33 +11,44 @@ use oxigraph::{
     sparql::SparqlEvaluator,
     store::Store,
 };
+use rustc_hash::FxHashSet;
 use spargeo::GEOSPARQL_EXTENSION_FUNCTIONS;
 use strum::VariantArray;
 
 /// An evaluator with the GeoSPARQL functions. It has no HTTP client, so `SERVICE` reaches nothing.
 pub fn evaluator() -> SparqlEvaluator {
-    GEOSPARQL_EXTENSION_FUNCTIONS
-        .into_iter()
-        .fold(SparqlEvaluator::new(), |evaluator, (name, function)| {
-            evaluator.with_custom_function(name.into(), function)
-        })
-        .with_custom_function(core("point"), point)
+    plain_functions()
+        .fold(SparqlEvaluator::new(), |evaluator, (name, function)| evaluator.with_custom_function(name, function))
 }
 
-/// The same with the functions on time, some of which read the store.
-pub(super) fn evaluator_for(store: &Store) -> SparqlEvaluator {
-    let evaluator = evaluator().with_custom_function(internal("difference"), times::difference);
-    Allen::VARIANTS.iter().fold(evaluator, |evaluator, &relation| {
-        let store = store.clone();
-        let function = move |arguments: &[Term]| times::relate(&store, relation, arguments);
-        evaluator.with_custom_function(times::function_name(relation), function)
-    })
+type Function = fn(&[Term]) -> Option<Term>;
+
+/// The functions that do not read the store.
+fn plain_functions() -> impl Iterator<Item = (NamedNode, Function)> {
+    let spatial = GEOSPARQL_EXTENSION_FUNCTIONS.into_iter().map(|(name, function)| (name.into_owned(), function));
+    spatial.chain([(core("point"), point as Function)])
+}
+
+/// An evaluator with some of those, or of the functions on time. Defining them all would slow a small query.
+pub(super) fn evaluator_for(store: &Store, called: &FxHashSet<NamedNode>) -> SparqlEvaluator {
+    let mut evaluator = SparqlEvaluator::new();
+    for name in called {
+        let is_relation = |relation: &&Allen| times::function_name(**relation) == *name;
+        evaluator = if let Some((_, function)) = plain_functions().find(|(known, _)| known == name) {
+            evaluator.with_custom_function(name.clone(), function)
+        } else if let Some(&relation) = Allen::VARIANTS.iter().find(is_relation) {
+            let store = store.clone();
+            evaluator.with_custom_function(name.clone(), move |arguments| times::relate(&store, relation, arguments))
+        } else {
+            evaluator
+        };
+    }
+    evaluator.with_custom_function(internal("difference"), times::difference)
 }
 
 /// The functions that a query may call besides those of SPARQL 1.1.
 pub fn function_names() -> Vec<NamedNode> {
-    let spatial = GEOSPARQL_EXTENSION_FUNCTIONS.into_iter().map(|(name, _)| name.into_owned());
-    spatial.chain([core("point")]).chain(Allen::VARIANTS.iter().copied().map(times::function_name)).collect()
+    plain_functions().map(|(name, _)| name).chain(Allen::VARIANTS.iter().copied().map(times::function_name)).collect()
 }
 
 /// The geometry at a latitude and longitude, which is all that a photo has.

@@ -9,6 +9,7 @@ use super::{
 };
 use anyhow::{Context, Result, ensure};
 use oxigraph::model::{Literal, NamedNode, Variable};
+use rustc_hash::FxHashSet;
 use spargebra::{
     Query,
     algebra::{AggregateFunction, QueryDataset},
@@ -23,6 +24,8 @@ pub struct Rewritten {
     /// The order in which to put its rows afterwards.
     pub order: Option<Order>,
     pub has_path: bool,
+    /// The extension functions that it calls.
+    pub called: FxHashSet<NamedNode>,
 }
 
 pub fn rewrite(graph: &Graph, text: &str, options: &QueryOptions, watch: &Watch) -> Result<Rewritten> {
@@ -49,13 +52,19 @@ pub fn rewrite(graph: &Graph, text: &str, options: &QueryOptions, watch: &Watch)
         has_path |= matches!(part, GraphPattern::Path { .. });
         conform(part);
     });
+    let mut called = FxHashSet::default();
+    tree::each_expression(&mut pattern, &mut |expression| {
+        if let Expression::FunctionCall(Function::Custom(name), _) = expression {
+            called.insert(name.clone());
+        }
+    });
     let order = if is_select { Order::take(&mut pattern) } else { None };
     let mut pattern = plan::plan(graph, dataset.as_ref(), &pattern, wanted, watch);
     times::compare_all_times(&mut pattern);
     watch::add_checkpoints(&mut pattern);
     tree::each_expression(&mut pattern, &mut balance);
     *written = (&pattern).into();
-    Ok(Rewritten { query, order, has_path })
+    Ok(Rewritten { query, order, has_path, called })
 }
 
 fn iris(texts: &[String]) -> Result<Vec<NamedNode>> {

@@ -48,9 +48,9 @@ fn start(
     options: &QueryOptions,
     watch: &Watch,
 ) -> Result<(QueryResults<'static>, Option<Warden>), QueryError> {
-    let Rewritten { query, order, has_path } =
+    let Rewritten { query, order, has_path, called } =
         rewrite(graph, text, options, watch).map_err(|error| QueryError::Invalid(format!("{error:#}")))?;
-    let mut evaluator = watch.install(functions::evaluator_for(graph.store()));
+    let mut evaluator = watch.install(functions::evaluator_for(graph.store(), &called));
     if options.online {
         let timeout = options.limits.time.unwrap_or(SERVICE_TIMEOUT);
         evaluator = evaluator.with_default_service_handler(Services { timeout });

@@ -4,7 +4,7 @@ use super::Galleries;
 use crate::{
     contextualize::{Distance, Matcher},
     evaluate::matching,
-    library::{Library, pipeline::Group},
+    library::{Library, group::Group},
     narrate::narrate,
 };
 use anyhow::{Context, Result, ensure};

@@ -10,7 +10,7 @@ pub use enrich::{AddedView, Enriched, MatchView};
 pub use measures::MatchingEvaluation;
 pub use seeded::Seeded;
 
-use super::{Library, pipeline::Group};
+use super::{Library, group::Group};
 use crate::{
     contextualize::{Collection, matched},
     graph::{

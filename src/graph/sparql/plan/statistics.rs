@@ -1,6 +1,6 @@
 //! How many statements match a triple pattern. The indexes are sampled, so nothing on disk can go stale.
 
-use super::super::tree::hidden;
+use super::{super::tree::hidden, scope};
 use crate::graph::{Graph, terms};
 use oxigraph::{
     model::{Term, Variable, vocab::rdf},
@@ -125,7 +125,7 @@ impl<'a> Statistics<'a> {
         let (key, kept) = ((pattern, most), self.kept.filter(|_| is_general));
         let known = kept.and_then(|kept| kept.lock().0.get(&key).copied());
         known.or_else(|| self.heads.borrow().get(&key).copied()).unwrap_or_else(|| {
-            let head = self.count(GraphPattern::slice(key.0.clone(), 0, Some(most)));
+            let head = self.count(&key.0, Some(most));
             match kept.filter(|_| head.rows > 0.0) {
                 Some(kept) => kept.lock().0.insert(key, head),
                 None => self.heads.borrow_mut().insert(key, head),
@@ -172,11 +172,13 @@ impl<'a> Statistics<'a> {
         let key = Expression::if_cond(is_type, hidden("o").into(), hidden("p").into());
         let mut seen = FxHashMap::default();
         let (mut types, mut rarest) = (0.0, None);
-        for row in self.tally(GraphPattern::extend(sample, hidden("key"), key), vec![hidden("p"), hidden("key")]) {
-            let (Some(Term::NamedNode(predicate)), Some(Term::NamedNode(key))) = (row.get(3), row.get(4)) else {
+        for row in
+            self.tally(GraphPattern::extend(sample, hidden("key"), key), &["s"], vec![hidden("p"), hidden("key")])
+        {
+            let (Some(Term::NamedNode(predicate)), Some(Term::NamedNode(key))) = (row.get(2), row.get(3)) else {
                 continue;
             };
-            let Counts { rows, subjects, .. } = Self::read(&row);
+            let [rows, subjects] = [0, 1].map(|at| number(&row, at).unwrap_or(MANY));
             let is_class = predicate != key;
             types += if is_class { rows } else { 0.0 };
             if subjects >= COMMON && rarest.as_ref().is_none_or(|(least, _)| rows < *least) {
@@ -188,39 +190,40 @@ impl<'a> Statistics<'a> {
         seen.insert(rdf::TYPE.into_owned().into(), (types, types));
         // Counting the rarest of the common patterns is the cheapest way to learn what share the sample is.
         let (sampled, pattern) = rarest?;
-        Some(Census { seen, scale: self.count(pattern).rows / sampled })
+        Some(Census { seen, scale: self.count(&pattern, None).rows / sampled })
     }
 
-    fn count(&self, pattern: GraphPattern) -> Counts {
-        let unknown = Counts { rows: MANY, subjects: MANY, objects: MANY };
-        self.tally(pattern, Vec::new()).first().map_or(unknown, Self::read)
+    /// Counts the first statements of a triple pattern, or all. Their ends are told apart only if both are free.
+    fn count(&self, pattern: &GraphPattern, most: Option<usize>) -> Counts {
+        let variables = scope::used(pattern);
+        let [has_subjects, has_objects] = ["s", "o"].map(|end| variables.contains(&hidden(end)));
+        let ends: &[_] = if has_subjects && has_objects && most.is_some() { &["s", "o"] } else { &[] };
+        let found = self.tally(GraphPattern::slice(pattern.clone(), 0, most), ends, Vec::new());
+        let number = |at: usize| number(found.first()?, at);
+        let rows = number(0).unwrap_or(MANY);
+        let distinct = |at, is_free| number(at).unwrap_or(if is_free { rows } else { 0.0 });
+        Counts { rows, subjects: distinct(1, has_subjects), objects: distinct(2, has_objects) }
     }
 
-    fn read(row: &QuerySolution) -> Counts {
-        let number = |at: usize| row.get(at).and_then(|term| terms::text(term).parse().ok());
-        let [rows, subjects, objects] = [0, 1, 2].map(|at| number(at).unwrap_or(MANY));
-        Counts { rows, subjects, objects }
-    }
-
-    /// For each group, its rows, subjects and objects, and then its keys. A store that cannot be read gives none, and
-    /// the query itself will say why.
-    fn tally(&self, pattern: GraphPattern, keys: Vec<Variable>) -> Vec<QuerySolution> {
-        let distinct = |name| AggregateExpression::FunctionCall {
-            name: AggregateFunction::Count,
-            expr: hidden(name).into(),
-            distinct: true,
+    /// For each group, its rows, the distinct values of some variables, and then its keys. A store that cannot be read
+    /// gives none, and the query itself will say why.
+    fn tally(&self, pattern: GraphPattern, ends: &[&str], keys: Vec<Variable>) -> Vec<QuerySolution> {
+        let distinct = |end: &&str| {
+            let (name, expr) = (AggregateFunction::Count, hidden(end).into());
+            (hidden(&format!("{end}s")), AggregateExpression::FunctionCall { name, expr, distinct: true })
         };
-        let aggregates = vec![
-            (hidden("rows"), AggregateExpression::CountSolutions { distinct: false }),
-            (hidden("subjects"), distinct("s")),
-            (hidden("objects"), distinct("o")),
-        ];
+        let rows = (hidden("rows"), AggregateExpression::CountSolutions { distinct: false });
+        let aggregates: Vec<_> = [rows].into_iter().chain(ends.iter().map(distinct)).collect();
         let columns = aggregates.iter().map(|(name, _)| name).chain(&keys).cloned().collect();
         let pattern = GraphPattern::project(GraphPattern::group(pattern, keys, aggregates), columns);
         let query = Query::Select { dataset: self.dataset.cloned(), pattern: (&pattern).into(), base_iri: None };
-        match SparqlEvaluator::new().for_query(query).on_store(self.store).execute() {
+        match SparqlEvaluator::new().without_optimizations().for_query(query).on_store(self.store).execute() {
             Ok(QueryResults::Solutions(rows)) => rows.flatten().collect(),
             _ => Vec::new(),
         }
     }
+}
+
+fn number(row: &QuerySolution, at: usize) -> Option<f64> {
+    terms::text(row.get(at)?).parse().ok()
 }

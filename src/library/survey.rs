@@ -1,0 +1,71 @@
+//! Lists what a scan would read, without opening it.
+
+use super::{Library, ScanSummary};
+use crate::{
+    media::{self, Entry},
+    sources::stamp,
+};
+use anyhow::Result;
+use itertools::Itertools;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+/// What lies under some paths.
+#[derive(Default)]
+pub(super) struct Survey {
+    pub roots: Vec<PathBuf>,
+    pub entries: Vec<Entry>,
+    pub tables: Vec<PathBuf>,
+    pub skipped: BTreeMap<String, usize>,
+}
+
+impl Survey {
+    /// Changes whenever a scan would find something to do.
+    pub fn digest(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for entry in &self.entries {
+            hasher.update(entry.path.as_os_str().as_encoded_bytes()).update(&entry.stamp.to_le_bytes());
+        }
+        hasher.update(format!("{:?}", self.tables.iter().map(|table| (table, stamp(table))).collect_vec()).as_bytes());
+        hasher.finalize().to_string()
+    }
+
+    /// The summary of a scan that had nothing to do.
+    pub fn unchanged(self) -> ScanSummary {
+        ScanSummary { unchanged: self.entries.len(), skipped: self.skipped, ..ScanSummary::default() }
+    }
+}
+
+impl Library {
+    pub(super) fn survey(&self, paths: &[PathBuf]) -> Result<Survey> {
+        self.progress.begin("Looking for photos", None);
+        let mut survey = Survey { roots: paths.to_vec(), ..Survey::default() };
+        for path in paths {
+            if !path.exists() {
+                self.progress.warn(&format!("{} is not there; its photos stay in the library", path.display()));
+            } else if media::is_table(path) {
+                survey.tables.push(path.clone());
+            } else if !paths
+                .iter()
+                .any(|outer| outer != path && path.starts_with(outer) && !self.is_forgotten(path, outer))
+            {
+                let mut listing = media::walk(path)?;
+                self.warn_all(&listing.warnings);
+                listing.entries.retain(|entry| !self.is_forgotten(&entry.path, path));
+                survey.entries.extend(listing.entries);
+                listing
+                    .skipped
+                    .into_iter()
+                    .for_each(|(reason, count)| *survey.skipped.entry(reason.to_string()).or_default() += count);
+            }
+        }
+        Ok(survey)
+    }
+
+    /// A forgotten path is passed over unless it is itself named.
+    fn is_forgotten(&self, path: &Path, root: &Path) -> bool {
+        self.settings.forgotten.iter().any(|forgotten| path.starts_with(forgotten) && !root.starts_with(forgotten))
+    }
+}
