@@ -1,12 +1,16 @@
 #![doc = include_str!("../docs/api.md")]
 
+mod contextualize;
+mod evaluate;
 mod export;
+mod lang;
 pub mod library;
 pub mod model;
+mod narrate;
 mod pages;
 pub mod sample;
 
-// The layers below the API are public for the binary, the tests and the benchmarks. They are hidden only from rustdoc,
+// These layers are public for the binary, the tests and the benchmarks. They are hidden only from rustdoc,
 // because the compiler does not ask hidden items for documentation.
 #[cfg_attr(doc, doc(hidden))]
 pub mod cli;
@@ -15,17 +19,9 @@ pub mod clocks;
 #[cfg_attr(doc, doc(hidden))]
 pub mod cluster;
 #[cfg_attr(doc, doc(hidden))]
-pub mod contextualize;
-#[cfg_attr(doc, doc(hidden))]
-pub mod evaluate;
-#[cfg_attr(doc, doc(hidden))]
 pub mod graph;
 #[cfg_attr(doc, doc(hidden))]
-pub mod lang;
-#[cfg_attr(doc, doc(hidden))]
 pub mod media;
-#[cfg_attr(doc, doc(hidden))]
-pub mod narrate;
 #[cfg_attr(doc, doc(hidden))]
 pub mod ontology;
 #[cfg_attr(doc, doc(hidden))]

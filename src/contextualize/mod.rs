@@ -13,12 +13,14 @@ pub(crate) mod testing;
 mod tests;
 
 pub use distance::Distance;
-pub use enrich::{Added, Enrichment, Kind, enrich};
+pub use enrich::{Added, Kind, enrich};
 pub use matching::{Match, Matcher, fit, matched, matches};
 pub use merge::sub_events;
 
 use crate::model::{MediaKind, Shot};
 use crate::vision::{Appearance, Embedding, Look};
+#[cfg(test)]
+use enrich::Enrichment;
 use gate::gate;
 use itertools::Itertools;
 use matching::moments;

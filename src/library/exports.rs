@@ -45,8 +45,7 @@ impl Shelf {
         let known = self.events.iter().chain(self.above.iter().flatten());
         let known: FxHashMap<&str, &EventView> = known.map(|event| (event.id.as_str(), event)).collect();
         let file = |record| {
-            let record: &Record = record;
-            let primary = record.settled.version_of.and_then(|id| Record::find(&self.records, id)).unwrap_or(record);
+            let primary = Record::primary(&self.records, record);
             let innermost = primary.settled.event.as_ref().and_then(|event| known.get(event.as_str()).copied());
             let mut events: Vec<_> =
                 successors(innermost, |event| known.get(event.parent.as_deref()?).copied()).collect();

@@ -26,13 +26,10 @@ mod tuning;
 mod venues;
 mod words;
 
-pub use checks::Check;
 pub use clusters::Cluster;
-pub use observed::Evidence;
 pub use pins::{Name, Pin, Pins};
 pub use pixels::{Pixels, Prompts};
-pub use record::{Recorded, Setting, occasion_iri, record};
-pub use refine::Alternative;
+pub use record::{Setting, occasion_iri, record};
 pub use story::{Event, Story, Tagging};
 pub use titles::{Locality, capitalised};
 pub use tuning::Tuning;

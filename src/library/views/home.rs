@@ -2,14 +2,18 @@
 
 use super::{
     NotFound, Site,
-    index::{Frame, photo_id},
+    index::Frame,
     paged,
     story::{PHOTOS_A_PAGE, strip},
 };
-use crate::{graph::terms::core, library::EventView, pages::Page};
+use crate::{
+    graph::{Record, terms::core},
+    library::EventView,
+    pages::Page,
+};
 use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::{GraphNameRef, NamedOrBlankNode, vocab::rdf};
+use oxigraph::model::vocab::rdf;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 use std::cmp::Reverse;
@@ -81,18 +85,10 @@ impl Site {
 
     pub(super) fn strays(&self) -> Result<&Vec<Frame>> {
         self.strays.get(|| {
-            let (graph, witnesses) = (&self.library.graph, core("witnesses"));
-            let mut placed = FxHashSet::default();
-            for quad in
-                graph.store().quads_for_pattern(None, Some(witnesses.as_ref()), None, Some(GraphNameRef::DefaultGraph))
-            {
-                if let NamedOrBlankNode::NamedNode(photo) = quad?.subject {
-                    placed.insert(photo);
-                }
-            }
-            let photos = graph.subjects(rdf::TYPE, &core("Photo"))?;
+            let placed: FxHashSet<_> = self.library.matching("witnesses", |_| true)?.into_iter().collect();
+            let photos = self.library.graph.subjects(rdf::TYPE, &core("Photo"))?;
             let strays = photos.iter().filter(|photo| !placed.contains(*photo));
-            self.index.frames(&self.library, strays.filter_map(|photo| photo_id(photo.as_str())))
+            self.index.frames(&self.library, strays.filter_map(|photo| Record::id_of(photo.as_str())))
         })
     }
 }

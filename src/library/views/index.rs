@@ -4,7 +4,7 @@ use super::{Lazy, NotFound};
 use crate::{
     graph::{Record, terms::DATA},
     library::{EventView, Library},
-    model::{Instant, MediaKind, PhotoId, Position, Term},
+    model::{Instant, MediaKind, PhotoId, Position},
 };
 use anyhow::Result;
 use chrono::{DateTime, FixedOffset};
@@ -66,7 +66,7 @@ impl Index {
         let mut kinds = FxHashMap::default();
         for kind in [MediaKind::Video, MediaKind::Screenshot] {
             let photos = library.graph.subjects("mediaKind", &Literal::from(kind.to_string()))?;
-            kinds.extend(photos.iter().filter_map(|photo| Some((photo_id(photo.as_str())?, kind))));
+            kinds.extend(photos.iter().filter_map(|photo| Some((Record::id_of(photo.as_str())?, kind))));
         }
         let details = events.iter().map(|_| Lazy::default()).collect();
         Ok(Self { events, by_id, parents, ends, details, kinds })
@@ -127,7 +127,7 @@ impl Index {
             let iri = &self.events[at].id;
             let photos = library.graph.subjects("witnesses", NamedNodeRef::new_unchecked(iri))?;
             Ok(Detail {
-                frames: self.frames(library, photos.iter().filter_map(|photo| photo_id(photo.as_str())))?,
+                frames: self.frames(library, photos.iter().filter_map(|photo| Record::id_of(photo.as_str())))?,
                 conditions: library.conditions(iri)?,
                 position: library.position(iri)?,
             })
@@ -157,10 +157,4 @@ impl Index {
         frames.sort_by(|a, b| (&a.0, a.1.time).cmp(&(&b.0, b.1.time)));
         Ok(frames.into_iter().map(|(_, frame)| frame).collect())
     }
-}
-
-/// The photo that an IRI names, if it names one.
-pub fn photo_id(iri: &str) -> Option<PhotoId> {
-    let id = Term::new(iri).name().parse().ok()?;
-    (Record::iri(id).as_str() == iri).then_some(id)
 }

@@ -1,23 +1,19 @@
 //! Single facts, read without the rest of their subjects' statements.
 
-use super::{NotFound, index::photo_id};
+use super::NotFound;
 use crate::{
-    graph::{Predicate, Record, terms},
+    graph::{Predicate, Record},
     library::Library,
     model::{PhotoId, Position},
 };
 use anyhow::Result;
-use oxigraph::model::{GraphNameRef, Literal, NamedNodeRef};
+use oxigraph::model::{Literal, NamedNode};
 use std::str::FromStr;
 
 impl Library {
-    /// One value from the default graph, at a fraction of the cost of the subject's whole node.
+    /// One of a subject's values in the default graph, parsed.
     pub(in crate::library) fn value<T: FromStr>(&self, subject: &str, predicate: impl Predicate) -> Result<Option<T>> {
-        let (subject, predicate) = (NamedNodeRef::new_unchecked(subject), predicate.node());
-        let graph = Some(GraphNameRef::DefaultGraph);
-        let mut quads =
-            self.graph.store().quads_for_pattern(Some(subject.into()), Some(predicate.as_ref()), None, graph);
-        Ok(quads.next().transpose()?.and_then(|quad| terms::text(&quad.object).parse().ok()))
+        Ok(self.graph.value(&NamedNode::new_unchecked(subject), predicate)?.and_then(|text| text.parse().ok()))
     }
 
     /// Where a photo or an event is.
@@ -28,7 +24,7 @@ impl Library {
 
     /// The photo whose file has this path.
     pub(super) fn photo_with_path(&self, path: &str) -> Result<Option<PhotoId>> {
-        Ok(self.graph.subjects("path", &Literal::from(path))?.first().and_then(|photo| photo_id(photo.as_str())))
+        Ok(self.graph.subjects("path", &Literal::from(path))?.first().and_then(|photo| Record::id_of(photo.as_str())))
     }
 
     /// The path of a photo's file.

@@ -1,9 +1,9 @@
 //! Any resource's statements, and a query's results, as tables or as RDF.
 
-use super::{NotFound, Site, index::photo_id};
+use super::{NotFound, Site};
 use crate::{
     graph::{
-        named_queries, named_query,
+        Record, named_queries, named_query,
         terms::{self, LEDGER},
     },
     library::query::{QueryError, QueryOptions},
@@ -105,7 +105,7 @@ impl Site {
                 "iri": text,
                 "text": prefixed(text),
                 "label": library.value::<String>(text, rdfs::LABEL)?.filter(|_| prefixed(text) == text),
-                "photo": photo_id(text).filter(|&id| library.path_of(id).is_ok()).map(|id| id.to_string()),
+                "photo": Record::id_of(text).filter(|&id| library.path_of(id).is_ok()).map(|id| id.to_string()),
                 "event": self.index.at(text).map(|at| self.index.events[at].short_id()),
             }),
             Term::BlankNode(node) => json!({ "text": node.to_string() }),

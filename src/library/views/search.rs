@@ -1,6 +1,6 @@
 //! Finding events and photos.
 
-use super::{Site, index::photo_id, paged, story::strip};
+use super::{Site, paged, story::strip};
 use crate::{
     graph::{
         Record,
@@ -51,7 +51,7 @@ impl Site {
                 for quad in store.quads_for_pattern(None, Some(predicate.as_ref()), None, graph) {
                     let quad = quad?;
                     if let NamedOrBlankNode::NamedNode(photo) = &quad.subject
-                        && let Some(id) = photo_id(photo.as_str())
+                        && let Some(id) = Record::id_of(photo.as_str())
                     {
                         photos.entry(id).or_default().extend([terms::text(&quad.object).to_lowercase().as_str(), " "]);
                     }
@@ -122,7 +122,7 @@ impl Site {
         let found = self.library.search(description, EVENTS_A_PAGE)?;
         Ok((
             found.iter().filter_map(|found| Some(&self.index.events[self.index.at(&found.id)?])).collect(),
-            found.iter().filter_map(|found| photo_id(&found.id)).collect(),
+            found.iter().filter_map(|found| Record::id_of(&found.id)).collect(),
         ))
     }
 }
