@@ -39,7 +39,7 @@ fn track_position_venue_and_hours_are_chained_and_a_closed_museum_is_not_visited
         let museum = format!("tourism=museum|name=Museo Blu|opening_hours={hours}");
         scratch.write("map.osm", files::map(&[(ROME, &museum), (north(15.0), "amenity=restaurant|name=Da Lia")]));
         scratch.narrate("vacation", &["map.osm", "walk.gpx"]);
-        assert_eq!(scratch.tags() == ["MuseumVisit at Museo Blu"], is_open);
+        assert_eq!(scratch.tags(), [if is_open { "MuseumVisit at Museo Blu" } else { "Miscellaneous" }]);
     }
     let photo = scratch.listed("1.jpg");
     assert_eq!([&photo["position_source"], &photo["time"]], ["track", "2024-06-03T12:10:00+02:00"]);

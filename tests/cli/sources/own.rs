@@ -123,6 +123,10 @@ fn a_faulty_declaration_is_refused_with_its_cause() {
         (good.replace(" }", ""), "in its query"),
         (format!("{good} ; lore:data \"halls.csv\" ; lore:reliability 7"), "between 0 and 1"),
         (format!("{good} ; lore:data \"halls.csv\" ; lore:covers \"Rome\""), "not WKT"),
+        (
+            format!("{good} ; lore:data 'halls.csv' ; lore:covers '{}'", "GEOMETRYCOLLECTION(".repeat(100_000)),
+            "16 deep",
+        ),
         (good.to_owned(), "no lore:data"),
         (format!("{good} ; lore:data \"absent.csv\""), "absent.csv"),
         (format!("{good} ; lore:data \"halls.csv\""), "north"),
