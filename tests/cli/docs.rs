@@ -50,9 +50,17 @@ fn the_examples_that_need_more_than_the_sample_name_real_commands_and_options() 
     assert!(count >= 2, "only {count} examples were found");
 }
 
+/// A heading's anchor is its words in lower case, joined by hyphens.
+fn has_heading(page: &Path, anchor: &str) -> bool {
+    let is_dropped = |letter: char| !letter.is_alphanumeric() && !" -_".contains(letter);
+    let text = fs::read_to_string(page).unwrap().to_lowercase();
+    let mut headings = text.lines().filter(|line| line.starts_with('#'));
+    headings.any(|line| line.replace(is_dropped, "").trim().replace(' ', "-") == anchor)
+}
+
 #[test]
 fn links_resolve_and_the_readme_lists_every_page() {
-    let (docs, link) = (Path::new(ROOT).join("docs"), Regex::new(r"\]\(([^):#]+)[)#]").unwrap());
+    let (docs, link) = (Path::new(ROOT).join("docs"), Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap());
     let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
     for page in pages() {
         assert!(readme.contains(&format!("(docs/{page})")), "the README does not list {page}");
@@ -61,7 +69,9 @@ fn links_resolve_and_the_readme_lists_every_page() {
         pages().iter().map(String::as_str).chain(["../README.md", "../CHANGELOG.md"]).map(|page| docs.join(page))
     {
         for target in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
-            assert!(page.with_file_name(&target[1]).exists(), "{} links to {}", page.display(), &target[1]);
+            let file = if target[1].is_empty() { page.clone() } else { page.with_file_name(&target[1]) };
+            let is_there = file.exists() && target.get(2).is_none_or(|anchor| has_heading(&file, anchor.as_str()));
+            assert!(is_there, "{} links to {}", page.display(), &target[0][1..]);
         }
     }
 }
