@@ -1,12 +1,17 @@
 //! Times the program on generated libraries, and prints each figure beside its peer from the same run.
 
+mod engines;
+mod questions;
 mod rows;
 mod run;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use photolore::sample::Timing;
+use photolore::{graph::Metered, sample::Timing};
 use std::path::PathBuf;
+
+#[global_allocator]
+static ALLOCATOR: Metered<mimalloc::MiMalloc> = Metered(mimalloc::MiMalloc);
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Row {
@@ -20,7 +25,7 @@ enum Row {
     Context,
     /// Trip F1 against two baselines
     Trips,
-    /// Ten times the photos; memory, store size and small questions at the largest size
+    /// Ten times the photos; memory, store size, small questions and twenty queries at the largest size
     Growth,
 }
 
@@ -35,9 +40,12 @@ struct Options {
     /// Real gaps between photos, as for `photolore sample`
     #[arg(long)]
     timing: Option<PathBuf>,
-    /// A folder of JPEGs from real cameras, to time `scan` on copies of them too
+    /// A folder of JPEGs from real cameras, to time `scan` on copies of them too; may be repeated
     #[arg(long)]
-    cameras: Option<PathBuf>,
+    cameras: Vec<PathBuf>,
+    /// Time only the twenty queries, on this narrated library
+    #[arg(long, conflicts_with = "rows")]
+    library: Option<PathBuf>,
     /// Decides the libraries
     #[arg(long, default_value_t = 100)]
     seed: u64,
@@ -51,6 +59,9 @@ fn main() -> Result<()> {
     let timing = options.timing.as_deref().map(Timing::read).transpose()?;
     let bench = rows::Bench { scale: options.scale, seed: options.seed, timing, cameras: options.cameras };
     println!("| Work | Ours | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|");
+    if let Some(library) = options.library {
+        return rows::queries(&library);
+    }
     for row in if options.rows.is_empty() { Row::value_variants() } else { &options.rows } {
         match row {
             Row::Scan => bench.scan(),

@@ -1,12 +1,16 @@
 //! The measurements. Each prints rows of a Markdown table.
 
-use crate::run::{Album, Cost, best, files, timed};
+use crate::{
+    questions,
+    run::{Album, Cost, best, files, timed},
+};
 use anyhow::{Context, Result, ensure};
 use chrono::{NaiveDate, TimeDelta};
 use itertools::Itertools;
 use photolore::{
     clocks::settle_zones,
     cluster::{Method, Scale, stops, trust_positions},
+    graph::{Access, Graph},
     media,
     model::{Shot, by_device},
     sample::{Form, Life, Timing},
@@ -21,13 +25,15 @@ use std::{
     time::Instant,
 };
 
+/// A time of about a second is the best of this many.
+const RUNS: usize = 5;
 const CONTEXTS: [&str; 3] = ["map.osm", "calendar.ics", "track.gpx"];
 
 pub struct Bench {
     pub scale: f64,
     pub seed: u64,
     pub timing: Option<Timing>,
-    pub cameras: Option<PathBuf>,
+    pub cameras: Vec<PathBuf>,
 }
 
 fn verdict(is_met: bool) -> &'static str {
@@ -45,7 +51,7 @@ fn compare(work: &str, ours: Cost, against: &str, theirs: Cost, limit: f64) {
     println!("| {work} | {} | {against}: {} | {ratio:.digits$} | ≤ {limit} | {is_met} |", time(ours), time(theirs));
 }
 
-/// Scans a folder into three libraries named after it.
+/// Scans a folder into several libraries named after it.
 fn scan_beside_exiv2(album: &Album, folder: &str, what: &str) -> Result<Cost> {
     let (all, cores) = (files(&album.path(folder))?, std::thread::available_parallelism()?.get());
     let exiv2 = |some: &[PathBuf]| {
@@ -55,14 +61,15 @@ fn scan_beside_exiv2(album: &Album, folder: &str, what: &str) -> Result<Cost> {
         command
     };
     // Its status also says whether every file had the tags.
-    let peer = best(3, |_| timed(&mut all.chunks(all.len().div_ceil(cores)).map(exiv2).collect_vec(), false))?;
-    let scan = best(3, |run| album.run(&format!("{folder}-{run}"), &["scan", folder]))?;
+    let peer = best(RUNS, |_| timed(&mut all.chunks(all.len().div_ceil(cores)).map(exiv2).collect_vec(), false))?;
+    let scan = best(RUNS, |run| album.run(&format!("{folder}-{run}"), &["scan", folder]))?;
     compare(&format!("`scan` of {} {what}", all.len()), scan, "exiv2, three tags, all cores", peer, 0.5);
     Ok(scan)
 }
 
 /// Copies the dated JPEGs below a folder round and round. Each round is a month earlier, so none is a duplicate.
-fn copy_with_new_dates(from: &Path, to: &Path, count: usize) -> Result<()> {
+/// Returns how many originals there are.
+fn copy_with_new_dates(from: &Path, to: &Path, count: usize) -> Result<usize> {
     let date = Regex::new(r"[12]\d{3}:[01]\d:[0-3]\d")?;
     let paths =
         files(from)?.into_iter().filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jpg")));
@@ -78,7 +85,7 @@ fn copy_with_new_dates(from: &Path, to: &Path, count: usize) -> Result<()> {
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(format!("IMG_{at:05}.jpg")), date.replace_all(original, earlier))?;
     }
-    Ok(())
+    Ok(originals.len())
 }
 
 impl Bench {
@@ -89,12 +96,14 @@ impl Bench {
 
     pub fn scan(&self) -> Result<()> {
         let (count, album) = self.album(20_000, Form::Jpegs)?;
-        if let Some(cameras) = &self.cameras {
-            copy_with_new_dates(cameras, &album.path("real"), count)?;
-            scan_beside_exiv2(&album, "real", "copies of real JPEGs")?;
+        for (at, cameras) in self.cameras.iter().enumerate() {
+            let folder = format!("real{at}");
+            let originals = copy_with_new_dates(cameras, &album.path(&folder), count)?;
+            scan_beside_exiv2(&album, &folder, &format!("copies of the {originals} JPEGs in `{}`", cameras.display()))?;
+            fs::remove_dir_all(album.path(&folder))?;
         }
         let scan = scan_beside_exiv2(&album, "photos", "generated JPEGs")?;
-        let rest = best(3, |run| album.ingest(&format!("photos-{run}"), "narrate", &CONTEXTS[..2]))?;
+        let rest = best(RUNS, |run| album.ingest(&format!("photos-{run}"), "narrate", &CONTEXTS[..2]))?;
         compare("Everything after it, with a map and a calendar", rest, "the scan", scan, 3.0);
         Ok(())
     }
@@ -209,21 +218,41 @@ impl Bench {
         let sizes = files(&album.path("library/graph"))?.into_iter().map(|file| fs::metadata(file).map(|it| it.len()));
         let each = sizes.sum::<Result<u64, _>>()? as f64 / 1e3 / count as f64;
         println!("| Store for each of them | {each:.2} kB | | | ≤ 4 kB | {} |", verdict(each <= 4.0));
-        for ((work, large), (_, small)) in questions(&album)?.into_iter().zip(questions(&smallest)?) {
+        for ((work, large), (_, small)) in small_questions(&album)?.into_iter().zip(small_questions(&smallest)?) {
             compare(&format!("{work} at {count} rows"), large, "1000 rows", small, 2.0);
         }
-        Ok(())
+        queries(&album.path("library"))
     }
 }
 
+/// Two rows of the table, and then a table of the questions.
+pub fn queries(library: &Path) -> Result<()> {
+    let all = questions::ask(&Graph::open(library, Access::Read, || {})?)?;
+    let ratios = all.iter().map(|timed| timed.ours / timed.stock).collect_vec();
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let worst = ratios.iter().copied().fold(0.0, f64::max);
+    for (work, ratio, limit) in [("the geometric mean", mean, 0.5), ("the worst", worst, 1.2)] {
+        println!(
+            "| {} queries, {work} | | stock Oxigraph | {ratio:.2} | ≤ {limit} | {} |",
+            all.len(),
+            verdict(ratio <= limit)
+        );
+    }
+    println!("\n| Question | Rows | Oxigraph (ms) | photolore (ms) | Ratio |\n|---|---|---|---|---|");
+    for (questions::Timed { name, rows, stock, ours }, ratio) in all.iter().zip(ratios) {
+        println!("| {name} | {rows} | {stock:.2} | {ours:.2} | {ratio:.2} |");
+    }
+    Ok(())
+}
+
 /// The events of one day that has some, and the case for one of them.
-fn questions(album: &Album) -> Result<[(&'static str, Cost); 2]> {
+fn small_questions(album: &Album) -> Result<[(&'static str, Cost); 2]> {
     const QUERY: &str = "SELECT ?event ?start { ?event a lore:Miscellaneous ; lore:localStart ?start } LIMIT 1";
     let table = String::from_utf8(album.output("library", &["query", QUERY, "--format", "csv"])?)?;
     let (event, start) = table.lines().nth(1).and_then(|row| row.split_once(',')).context("there are no events")?;
     let day = &start[..10];
     Ok([
-        ("`events` of one day", best(5, |_| album.run("library", &["events", "--from", day, "--to", day]))?),
-        ("`explain`", best(5, |_| album.run("library", &["explain", event]))?),
+        ("`events` of one day", best(3 * RUNS, |_| album.run("library", &["events", "--from", day, "--to", day]))?),
+        ("`explain`", best(3 * RUNS, |_| album.run("library", &["explain", event]))?),
     ])
 }

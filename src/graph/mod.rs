@@ -1,6 +1,7 @@
 //! The store: the one record of photos, events and evidence, and SPARQL over it.
 
 mod folder;
+mod many;
 mod node;
 mod records;
 mod sections;

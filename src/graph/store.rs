@@ -2,6 +2,7 @@
 
 use super::{Access, Node, folder::Folder, node::Predicate, sparql::Kept, terms};
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use oxigraph::{
     model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNode, NamedOrBlankNodeRef, Quad, TermRef},
     store::Store,
@@ -66,11 +67,11 @@ impl Graph {
         Ok(Node(quads.map(|quad| quad.map(|quad| (quad.predicate, quad.object))).collect::<Result<_, _>>()?))
     }
 
-    /// One of a subject's values in the default graph, which is cheaper than its [`Graph::node`].
+    /// The first of a subject's values in the default graph, which is cheaper than its [`Graph::node`].
     pub fn value(&self, subject: &NamedNode, predicate: impl Predicate) -> Result<Option<String>> {
         let (predicate, graph) = (predicate.node(), Some(GraphNameRef::DefaultGraph));
-        let quad = self.store.quads_for_pattern(Some(subject.into()), Some(predicate.as_ref()), None, graph).next();
-        Ok(quad.transpose()?.map(|quad| terms::text(&quad.object).to_owned()))
+        let quads = self.store.quads_for_pattern(Some(subject.into()), Some(predicate.as_ref()), None, graph);
+        Ok(quads.map_ok(|quad| terms::text(&quad.object).to_owned()).process_results(|all| all.min())?)
     }
 
     /// Every subject of a graph, with what the graph says about it, sorted.

@@ -2,19 +2,45 @@
 
 use super::{Library, plain};
 use crate::{
-    graph::terms::core,
+    graph::{Node, terms::core},
     model::{CORE, Term},
 };
 use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 use itertools::Itertools;
 use oxigraph::model::{
-    GraphNameRef,
+    GraphNameRef, NamedNode,
     vocab::{rdf, rdfs},
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+
+/// This many events are read at a time.
+const AT_ONCE: usize = 256;
+/// What [`Library::view`] reads, besides the label and the types.
+const VIEWED: [&str; 17] = [
+    "class",
+    "zoneSource",
+    "start",
+    "end",
+    "localStart",
+    "localEnd",
+    "occursAt",
+    "townName",
+    "countryName",
+    "participant",
+    "size",
+    "plausibility",
+    "confidence",
+    "corrected",
+    "parent",
+    "subeventOf",
+    "order",
+];
+
+/// The [`EventView::types`] of each class that has been met.
+type Types = FxHashMap<String, Vec<String>>;
 
 /// One event.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -101,8 +127,9 @@ impl Library {
         let found: FxHashSet<String> = wanted.iter().cloned().collect();
         // Their ancestors are read too, since those decide the order.
         while !wanted.is_empty() {
-            let read = wanted.par_iter().map_init(FxHashMap::default, |types, id| self.read_event(id, types));
-            let read: Vec<EventView> = read.collect::<Result<_>>()?;
+            let read =
+                wanted.par_chunks(AT_ONCE).map_init(FxHashMap::default, |types, ids| self.read_events(ids, types));
+            let read = read.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect_vec();
             let parents: FxHashSet<String> = read.iter().filter_map(|event| event.parent.clone()).collect();
             all.extend(read.into_iter().map(|event| (event.id.clone(), event)));
             wanted = parents.into_iter().filter(|parent| !all.contains_key(parent)).collect();
@@ -139,11 +166,16 @@ impl Library {
 
     /// The event with an IRI.
     pub fn event(&self, id: &str) -> Result<EventView> {
-        self.read_event(id, &mut FxHashMap::default())
+        self.view(id, &self.graph.node(id)?, &mut FxHashMap::default())
     }
 
-    fn read_event(&self, id: &str, types: &mut FxHashMap<String, Vec<String>>) -> Result<EventView> {
-        let node = self.graph.node(id)?;
+    fn read_events(&self, ids: &[String], types: &mut Types) -> Result<Vec<EventView>> {
+        let predicates = VIEWED.map(core).into_iter().chain([rdfs::LABEL.into(), rdf::TYPE.into()]).collect_vec();
+        let nodes = self.graph.nodes_with(ids, &predicates)?;
+        ids.iter().zip(&nodes).map(|(id, node)| self.view(id, node, types)).collect()
+    }
+
+    fn view(&self, id: &str, node: &Node, types: &mut Types) -> Result<EventView> {
         ensure!(!node.is_empty(), "the library has no event {id}");
         let class = node.text("class").unwrap_or_default();
         if !types.contains_key(class) {
@@ -179,7 +211,8 @@ impl Library {
 
     /// A thing's label, or else its local name.
     pub(super) fn label(&self, iri: &str) -> Result<String> {
-        Ok(self.graph.node(iri)?.label().map_or_else(|| Term::new(iri).name().to_owned(), String::from))
+        let label = self.graph.value(&NamedNode::new_unchecked(iri), rdfs::LABEL)?;
+        Ok(label.unwrap_or_else(|| Term::new(iri).name().to_owned()))
     }
 
     /// The class and its superclasses, short of those that every event or every occasion has.

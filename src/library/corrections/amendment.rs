@@ -5,6 +5,7 @@ use super::{
     members::{Member, Sort},
 };
 use crate::{
+    library::plain,
     library::{EventView, Library, settings::remember},
     model::{Term, lore},
     narrate::occasions::Home,
@@ -225,7 +226,6 @@ fn tidy(text: &str) -> Result<String> {
 
 /// The class of occasions, or else of events, with this name or label.
 fn class_named(ontology: &Ontology, name: &str, is_occasion: bool) -> Result<Term> {
-    let plain = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>().to_lowercase();
     let is_real = |class: &Term| ![lore!("Event"), lore!("Day"), lore!("Occasion")].contains(&class);
     let (fitting, other): (Vec<_>, Vec<_>) = ontology
         .descendants(lore!("Event"))

@@ -1,42 +1,21 @@
-//! Users' queries through photolore, beside stock Oxigraph on the same store.
-//!
-//! `cargo bench --bench queries -- LIBRARY [WORDS]...` times twenty questions, or those with the words in their names.
-//! `cargo bench --bench queries -- --w3c MANIFEST` runs a W3C test manifest through both.
+//! Twenty questions through photolore, beside stock Oxigraph on the same store.
 
-mod w3c;
-
+use crate::engines::{Engine, OURS, STOCK};
 use anyhow::{Context, Result, bail, ensure};
 use oxigraph::{model::Term, sparql::QueryResults};
-use photolore::graph::{Access, Graph, Metered, QueryOptions, evaluator, run_query, terms};
-use std::{
-    path::Path,
-    time::{Duration, Instant},
-};
+use photolore::graph::{Graph, terms};
+use std::time::{Duration, Instant};
 
-#[global_allocator]
-static ALLOCATOR: Metered<mimalloc::MiMalloc> = Metered(mimalloc::MiMalloc);
-
-type Engine = fn(&Graph, &str) -> Result<QueryResults<'static>>;
-
-const OURS: Engine = |graph, query| Ok(run_query(graph, query, &QueryOptions::default())?);
-const STOCK: Engine = |graph, query| {
-    let stock = terms::PREFIXES.iter().try_fold(evaluator(), |stock, (name, iri)| stock.with_prefix(*name, *iri))?;
-    Ok(stock.parse_query(query)?.on_store(graph.store()).execute()?)
-};
-
-fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    match &arguments[..] {
-        [flag, manifest] if flag == "--w3c" => w3c::run(Path::new(manifest)),
-        [library, only @ ..] => compare(&Graph::open(Path::new(library), Access::Read, || {})?, only),
-        [] => {
-            println!("queries: give a narrated library, or --w3c MANIFEST; docs/figures.md says how");
-            Ok(())
-        }
-    }
+/// One question's times, in milliseconds.
+pub struct Timed {
+    pub name: String,
+    pub rows: usize,
+    pub stock: f64,
+    pub ours: f64,
 }
 
-fn compare(graph: &Graph, only: &[String]) -> Result<()> {
+/// Times every question, and checks that the answers agree.
+pub fn ask(graph: &Graph) -> Result<Vec<Timed>> {
     let visits = "SELECT ?trip ?visit ?museum ?town (SUBSTR(STR(?start), 1, 10) AS ?day) {
         ?visit a vacation:MuseumVisit ; lore:subeventOf ?trip ; lore:occursAt/rdfs:label ?museum ; lore:townName ?town ;
             lore:localStart ?start . ?trip a lore:Trip } ORDER BY ?start";
@@ -47,16 +26,12 @@ fn compare(graph: &Graph, only: &[String]) -> Result<()> {
         let value = if name.as_str() == "day" { terms::text(value).to_owned() } else { value.to_string() };
         text.replace(&format!("${}", name.as_str().to_uppercase()), &value)
     });
-    println!("| Question | Rows | Oxigraph (ms) | photolore (ms) | Times as fast |\n|---|---|---|---|---|");
-    let mut ratios = Vec::new();
+    let mut all = Vec::new();
     for question in questions.split("\n\n").skip(1) {
         let name = question.lines().next().unwrap_or_default().trim_start_matches("# ");
-        if !only.is_empty() && !only.iter().any(|words| name.contains(words)) {
-            continue;
-        }
         let (mut best, mut spent, mut rows) = ([Duration::MAX; 2], Duration::ZERO, 0);
         // The two take turns, so that both meet the same caches and the same load.
-        for round in 0..30 {
+        for round in 0..100 {
             let [stock, ours] = [STOCK, OURS].map(|engine| time(engine, graph, question));
             let (stock, ours) = (stock?, ours?);
             let is_same = if question.contains("LIMIT") { stock.1.len() == ours.1.len() } else { stock.1 == ours.1 };
@@ -67,12 +42,9 @@ fn compare(graph: &Graph, only: &[String]) -> Result<()> {
             }
         }
         let [stock, ours] = best.map(|time| time.as_secs_f64() * 1000.0);
-        println!("| {name} | {rows} | {stock:.2} | {ours:.2} | {:.2} |", stock / ours);
-        ratios.push(stock / ours);
+        all.push(Timed { name: name.to_owned(), rows, stock, ours });
     }
-    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-    println!("\nGeometric mean {mean:.2}, worst {:.2}", ratios.iter().copied().fold(f64::MAX, f64::min));
-    Ok(())
+    Ok(all)
 }
 
 /// The time from the text to the last row, and the rows, sorted.

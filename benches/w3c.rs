@@ -1,7 +1,11 @@
-//! The syntax and evaluation tests of a manifest from <https://github.com/w3c/rdf-tests>.
+//! `cargo bench --bench w3c -- MANIFEST` runs a manifest of <https://github.com/w3c/rdf-tests> through photolore and
+//! through stock Oxigraph.
 
-use super::{Engine, OURS, STOCK};
+#[path = "scale/engines.rs"]
+mod engines;
+
 use anyhow::{Context, Result, ensure};
+use engines::{Engine, OURS, STOCK};
 use oxigraph::{
     io::{RdfFormat, RdfParser},
     model::{
@@ -15,15 +19,19 @@ use oxigraph::{
 };
 use photolore::graph::{parse_query, terms::text};
 use spareval::ExpressionTerm;
-use std::{fs, path::Path};
+use std::fs;
 
 const MANIFEST: &str = "http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#";
 const QUERY: &str = "http://www.w3.org/2001/sw/DataAccess/tests/test-query#";
 const RESULTS: &str = "http://www.w3.org/2001/sw/DataAccess/tests/result-set#";
 
-pub fn run(manifest: &Path) -> Result<()> {
+fn main() -> Result<()> {
+    let Some(manifest) = std::env::args().skip(1).find(|argument| argument != "--bench") else {
+        println!("w3c: give a manifest; docs/figures.md says which");
+        return Ok(());
+    };
     let mut counts = [0; 3];
-    run_manifest(&format!("file://{}", manifest.canonicalize()?.display()), &mut counts)?;
+    run_manifest(&format!("file://{}", fs::canonicalize(manifest)?.display()), &mut counts)?;
     let [tests, ours, stock] = counts;
     println!("Of {tests} tests, photolore passes {ours} and Oxigraph {stock}");
     Ok(())
