@@ -22,6 +22,9 @@ pub struct Cost {
 
 /// Runs the commands side by side. With `is_strict`, each must succeed.
 pub fn timed(commands: &mut [Command], is_strict: bool) -> Result<Cost> {
+    // Otherwise a command that syncs its files also waits for those that the benchmark has just written.
+    // SAFETY: the call takes nothing and cannot fail.
+    unsafe { libc::sync() };
     let start = Instant::now();
     let spawn = |command: &mut Command| {
         command

@@ -6,12 +6,12 @@
 use super::{tree, watch::Watch};
 use itertools::{Either, Itertools};
 use oxigraph::{
-    model::{Term, Variable},
+    model::{Literal, Term, Variable},
     sparql::{QueryEvaluationError, QuerySolutionIter},
 };
-use oxsdatatypes::{DateTime, Decimal, Double, Duration, Time, TimezoneOffset};
+use oxsdatatypes::{DateTime, DayTimeDuration, Decimal, Double, Duration, Time, TimezoneOffset};
 use spareval::ExpressionTerm;
-use sparopt::algebra::{Expression, GraphPattern, OrderExpression};
+use sparopt::algebra::{Expression, Function, GraphPattern, OrderExpression};
 use std::cmp::Reverse;
 
 /// An `ORDER BY` that was taken out of a query.
@@ -73,6 +73,16 @@ impl Order {
         let rows = keyed.into_iter().map(|(_, row)| row);
         let rows = if self.is_distinct { Either::Left(rows.unique()) } else { Either::Right(rows) };
         Ok(QuerySolutionIter::from_tuples(self.selected.into(), rows.map(Ok)))
+    }
+}
+
+/// Makes an order that is left to Oxigraph take a time without a zone as UTC too. By itself it would compare such a time
+/// with a near one as text, which is no order at all.
+pub fn take_times_as_utc(pattern: &mut GraphPattern) {
+    let GraphPattern::OrderBy { expression: keys, .. } = pattern else { return };
+    for OrderExpression::Asc(key) | OrderExpression::Desc(key) in keys {
+        let in_utc = vec![key.clone(), Literal::from(DayTimeDuration::default()).into()];
+        *key = Expression::Coalesce(vec![Expression::FunctionCall(Function::Adjust, in_utc), tree::take(key)]);
     }
 }
 

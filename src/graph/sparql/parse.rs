@@ -27,8 +27,9 @@ pub(super) fn parse_at(text: &str, base: Option<&str>) -> Result<Query> {
     let text = text.trim_start_matches('\u{feff}');
     check_effort(text)?;
     check_lists(text)?;
-    let mut parser =
-        PREFIXES.iter().try_fold(SparqlParser::new(), |parser, (name, iri)| parser.with_prefix(*name, *iri))?;
+    // Declaring them all would take a small query longer than parsing it.
+    let mut used = PREFIXES.iter().filter(|(name, _)| text.contains(name));
+    let mut parser = used.try_fold(SparqlParser::new(), |parser, (name, iri)| parser.with_prefix(*name, *iri))?;
     if let Some(base) = base {
         parser = parser.with_base_iri(base).with_context(|| format!("the base `{base}` is no IRI"))?;
     }

@@ -3,7 +3,7 @@
 use super::{
     super::Graph,
     options::QueryOptions,
-    order::Order,
+    order::{self, Order},
     parse, plan, times, tree,
     watch::{self, Watch},
 };
@@ -63,6 +63,7 @@ pub fn rewrite(graph: &Graph, text: &str, options: &QueryOptions, watch: &Watch)
     times::compare_all_times(&mut pattern);
     watch::add_checkpoints(&mut pattern);
     tree::each_expression(&mut pattern, &mut balance);
+    tree::each_pattern(&mut pattern, &mut order::take_times_as_utc);
     *written = (&pattern).into();
     Ok(Rewritten { query, order, has_path, called })
 }

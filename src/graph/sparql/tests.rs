@@ -1,6 +1,6 @@
 //! Rewritten queries against the same queries as written, with no optimiser at all.
 
-use super::{Limits, QueryError, QueryOptions, run_query};
+use super::{Limits, QueryError, QueryOptions, rewrite::rewrite, run_query, watch::Watch};
 use fastrand::Rng;
 use itertools::Itertools;
 use oxigraph::{
@@ -152,6 +152,39 @@ fn the_order_of_rows_is_that_of_oxigraph() {
         let plain = SparqlEvaluator::new().for_query(super::parse_query(&query).unwrap()).on_store(&store).execute();
         assert_eq!(rows(run(&store, &query, &QueryOptions::default()).unwrap()), rows(plain.unwrap()), "{query}");
     }
+}
+
+#[test]
+fn the_first_rows_are_those_of_the_whole_order() {
+    let (store, mut random) = (Store::new().unwrap(), Rng::with_seed(1));
+    let thing = |at: usize| {
+        // Distinct instants a minute apart, some of them without a zone.
+        let zone = ["", "Z", "+09:00", "-05:00"][random.usize(..4)];
+        let hours = zone.get(..3).map_or(0, |hours| hours.parse::<i64>().unwrap());
+        let wall =
+            chrono::DateTime::from_timestamp(1_700_000_000 + 60 * at as i64 + 3600 * hours, 0).unwrap().naive_utc();
+        let note = if random.bool() { format!("; <e:note> {}", random.u8(..9)) } else { String::new() };
+        let time = format!("'{wall:?}{zone}'^^<http://www.w3.org/2001/XMLSchema#dateTime>");
+        format!("<e:{at}> a <e:{}> ; <e:time> {time} ; <e:name> '{at}' {note} .", random.u8(..2))
+    };
+    store.load_from_slice(RdfFormat::Turtle, &(0..5000).map(thing).join("\n")).unwrap();
+    let (graph, options) = (store.clone().into(), QueryOptions::default());
+    let groups = [
+        "?x a <e:0> ; <e:name> ?name ; <e:time> ?time",
+        "?x <e:time> ?time ; <e:name> ?name OPTIONAL { ?x <e:note> ?note } FILTER (!BOUND(?note) || ?note > 3)",
+        "?x <e:note> ?note ; <e:name> ?name ; <e:time> ?time FILTER NOT EXISTS { ?x a <e:1> }",
+        "?x <e:note> ?note OPTIONAL { ?x <e:time> ?time } ?x <e:time> ?time",
+    ];
+    let mut sorted_first = 0;
+    for (group, key) in groups.into_iter().cartesian_product(["?time", "DESC(?time)"]) {
+        let whole = format!("SELECT DISTINCT ?name ?note ?time {{ {group} }} ORDER BY {key}");
+        let (all, first) = (rows(run(&store, &whole, &options).unwrap()), format!("{whole} LIMIT 40 OFFSET 3"));
+        assert_eq!(rows(run(&store, &first, &options).unwrap()), all[3..43], "{first}");
+        let plan = rewrite(&graph, &first, &options, &Watch::new(&options)).unwrap().query.to_sse();
+        // The pattern that is sorted by itself stands twice.
+        sorted_first += usize::from(plan.matches("<e:time>").count() > group.matches("<e:time>").count());
+    }
+    assert!(sorted_first >= 4, "{sorted_first}");
 }
 
 /// A query that went on would hang the test.

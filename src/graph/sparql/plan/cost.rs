@@ -11,7 +11,9 @@ pub const SEEK: f64 = 16.0;
 const INSERT: f64 = 3.5;
 /// Looking a row up in one.
 const PROBE: f64 = 1.5;
-/// The memory of a row in one.
+/// Sorting a row.
+pub const SORT: f64 = 4.0;
+/// The memory of a row in a hash table.
 pub const ROW_BYTES: f64 = 500.0;
 
 #[derive(Clone, Debug, Default)]

@@ -5,6 +5,7 @@ mod joins;
 mod operators;
 mod scope;
 mod statistics;
+mod top;
 
 pub use statistics::Kept;
 
@@ -159,6 +160,12 @@ impl Planner<'_> {
                 let rows = estimate.rows.min(start.saturating_add(*length) as f64);
                 if streams(inner) {
                     estimate.cost *= rows / estimate.rows.max(1.0);
+                } else if let P::Slice { inner: planned, .. } = &mut planned
+                    && bound.is_empty()
+                    && self.statistics.is_of_default_graph()
+                    && let Some(sorted) = self.sorted_first(top::unprojected(&mut inner.clone()), &estimate, rows)
+                {
+                    *top::unprojected(planned) = sorted;
                 }
                 estimate.rows = rows;
             }

@@ -84,6 +84,11 @@ impl<'a> Statistics<'a> {
         Self { store, dataset, kept, effort: Effort::Glance, heads: RefCell::default(), census: OnceCell::new() }
     }
 
+    /// Whether the query has no `FROM`, whose graphs may repeat a statement.
+    pub fn is_of_default_graph(&self) -> bool {
+        self.dataset.is_none()
+    }
+
     pub fn counts(
         &self,
         subject: &GroundTermPattern,
