@@ -60,12 +60,11 @@ impl Source {
     /// A digest of the size, the head, and samples from the middle and the end, where the picture is.
     pub fn id(&self) -> PhotoId {
         const SAMPLE: u64 = 4 << 10;
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(&self.head);
-        if self.size > HEAD {
-            hasher.update(&self.bytes(self.size / 2, SAMPLE)).update(&self.bytes(self.size - SAMPLE, SAMPLE));
-        }
-        Self::digest(hasher.update(&self.size.to_le_bytes()))
+        let sample = |offset| if self.size > HEAD { self.bytes(offset, SAMPLE) } else { Cow::default() };
+        // BLAKE3 works on many blocks side by side only if it is given them at once.
+        let rest =
+            [&*sample(self.size / 2), &sample(self.size.saturating_sub(SAMPLE)), &self.size.to_le_bytes()].concat();
+        Self::digest(blake3::Hasher::new().update(&self.head).update(&rest))
     }
 
     /// What a hasher has seen, as an identity.
