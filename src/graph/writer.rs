@@ -13,13 +13,13 @@ use rustc_hash::FxHashSet;
 use std::{mem::take, sync::atomic::Ordering};
 
 /// This many statements are held before they go to the store. Each loading thread needs about 1 kB for each.
-const BATCH: usize = 64_000;
+const BATCH: usize = 40_000;
 const MOST_THREADS: usize = 4;
 /// From this many, the bulk loader beats a transaction: by itself, and when a transaction is needed as well.
 const BULK_ALONE: usize = 2_000;
 const BULK: usize = 20_000;
 /// Every batch leaves files that each later read must search, so after this many statements they are merged.
-const WORTH_MERGING: usize = 15 * BATCH;
+const WORTH_MERGING: usize = 1_000_000;
 const UNWRITABLE: &str = "cannot write to the library";
 
 /// Statements to remove, then statements to insert.
