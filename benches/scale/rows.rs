@@ -118,7 +118,14 @@ impl Bench {
         let same = best(3, |_| album.run("library", &["narrate"]))?;
         compare(&format!("`narrate` of {count} JPEGs, nothing changed"), same, "the first run", first, 0.1);
         held.iter().enumerate().try_for_each(|(at, path)| fs::rename(aside(at), path))?;
-        let more = album.run("library", &["narrate"])?;
+        let more = best(3, |run| {
+            let copy = format!("library-{run}");
+            ensure!(
+                Command::new("cp").arg("-R").args(["library", &copy].map(|name| album.path(name))).status()?.success()
+            );
+            album.run(&copy, &["narrate"])
+        })?;
+        album.run("library", &["narrate"])?;
         compare(&format!("The same with {} new photos", held.len()), more, "the first run", first, 0.1);
         let photo = held[0].to_str().context("the scratch folder's name is not UTF-8")?;
         let corrected = best(3, |run| album.run("library", &["correct", "rename", photo, &format!("Name {run}")]))?;

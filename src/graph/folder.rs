@@ -13,6 +13,8 @@ use std::{
 pub const FORMAT_VERSION: u32 = 1;
 const MARKER: &str = "format";
 const STORE: &str = "graph";
+/// Merging opens every batch's files at once: thousands for a million photos, where a shell allows 256 or 1,024.
+const OPEN_FILES: u64 = 1 << 16;
 
 /// What a command needs of the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +49,7 @@ impl Folder {
             signal.iter().try_for_each(fs::File::lock_shared)?;
             if access == Access::Read { lock.lock_shared() } else { lock.lock() }?;
         }
+        rlimit::increase_nofile_limit(OPEN_FILES)?;
         let folder = Self { path: library.to_owned(), is_merged: false.into(), _lock: lock };
         let store = if marker.exists() { folder.open_store(access) } else { folder.create_store() }?;
         Ok((folder, store))

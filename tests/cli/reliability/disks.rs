@@ -23,6 +23,15 @@ fn fails_with(output: &Output, cause: &str, case: &str) -> bool {
     is_clear
 }
 
+#[test]
+fn a_shell_that_allows_few_open_files_is_no_hindrance() {
+    // SAFETY: a plain system call. Below the hard limit, a process may raise its own.
+    let few = || unsafe { libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: 24, rlim_max: 1024 }) };
+    let scratch = untold();
+    let output = prepared(&scratch, NARRATE, few).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
 const SIZES: [u64; 7] = [0, 300, 10_000, 70_000, 100_000, 200_000, 500_000];
 
 #[test]

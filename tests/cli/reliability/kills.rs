@@ -113,6 +113,15 @@ fn a_killed_retelling_leaves_nothing_of_the_old_story() {
 }
 
 #[test]
+fn a_killed_run_of_many_batches_is_completed_by_the_next() {
+    let scratch = Scratch::new();
+    scratch.run(&["sample", "life", "--photos", "3000", "--years", "2"]);
+    scratch.run(&["narrate", "life/photos/2023.csv"]);
+    // The map replaces the old year's story while the new year's is loaded.
+    survives(&scratch, &["narrate", "life/photos/2024.csv", "--context", "life/map.osm"], 5);
+}
+
+#[test]
 fn a_killed_import_is_completed_by_the_next() {
     let scratch = backed_up();
     survives(&scratch, IMPORT, 20);
