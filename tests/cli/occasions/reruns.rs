@@ -34,7 +34,7 @@ fn pictures(folder: PathBuf) -> Vec<PathBuf> {
 
 fn retold(messages: &str) -> usize {
     let count = messages.split("Found the events of ").nth(1).and_then(|rest| rest.split(' ').next());
-    count.map_or(0, |count| count.parse().unwrap())
+    count.map_or(0, |count| count.replace(',', "").parse().unwrap())
 }
 
 #[test]
