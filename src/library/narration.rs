@@ -88,9 +88,10 @@ impl Library {
         knowledge: &str,
         is_online: bool,
     ) -> Result<Told> {
-        gazetteer::preload();
         self.follow_photos(stock.records())?;
         let basis = self.basis(stock.records())?;
+        // From here until the first story, a core is mostly idle.
+        gazetteer::preload();
         let teller = Teller { library: self, ontology, captures: &basis.captures, knowledge, is_online };
         let mut writer = Stock::writer(&self.graph)?;
         // There are thousands of small parallel steps. On a thread of the pool, none waits for another thread to wake.

@@ -142,9 +142,8 @@ impl Stock {
             writer.push(self.devices(graph, &captures)?)?;
             graph.save_snapshot(&self.now, &mut writer)?;
         }
-        // The store needs memory of its own to merge its files.
-        drop((self, captures));
-        writer.finish()
+        // The store needs memory of its own to merge its files, which is the last that it does.
+        rayon::join(|| writer.finish(), || drop((self, captures))).0
     }
 
     /// What makes the store hold exactly the devices that records refer to.

@@ -25,8 +25,14 @@ impl Survey {
     /// Changes whenever a scan would find something to do.
     pub fn digest(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        for entry in &self.entries {
-            hasher.update(entry.path.as_os_str().as_encoded_bytes()).update(&entry.stamp.to_le_bytes());
+        // BLAKE3 is many times faster on long pieces.
+        for entries in self.entries.chunks(1024) {
+            let mut bytes = Vec::new();
+            for entry in entries {
+                bytes.extend(entry.path.as_os_str().as_encoded_bytes());
+                bytes.extend(entry.stamp.to_le_bytes());
+            }
+            hasher.update(&bytes);
         }
         hasher.update(format!("{:?}", self.tables.iter().map(|table| (table, stamp(table))).collect_vec()).as_bytes());
         hasher.finalize().to_string()

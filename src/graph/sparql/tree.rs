@@ -105,7 +105,7 @@ pub fn lateral(left: GraphPattern, right: GraphPattern) -> GraphPattern {
 
 /// A function that rewritten queries call.
 pub fn internal(name: &str) -> NamedNode {
-    NamedNode::new_unchecked(format!("urn:photolore:function:{name}"))
+    NamedNode::new_unchecked(["urn:photolore:function:", name].concat())
 }
 
 /// A call of such a function.
@@ -115,5 +115,5 @@ pub fn call(name: &str, arguments: Vec<Expression>) -> Expression {
 
 /// A variable that no query can name.
 pub fn hidden(name: &str) -> Variable {
-    Variable::new_unchecked(format!("-{name}"))
+    Variable::new_unchecked(["-", name].concat())
 }

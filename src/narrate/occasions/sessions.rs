@@ -6,6 +6,7 @@ use crate::model::{
 };
 use chrono::{Datelike, NaiveDate, TimeDelta};
 use itertools::Itertools;
+use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Further than this from every home is away.
@@ -47,11 +48,13 @@ pub struct Session<'a> {
 /// The sessions, device by device and in order.
 pub fn sessions<'a>(shots: &'a [Shot], homes: &Homes) -> Vec<Session<'a>> {
     let from_home = |shot: &Shot| homes.distance(shot.whereabouts()?.position, shot.time?.time.date_naive());
+    let (distances, rolls): (Vec<_>, _) =
+        rayon::join(|| shots.par_iter().map(from_home).collect(), || by_device(shots));
     let mut sessions: Vec<Session> = Vec::new();
-    for index in by_device(shots).concat() {
+    for index in rolls.into_iter().flatten() {
         let shot = &shots[index];
         let Some(time) = shot.time.filter(|_| shot.photo.kind != MediaKind::Screenshot) else { continue };
-        let (position, from_home) = (shot.whereabouts().map(|fix| fix.position), from_home(shot));
+        let (position, from_home) = (shot.whereabouts().map(|fix| fix.position), distances[index]);
         let next = Session {
             shots: vec![index],
             times: vec![time.instant()],

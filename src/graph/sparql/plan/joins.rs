@@ -6,6 +6,7 @@ use super::{
     operators,
     scope::{self, Group, Step, Variables},
 };
+use itertools::Itertools;
 use sparopt::algebra::{Expression, GraphPattern};
 use std::rc::Rc;
 
@@ -75,11 +76,16 @@ impl GroupPlanner<'_> {
     }
 
     fn join_members(&self) -> (GraphPattern, Left) {
-        let count = self.members.len();
-        let firsts: Vec<_> =
-            if (1..=SMALL_GROUP).contains(&count) { (0..count).map(Some).collect() } else { vec![None] };
-        let orders = firsts.into_iter().map(|first| self.order(first));
-        let best = orders.min_by(|a, b| a.1.estimate.cost.total_cmp(&b.1.estimate.cost));
+        let (count, cost) = (self.members.len(), |member: usize| self.members[member].alone.estimate.cost);
+        let mut best: Option<(Vec<Turn>, Left)> = None;
+        for first in (0..count).filter(|_| count <= SMALL_GROUP).sorted_by(|&a, &b| cost(a).total_cmp(&cost(b))) {
+            let least = best.as_ref().map_or(f64::INFINITY, |(_, left)| left.estimate.cost);
+            // No order costs less than its first member.
+            if cost(first) >= least {
+                break;
+            }
+            best = Some(self.order(Some(first))).filter(|(_, left)| left.estimate.cost < least).or(best);
+        }
         let (turns, left) = best.unwrap_or_else(|| self.order(None));
         let mut pattern = GraphPattern::empty_singleton();
         for Turn { member, way, is_left_smaller, conditions } in turns {

@@ -75,7 +75,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn plan(&self, pattern: &GraphPattern, bound: &Variables, is_hurried: bool) -> Rc<Plan> {
         self.watch.check();
-        let question = (pattern.clone(), &scope::used(pattern) & bound, is_hurried);
+        let given = if bound.is_empty() { Variables::new() } else { &scope::used(pattern) & bound };
+        let question = (pattern.clone(), given, is_hurried);
         if let Some(plan) = self.done.borrow().get(&question) {
             return plan.clone();
         }
