@@ -61,7 +61,8 @@ impl Folder {
 
     /// The marker comes last, so a library that has one is complete.
     fn create_store(&self) -> Result<Store> {
-        let store = Store::open(self.path.join(STORE))?;
+        fs::create_dir_all(self.path.join(STORE))?;
+        let store = self.writable_store()?;
         store.flush()?;
         replace_file(&self.path.join(MARKER), format!("{FORMAT_VERSION}\n").as_bytes())?;
         Ok(store)
@@ -74,10 +75,14 @@ impl Folder {
             version <= FORMAT_VERSION,
             "it has format version {version}, and this photolore reads up to {FORMAT_VERSION}; upgrade photolore"
         );
-        let store = self.path.join(STORE);
-        if access == Access::Read {
-            return Ok(Store::open_read_only(store)?);
+        match access {
+            Access::Read => Ok(Store::open_read_only(self.path.join(STORE))?),
+            Access::Write => self.writable_store(),
         }
+    }
+
+    fn writable_store(&self) -> Result<Store> {
+        let store = self.path.join(STORE);
         for entry in fs::read_dir(&store)? {
             let entry = entry?;
             // Left by a bulk load that was killed, and by every earlier opening.
@@ -94,7 +99,7 @@ impl Drop for Folder {
     /// fails, the next does it.
     fn drop(&mut self) {
         if self.is_merged.load(Ordering::Relaxed) {
-            drop(self.open_store(Access::Write));
+            drop(self.writable_store());
         }
     }
 }
