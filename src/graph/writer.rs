@@ -73,6 +73,13 @@ impl Graph {
         writer.finish()
     }
 
+    /// Merges the files that bulk loading has left, so that later reads search few.
+    pub fn merge_files(&self) -> Result<()> {
+        self.store().optimize().context(UNWRITABLE)?;
+        self.folder.iter().for_each(|folder| folder.is_merged.store(true, Ordering::Relaxed));
+        Ok(())
+    }
+
     /// The digest of the inputs from which something was last made.
     pub fn made_from(&self, thing: NamedNodeRef) -> Result<Option<String>> {
         Ok(self.node_in(LEDGER, thing.as_str())?.get("madeFrom"))
@@ -146,8 +153,7 @@ impl Writer<'_> {
         self.loader.take().map(BulkLoader::commit).transpose().context(UNWRITABLE)?;
         self.transact(last)?;
         if self.loaded >= WORTH_MERGING {
-            self.graph.store().optimize().context(UNWRITABLE)?;
-            self.graph.folder.iter().for_each(|folder| folder.is_merged.store(true, Ordering::Relaxed));
+            self.graph.merge_files()?;
         }
         Ok(())
     }

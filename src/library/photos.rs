@@ -8,6 +8,7 @@ use crate::{
 use anyhow::Result;
 use chrono::{NaiveDateTime, SecondsFormat};
 use itertools::Itertools;
+use oxigraph::model::NamedNode;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Serialize, Serializer};
@@ -101,14 +102,21 @@ pub(super) fn written(time: LocalTime) -> String {
 }
 
 impl Library {
+    /// The name of each device that some records have.
+    pub(super) fn device_labels<'a>(
+        &self,
+        records: impl Iterator<Item = &'a Record>,
+    ) -> Result<FxHashMap<&'a NamedNode, String>> {
+        let devices = records.filter_map(|record| record.settled.device.as_ref()).unique();
+        devices.map(|device| Ok((device, self.label(device.as_str())?))).collect()
+    }
+
     /// Every media file, in order of time. Those with none come last.
     pub fn photos(&self) -> Result<Vec<PhotoView>> {
         let records = self.graph.records()?;
         let events: FxHashMap<_, _> =
             self.events(&EventFilter::default())?.into_iter().map(|event| (event.id.clone(), event)).collect();
-        let devices = records.iter().filter_map(|record| record.settled.device.as_ref()).unique();
-        let devices: FxHashMap<_, _> =
-            devices.map(|device| anyhow::Ok((device, self.label(device.as_str())?))).try_collect()?;
+        let devices = self.device_labels(records.iter())?;
         let undated =
             records.iter().filter(|record| record.settled.time.is_none() && record.settled.version_of.is_none());
         let constant: FxHashSet<_> = undated.map(|record| card(&record.photo)).duplicates().collect();

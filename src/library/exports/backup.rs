@@ -106,7 +106,7 @@ impl Library {
         writer.finish()?;
         if is_stored {
             // The run that was killed may not have merged the store's files.
-            store.optimize().context("cannot write to the library")?;
+            self.graph.merge_files()?;
         }
         for gone in settings.ontologies.iter().filter(|file| !file.exists()) {
             self.progress.warn(&format!("the ontology {} is not there; `narrate` needs it", gone.display()));

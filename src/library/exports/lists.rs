@@ -11,7 +11,6 @@ use crate::{
 use anyhow::Result;
 use chrono::{DateTime, NaiveDateTime, TimeDelta};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use std::io::Write;
 
@@ -40,9 +39,7 @@ impl Library {
     pub fn export_csv(&self, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
         let shelf = self.shelf(event)?;
         let all = shelf.filed();
-        let devices = all.iter().filter_map(|filed| filed.primary.settled.device.as_ref()).unique();
-        let devices: FxHashMap<_, _> =
-            devices.map(|device| anyhow::Ok((device, self.label(device.as_str())?))).try_collect()?;
+        let devices = self.device_labels(all.iter().map(|filed| filed.primary))?;
         let files = all.iter().flat_map(|filed| filed.record.files.iter().map(move |file| (filed, &file.path)));
         let rows = files.map(|(filed, path)| {
             let device = filed.primary.settled.device.as_ref().map(|device| devices[device].clone());
