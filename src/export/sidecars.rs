@@ -1,8 +1,14 @@
 //! Which XMP sidecars a folder's photos need, and what goes into each.
 
+mod address;
+mod folders;
+
+pub use address::Addresses;
+pub use folders::Written;
+
 use super::file;
 use crate::{
-    media::{self, Additions, Entry},
+    media::{self, Additions, Embedded, Entry},
     model::{CameraTime, LocalTime, MediaKind, Photo, PhotoId, TimeSource, ZoneSource},
 };
 use anyhow::{Context, Result, ensure};
@@ -104,25 +110,34 @@ impl Sidecar {
         for entry in &self.entries {
             let (then, now) = (known[&*entry.path].photo, media::read(entry)?.photo);
             let is_redated = now.time_source == TimeSource::Sidecar && now.camera_time != then.camera_time;
-            ensure!(now.id == then.id && !is_redated, "its photo has been edited since; run `photolore narrate` first");
+            let is_current = (now.id == then.id || is_retagged(then, &now)) && !is_redated;
+            ensure!(is_current, "its photo has been edited since; run `photolore narrate` first");
             is_time_needed |= additions.time.is_some_and(|time| says_more(time, now.camera_time));
             additions.fix = additions.fix.filter(|_| now.fix.is_none());
-            let labels = media::labels(entry)?;
-            additions.keywords.extend(labels.keywords);
-            if labels.has_place {
-                additions.place = Default::default();
-            }
         }
         additions.time = additions.time.filter(|_| is_time_needed);
-        self.edit(self.bytes()?, additions)
+        let old = self.bytes()?.map(utf_8).transpose()?;
+        let text = additions.merged(old.as_deref(), &self.embedded(known)?)?;
+        Ok(Edit::between(old, text, additions))
+    }
+
+    /// What its files say of themselves. A sidecar that a RAW file shares is that file's first.
+    fn embedded(&self, known: &Folder) -> Result<Embedded> {
+        let mut files = self.entries.iter().map(|entry| &*entry.path).collect_vec();
+        files.sort_by_key(|path| (known[path].photo.kind != MediaKind::Raw, *path));
+        let mut embedded = Embedded::read(files[0])?;
+        for other in &files[1..] {
+            embedded.fill_from(Embedded::read(other)?);
+        }
+        Ok(embedded)
     }
 
     /// The change that takes out all that photolore wrote, if it wrote anything.
     pub fn undo(&self) -> Result<Option<Edit>> {
-        match self.bytes()? {
-            Some(bytes) if media::has_additions(&bytes) => self.edit(Some(bytes), Additions::default()),
-            _ => Ok(None),
-        }
+        let Some(bytes) = self.bytes()?.filter(|bytes| media::has_additions(bytes)) else { return Ok(None) };
+        let old = utf_8(bytes)?;
+        let text = media::undone(&old)?;
+        Ok(Edit::between(Some(old), text, Additions::default()))
     }
 
     /// Makes a change, whole or not at all.
@@ -139,18 +154,31 @@ impl Sidecar {
         // A crash can leave a new file empty.
         Ok(Some(media::sidecar_bytes(&self.path)?).filter(|bytes| !bytes.is_empty()))
     }
+}
 
-    fn edit(&self, old: Option<Vec<u8>>, additions: Additions) -> Result<Option<Edit>> {
-        let old = old.map(String::from_utf8).transpose().ok().context("it is not UTF-8 text")?;
-        let text = additions.merged(old.as_deref())?;
+impl Edit {
+    fn between(old: Option<String>, text: Option<String>, additions: Additions) -> Option<Self> {
         let effect = match (&old, &text) {
-            _ if old == text => return Ok(None),
+            _ if old == text => return None,
             (None, _) => Effect::Create,
             (_, None) => Effect::Remove,
             _ => Effect::Update,
         };
-        Ok(Some(Edit { effect, additions, text }))
+        Some(Self { effect, additions, text })
     }
+}
+
+fn utf_8(bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).ok().context("it is not UTF-8 text")
+}
+
+/// Whether a file has changed in nothing that its time and place were concluded from, as when it is given a rating.
+fn is_retagged(then: &Photo, now: &Photo) -> bool {
+    let position = |photo: &Photo| photo.fix.map(|fix| fix.position);
+    now.camera_time.is_some()
+        && now.camera_time == then.camera_time
+        && now.camera == then.camera
+        && position(now) == position(then)
 }
 
 fn is_one_capture(entries: &[Entry], known: &Folder) -> bool {

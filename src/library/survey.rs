@@ -8,7 +8,7 @@ use crate::{
 use anyhow::Result;
 use itertools::Itertools;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -48,19 +48,24 @@ impl Library {
     pub(super) fn survey(&self, paths: &[PathBuf]) -> Result<Survey> {
         self.progress.begin("Looking for photos", None);
         let mut survey = Survey { roots: paths.to_vec(), ..Survey::default() };
-        for path in paths {
+        let mut excluded = BTreeSet::<PathBuf>::new();
+        // Outer folders come first, since what they leave out is still read if the user has named it.
+        for path in paths.iter().sorted_by_key(|path| paths.iter().any(|outer| is_inside(path, outer)).then_some(*path))
+        {
+            let is_listed_by = |outer: &PathBuf| {
+                let mut between = path.ancestors().take_while(|folder| folder != outer);
+                is_inside(path, outer) && !self.is_forgotten(path, outer) && !between.any(|it| excluded.contains(it))
+            };
             if !path.exists() {
                 self.progress.warn(&format!("{} is not there; its photos stay in the library", path.display()));
             } else if media::is_table(path) {
                 survey.tables.push(path.clone());
-            } else if !paths
-                .iter()
-                .any(|outer| outer != path && path.starts_with(outer) && !self.is_forgotten(path, outer))
-            {
+            } else if !paths.iter().any(is_listed_by) {
                 let mut listing = media::walk(path)?;
                 self.warn_all(&listing.warnings);
                 listing.entries.retain(|entry| !self.is_forgotten(&entry.path, path));
                 survey.entries.extend(listing.entries);
+                excluded.extend(listing.excluded);
                 listing
                     .skipped
                     .into_iter()
@@ -74,4 +79,8 @@ impl Library {
     fn is_forgotten(&self, path: &Path, root: &Path) -> bool {
         self.settings.forgotten.iter().any(|forgotten| path.starts_with(forgotten) && !root.starts_with(forgotten))
     }
+}
+
+fn is_inside(path: &Path, outer: &Path) -> bool {
+    path != outer && path.starts_with(outer)
 }

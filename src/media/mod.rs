@@ -11,21 +11,25 @@ mod names;
 mod read;
 pub mod sheet;
 mod sidecars;
+mod stores;
 mod stuck;
 mod table;
 mod tags;
 #[cfg(test)]
 mod tests;
 mod text;
+mod trash;
 mod values;
 mod walk;
 
 pub use captures::captures;
 pub use devices::devices;
-pub use formats::{Additions, has_additions};
+pub use formats::{Additions, Embedded, has_additions, undone};
 pub use names::{extension, frame_number, is_original};
 pub use read::{Labels, Reading, labels, read, sidecar_bytes};
+pub use stores::store_around;
 pub use stuck::distrust_constant_dates;
 pub use table::{Table, is_table, read_table};
 pub use text::Text;
-pub use walk::{Entry, Listing, Skip, beside, walk};
+pub use trash::is_trashed;
+pub use walk::{Entry, Listing, Skip, beside, folders_with_xmp, walk};

@@ -70,12 +70,22 @@ pub enum Tag {
     PersonInImage,
     RegionName,
     RegionType,
+    /// A packet has a list of keywords, which may be empty.
+    KeywordList,
+    FileType,
     #[strum(serialize = "City", serialize = "Country")]
     PlaceName,
     /// The notes that an export leaves of what it added.
     Added,
     /// The same of what it replaced.
     Replaced,
+    /// The same of what it copied from the file.
+    Copied,
+}
+
+impl Tag {
+    /// The tags that hold keywords.
+    pub const KEYWORDS: [Self; 4] = [Self::Keywords, Self::XpKeywords, Self::HierarchicalSubject, Self::TagsList];
 }
 
 /// Tags with the most trusted first. A tag may repeat.

@@ -2,7 +2,7 @@
 
 use super::{
     formats::{Format, Source},
-    names, sidecars,
+    names, sidecars, stores,
 };
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -14,20 +14,8 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-/// Folders of thumbnails, snapshots and deleted files, in lower case. Hidden names are skipped too.
-const SYSTEM: [&str; 11] = [
-    "@eadir",
-    "#recycle",
-    "#snapshot",
-    "@recycle",
-    "@recently-snapshot",
-    "@__thumb",
-    "$recycle.bin",
-    "system volume information",
-    "lost+found",
-    "__macosx",
-    "thmbnl",
-];
+/// Counts the changes to what is read from Takeout's JSON, so that a library reads its photos again after each.
+const TAKEOUT_READING: u64 = 1;
 
 /// Why something was left out, worded to follow a count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
@@ -35,6 +23,15 @@ pub enum Skip {
     /// Hidden, or made by a NAS or an operating system. A folder counts once.
     #[strum(to_string = "hidden or system files and folders")]
     System,
+    /// The part of another program's store, or of a library, that holds no originals.
+    #[strum(to_string = "folders of previews and other programs' data")]
+    Store,
+    /// It holds a file such as `.nomedia`.
+    #[strum(to_string = "folders that are marked to be left out")]
+    Marked,
+    /// In the trash of an export or a program. A folder counts once.
+    #[strum(to_string = "deleted files and folders")]
+    Deleted,
     /// Neither a picture, a clip nor a sidecar.
     #[strum(to_string = "files that are not media")]
     NotMedia,
@@ -65,6 +62,11 @@ impl Entry {
     pub fn xmp(&self) -> impl Iterator<Item = &PathBuf> {
         self.sidecars.iter().filter(|path| names::extension(path) == "xmp")
     }
+
+    /// Those of its sidecars that are Takeout's.
+    pub fn json(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sidecars.iter().filter(|path| names::extension(path) == "json")
+    }
 }
 
 /// What a walk found.
@@ -74,6 +76,8 @@ pub struct Listing {
     pub entries: Vec<Entry>,
     /// How much was left out, and why.
     pub skipped: BTreeMap<Skip, usize>,
+    /// The folders and media that are there, but are not the owner's photos.
+    pub excluded: Vec<PathBuf>,
     /// One line for each unreadable file or folder.
     pub warnings: Vec<String>,
 }
@@ -87,10 +91,13 @@ enum Item {
     Folder(PathBuf),
     LinkedFolder(PathBuf),
     Skipped(Skip),
+    Excluded(PathBuf, Skip),
     Unreadable(String),
 }
 
 /// Lists a folder and all below it, or one file. Only files without an extension are opened, to see what they are.
+///
+/// The root is listed whatever its name or its marks, since the user has asked for it.
 pub fn walk(root: &Path) -> Result<Listing> {
     let unreadable = || format!("cannot read {}", root.display());
     let metadata = fs::metadata(root).with_context(unreadable)?;
@@ -108,7 +115,7 @@ pub fn walk(root: &Path) -> Result<Listing> {
     let real_root = root.canonicalize().with_context(unreadable)?;
     let mut entered = HashSet::from([real_root.clone()]);
     let (mut media, mut sidecars, mut links) = (Vec::new(), Vec::new(), BTreeSet::new());
-    let mut items = list(root).with_context(unreadable)?;
+    let mut items = list_root(root).with_context(unreadable)?;
     while !items.is_empty() || !links.is_empty() {
         let mut folders = Vec::new();
         for item in items {
@@ -118,6 +125,10 @@ pub fn walk(root: &Path) -> Result<Listing> {
                 Item::Folder(path) => folders.push(path),
                 Item::LinkedFolder(path) => drop(links.insert(path)),
                 Item::Skipped(skip) => count(skip),
+                Item::Excluded(path, skip) => {
+                    count(skip);
+                    listing.excluded.push(path);
+                }
                 Item::Unreadable(warning) => {
                     count(Skip::Unreadable);
                     listing.warnings.push(warning);
@@ -136,7 +147,8 @@ pub fn walk(root: &Path) -> Result<Listing> {
                 _ => count(Skip::Loop),
             }
         }
-        items = folders.par_iter().flat_map(|path| list(path).unwrap_or_else(|e| vec![failed(path, &e)])).collect();
+        items =
+            folders.par_iter().flat_map(|path| list_inner(path).unwrap_or_else(|e| vec![failed(path, &e)])).collect();
     }
     let (entries, unmatched) = pair(media, sidecars);
     for path in unmatched {
@@ -149,7 +161,20 @@ pub fn walk(root: &Path) -> Result<Listing> {
 /// Whether a file or folder of this name is hidden or belongs to a system.
 pub fn is_system(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_lowercase();
-    (name.starts_with('.') && name != "..") || SYSTEM.contains(&&*name) || name.ends_with(".lrdata")
+    (name.starts_with('.') && name != "..") || stores::is_system(&name)
+}
+
+/// The folders at or below a root that hold an XMP file, also where a scan does not look. Links are not followed.
+pub fn folders_with_xmp(root: &Path) -> Vec<PathBuf> {
+    let children = children(root).unwrap_or_default();
+    let is_folder = |child: &&fs::DirEntry| child.file_type().is_ok_and(|kind| kind.is_dir());
+    // A snapshot or a recycle bin is a record of the past, and is often read-only.
+    let inner = children.par_iter().filter(is_folder).filter(|child| !is_system(&child.file_name()));
+    let mut folders: Vec<_> = inner.flat_map(|child| folders_with_xmp(&root.join(child.file_name()))).collect();
+    if children.iter().any(|child| names::extension(child.file_name().as_ref()) == "xmp") {
+        folders.push(root.to_owned());
+    }
+    folders
 }
 
 /// The media in one folder, and its XMP sidecars that describe none of them.
@@ -171,18 +196,59 @@ fn failed(path: &Path, error: &io::Error) -> Item {
     Item::Unreadable(format!("cannot read {}: {error}", path.display()))
 }
 
+fn children(folder: &Path) -> io::Result<Vec<fs::DirEntry>> {
+    fs::read_dir(folder.join("."))?.collect()
+}
+
+/// Everything in a folder.
 fn list(folder: &Path) -> io::Result<Vec<Item>> {
-    let children = fs::read_dir(folder.join("."))?.collect::<io::Result<Vec<_>>>()?;
+    Ok(examine_all(folder, &children(folder)?))
+}
+
+/// The same, with what is not the owner's excluded.
+fn list_root(folder: &Path) -> io::Result<Vec<Item>> {
+    let children = children(folder)?;
+    Ok(sorted_out(&outline(folder, &children), examine_all(folder, &children)))
+}
+
+/// The same for a folder that the user has not named, which a mark excludes whole.
+fn list_inner(folder: &Path) -> io::Result<Vec<Item>> {
+    let children = children(folder)?;
+    let outline = outline(folder, &children);
+    if outline.is_marked() {
+        return Ok(vec![Item::Excluded(folder.to_owned(), Skip::Marked)]);
+    }
+    Ok(sorted_out(&outline, examine_all(folder, &children)))
+}
+
+fn outline<'a>(folder: &'a Path, children: &[fs::DirEntry]) -> stores::Outline<'a> {
+    stores::Outline::new(folder, children.iter().map(fs::DirEntry::file_name))
+}
+
+fn sorted_out(outline: &stores::Outline, items: Vec<Item>) -> Vec<Item> {
+    let holds_no_originals = outline.holds_no_originals();
+    let sort = |item| match item {
+        Item::Media((path, _)) if holds_no_originals => Item::Excluded(path, Skip::Store),
+        Item::Folder(ref path) | Item::LinkedFolder(ref path) => match outline.excludes(path) {
+            Some(skip) => Item::Excluded(path.clone(), skip),
+            None => item,
+        },
+        other => other,
+    };
+    items.into_iter().map(sort).collect()
+}
+
+fn examine_all(folder: &Path, children: &[fs::DirEntry]) -> Vec<Item> {
     let examined = children.par_iter().map(|child| {
         let path = || folder.join(child.file_name());
         examine(child, path()).unwrap_or_else(|error| failed(&path(), &error))
     });
-    Ok(examined.collect())
+    examined.collect()
 }
 
 fn examine(child: &fs::DirEntry, path: PathBuf) -> io::Result<Item> {
     if is_system(&child.file_name()) {
-        return Ok(Item::Skipped(Skip::System));
+        return Ok(Item::Excluded(path, Skip::System));
     }
     let kind = child.file_type()?;
     if kind.is_dir() {
@@ -192,7 +258,11 @@ fn examine(child: &fs::DirEntry, path: PathBuf) -> io::Result<Item> {
     Ok(match names::extension(&path).as_str() {
         _ if metadata.is_dir() => Item::LinkedFolder(path),
         _ if !metadata.is_file() => Item::Skipped(Skip::NotMedia),
-        "xmp" | "json" => Item::Sidecar(stamped(path, &metadata)),
+        "xmp" => Item::Sidecar(stamped(path, &metadata)),
+        "json" => {
+            let (path, stamp) = stamped(path, &metadata);
+            Item::Sidecar((path, stamp.wrapping_add(TAKEOUT_READING)))
+        }
         "" if Format::of(&Source::open(&path)?.head).is_some() => Item::Media(stamped(path, &metadata)),
         _ if names::kind(&path).is_some() => Item::Media(stamped(path, &metadata)),
         _ => Item::Skipped(Skip::NotMedia),

@@ -2,16 +2,16 @@
 
 use super::{Effect, Filed, Library};
 use crate::{
-    export::sidecars::{self, Folder, Known, Sidecar},
+    export::sidecars::{self, Addresses, Folder, Known, Sidecar, Written},
     library::photos::written,
-    media::Additions,
+    media::{self, Additions},
     model::Position,
 };
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -61,11 +61,13 @@ impl Library {
     pub fn export_xmp(&self, options: &XmpOptions) -> Result<XmpReport> {
         let shelf = self.shelf(options.event.as_deref())?;
         let mut folders: BTreeMap<&Path, Folder> = BTreeMap::new();
+        let mut addresses = Addresses::default();
         let mut listed = 0;
         for filed in shelf.filed() {
             listed += filed.record.files.iter().filter(|file| file.table.is_some()).count();
             for file in filed.record.files.iter().filter(|file| file.table.is_none()) {
-                let additions = self.additions(&filed, options.positions)?;
+                let additions =
+                    if options.undo { Additions::default() } else { additions(&filed, options, &mut addresses) };
                 let known = Known { photo: &filed.record.photo, capture: filed.primary.photo.id, additions };
                 folders.entry(file.path.parent().unwrap_or(&file.path)).or_default().insert(&file.path, known);
             }
@@ -73,35 +75,58 @@ impl Library {
         if listed > 0 {
             self.progress.warn(&format!("{listed} files are known only from a table, and get no sidecar"));
         }
+        let written = Written::of(&self.folder);
+        let is_whole_undo = options.undo && options.event.is_none();
+        let others = if is_whole_undo { self.folders_to_undo(&written)? } else { BTreeSet::new() };
+        for folder in &others {
+            folders.entry(folder).or_default();
+        }
+        let mut all = XmpReport::default();
+        if !options.undo {
+            all.skipped = self.leave_stores_alone(&mut folders);
+            if !options.dry_run {
+                written.add(folders.keys().copied())?;
+            }
+        }
         self.progress.begin("Writing sidecars", Some(folders.values().map(|known| known.len() as u64).sum()));
         let reports: Vec<_> =
             folders.par_iter().map(|(folder, known)| self.in_folder(folder, known, options)).collect();
-        Ok(reports.into_iter().fold(XmpReport::default(), |mut all, report| {
+        let mut finished = BTreeSet::new();
+        for (folder, report) in folders.keys().zip(reports) {
+            finished.extend((report.skipped + report.failed == 0).then_some(*folder));
             all.changes.extend(report.changes);
             all.unchanged += report.unchanged;
             all.skipped += report.skipped;
             all.failed += report.failed;
-            all
-        }))
+        }
+        if is_whole_undo && !options.dry_run {
+            written.retain(|folder| !finished.contains(folder))?;
+        }
+        Ok(all)
     }
 
-    fn additions(&self, filed: &Filed, with_position: bool) -> Result<Additions> {
-        let (settled, inward) = (&filed.primary.settled, filed.events.iter());
-        let year = filed.events.first().and_then(|root| root.ordinary_year());
-        let labels = inward.clone().filter(|event| !event.is_nameless()).map(|event| event.label.as_str());
-        let mut place = [inward.rev().find_map(|event| event.place.clone()), None, None, None];
-        // An event's town says nothing of a photo that may have been taken elsewhere.
-        if let Some(event) = filed.events.last().filter(|_| settled.located.is_some()) {
-            let region = self.value(&event.id, "regionName")?;
-            [place[1], place[2], place[3]] = [event.town.clone(), region, event.country.clone()];
+    /// Where sidecars may lie that no photo of the library leads to any more. Version 0.1.0 kept no list of them.
+    fn folders_to_undo(&self, written: &Written) -> Result<BTreeSet<PathBuf>> {
+        let mut folders = written.folders()?;
+        folders.retain(|folder| folder.is_dir());
+        folders.extend(self.settings.paths.iter().flat_map(|root| media::folders_with_xmp(root)));
+        Ok(folders)
+    }
+
+    /// Takes out the folders that lie in other programs' stores, and returns how many files they hold.
+    fn leave_stores_alone(&self, folders: &mut BTreeMap<&Path, Folder>) -> usize {
+        let stores: Vec<_> = folders.par_iter().map(|(folder, _)| (*folder, media::store_around(folder))).collect();
+        let mut counts: BTreeMap<PathBuf, usize> = BTreeMap::new();
+        for (folder, store) in stores {
+            if let Some(store) = store {
+                *counts.entry(store).or_default() += folders.remove(folder).map_or(0, |known| known.len());
+            }
         }
-        Ok(Additions {
-            events: year.into_iter().chain(labels).map(String::from).collect(),
-            keywords: Vec::new(),
-            place,
-            time: settled.time,
-            fix: settled.located.filter(|_| with_position).map(|located| located.fix),
-        })
+        for (store, files) in &counts {
+            self.progress
+                .warn(&format!("{} belongs to another program, so its {files} files get no sidecar", store.display()));
+        }
+        counts.values().sum()
     }
 
     fn in_folder(&self, folder: &Path, known: &Folder, options: &XmpOptions) -> XmpReport {
@@ -145,5 +170,20 @@ impl Library {
         }
         self.progress.advance(known.len() as u64);
         report
+    }
+}
+
+fn additions(filed: &Filed, options: &XmpOptions, addresses: &mut Addresses) -> Additions {
+    let settled = &filed.primary.settled;
+    let year = filed.events.first().and_then(|root| root.ordinary_year());
+    let labels = filed.events.iter().filter(|event| !event.is_nameless()).map(|event| event.label.as_str());
+    let venue = filed.events.iter().rev().find_map(|event| event.place.clone());
+    let fix = settled.located.map(|located| located.fix);
+    let [town, region, country] = fix.map(|fix| addresses.of(fix)).unwrap_or_default();
+    Additions {
+        events: year.into_iter().chain(labels).map(String::from).collect(),
+        place: [venue, town, region, country],
+        time: settled.time,
+        fix: fix.filter(|_| options.positions),
     }
 }

@@ -92,6 +92,9 @@ fn collect(main: &Directory, found: &mut Found) {
     // Writers mix the two directories up.
     let find = |number| exif.as_ref().and_then(|exif| exif.field(number)).or_else(|| main.field(number));
     copy(&MAIN, &mut found.tags, find);
+    if let Some(blocks) = &mut found.blocks {
+        blocks.add_exif(find, main.tiff.little_endian);
+    }
     if let Some(gps) = main.child(GPS_DIRECTORY) {
         copy(&GPS, &mut found.tags, |number| gps.field(number));
     }
@@ -103,7 +106,7 @@ fn collect(main: &Directory, found: &mut Found) {
     }
     // IPTC's bytes are usually declared as long integers.
     if let Some(field) = main.field(IPTC) {
-        images::iptc(&field.data.read(), &mut found.iptc);
+        images::iptc(&field.data.read(), found);
     }
 }
 

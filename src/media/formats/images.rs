@@ -1,7 +1,7 @@
 //! Finds the metadata in JPEG, PNG, WebP and RAF files without reading their pixels.
 
 use super::{Found, Source, big, exif, legacy_text, tiff::Data};
-use crate::media::tags::{Tag, Tags};
+use crate::media::tags::Tag;
 use flate2::bufread::ZlibDecoder;
 use std::io::Read;
 
@@ -27,9 +27,14 @@ pub fn jpeg(source: &Source, start: u64, found: &mut Found) -> Option<()> {
             }
             (0xe1, label) if label.starts_with(b"Exif") => drop(exif::block(body, found)),
             (0xe1, label) if label.starts_with(b"http://ns.adobe.") => {
-                found.add_xmp(body.read().strip_prefix(b"http://ns.adobe.com/xap/1.0/\0").unwrap_or_default());
+                let body = body.read();
+                if let Some(packet) = body.strip_prefix(b"http://ns.adobe.com/xap/1.0/\0") {
+                    found.add_xmp(packet);
+                } else if let Some(blocks) = &mut found.blocks {
+                    blocks.add_extension(&body);
+                }
             }
-            (0xed, _) => drop(photoshop(&body.read(), &mut found.iptc)),
+            (0xed, _) => drop(photoshop(&body.read(), found)),
             _ => {}
         }
         at += 2 + length;
@@ -42,20 +47,24 @@ pub fn raf(source: &Source, found: &mut Found) -> Option<()> {
 }
 
 /// Reads the IPTC among Photoshop's resources.
-fn photoshop(bytes: &[u8], tags: &mut Tags) -> Option<()> {
+fn photoshop(bytes: &[u8], found: &mut Found) -> Option<()> {
     let resource = &bytes[bytes.windows(6).position(|label| label == b"8BIM\x04\x04")? + 6..];
     let name_and_size = (usize::from(*resource.first()?) + 1).next_multiple_of(2) + 4;
-    iptc(resource.get(name_and_size..)?, tags);
+    iptc(resource.get(name_and_size..)?, found);
     Some(())
 }
 
 /// Reads IPTC's records.
-pub fn iptc(mut bytes: &[u8], tags: &mut Tags) {
+pub fn iptc(mut bytes: &[u8], found: &mut Found) {
+    let tags = &mut found.iptc;
     let (mut date, mut time) = (None, None);
     while let [0x1c, record, dataset, high, low, rest @ ..] = bytes
         && let Some((value, rest)) = rest.split_at_checked(u16::from_be_bytes([*high, *low]).into())
     {
         let text = legacy_text(value);
+        if let (2, Some(blocks)) = (record, &mut found.blocks) {
+            blocks.iptc.push((*dataset, text.to_string()));
+        }
         match (record, dataset) {
             (2, 5) => tags.push(Tag::Title, &text),
             (2, 25) => tags.push(Tag::Keywords, &text),
@@ -79,7 +88,7 @@ pub fn png(source: &Source, found: &mut Found) -> Option<()> {
         let length = big(&header, 0, 4)?;
         match header.get(4..8)? {
             b"IEND" => return Some(()),
-            b"IDAT" if found.tags.get(Tag::DateTimeOriginal).is_some() => return Some(()),
+            b"IDAT" if found.blocks.is_none() && found.tags.get(Tag::DateTimeOriginal).is_some() => return Some(()),
             b"eXIf" => drop(exif::block(Data::of(source, at + 8, length), found)),
             kind @ (b"tEXt" | b"zTXt" | b"iTXt") => drop(png_text(kind, &source.bytes(at + 8, length), found)),
             _ => {}
@@ -113,6 +122,10 @@ fn png_text(kind: &[u8], chunk: &[u8], found: &mut Found) -> Option<()> {
         b"XML:com.adobe.xmp" => found.add_xmp(&text()?),
         b"Raw profile type xmp" => found.add_xmp(&profile()?),
         b"Raw profile type exif" | b"Raw profile type APP1" => exif::block(Data::Memory(&profile()?), found)?,
+        b"Raw profile type iptc" | b"Raw profile type 8bim" => {
+            let block = profile()?;
+            photoshop(&block, found).unwrap_or_else(|| iptc(&block, found));
+        }
         b"Creation Time" => found.iptc.push(Tag::CreateDate, &legacy_text(&text()?)),
         _ => {}
     }

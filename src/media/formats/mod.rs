@@ -1,6 +1,7 @@
 //! File formats, recognised by their first bytes and read into tags.
 
 mod boxes;
+mod embedded;
 mod exif;
 mod images;
 mod source;
@@ -8,9 +9,10 @@ mod takeout;
 mod tiff;
 mod xmp;
 
+pub use embedded::Embedded;
 pub use source::Source;
 pub use takeout::takeout;
-pub use xmp::{Additions, drop_additions, has_additions, without_additions, xmp};
+pub use xmp::{Additions, drop_additions, has_additions, undone, without_additions, xmp};
 
 use super::tags::Tags;
 use crate::model::MediaKind;
@@ -78,7 +80,10 @@ impl Format {
 
     /// The file's tags. Damage ends the reading, and what came before it is kept.
     pub fn tags(self, source: &Source) -> Tags {
-        let mut found = Found::default();
+        self.search(source, Found::default()).ranked()
+    }
+
+    fn search(self, source: &Source, mut found: Found) -> Found {
         match self {
             Self::Jpeg => images::jpeg(source, 0, &mut found),
             Self::Png => images::png(source, &mut found),
@@ -88,9 +93,7 @@ impl Format {
             Self::Boxes(kind) => boxes::read(source, kind, &mut found),
             Self::Opaque(_) => None,
         };
-        found.tags.append(found.xmp);
-        found.tags.append(found.iptc);
-        found.tags
+        found
     }
 }
 
@@ -100,13 +103,24 @@ struct Found {
     tags: Tags,
     xmp: Tags,
     iptc: Tags,
+    /// The blocks themselves, which only an export asks for.
+    blocks: Option<embedded::Blocks>,
 }
 
 impl Found {
+    fn ranked(mut self) -> Tags {
+        self.tags.append(self.xmp);
+        self.tags.append(self.iptc);
+        self.tags
+    }
+
     fn add_xmp(&mut self, packet: &[u8]) {
+        if let Some(blocks) = &mut self.blocks {
+            blocks.packets.push(packet.to_vec());
+        }
         // Packets are often padded with rubbish or cut short, after the properties that matter.
         // An editor that exports a picture puts its sidecar's properties inside it, ours included.
-        xmp(&without_additions(packet).unwrap_or(packet.into()), &mut self.xmp).ok();
+        xmp(&xmp::embedded_without_additions(packet), &mut self.xmp).ok();
     }
 }
 

@@ -117,8 +117,8 @@ fn new_tags_replace_ours_and_leave_the_owners() {
     assert_eq!(scratch.listed("p1.jpg")["keywords"], json!(["olives", "wine"]));
     scratch.run(&["export", "xmp"]);
     let text = read(&scratch, "photos/p1.jpg.xmp");
-    assert_mentions(&text, &["/Supper<", "|Supper<", ">Supper<", ">olives<", ">wine<"]);
-    assert!(!text.contains("*é*") && !text.contains("Old trip") && !text.contains("photoshop:City"), "{text}");
+    assert_mentions(&text, &["/Supper<", "|Supper<", ">Supper<", ">olives<", ">wine<", ">Roma<"]);
+    assert!(!text.contains("*é*") && !text.contains("Old trip") && !text.contains("photoshop:Country"), "{text}");
 }
 
 #[test]
@@ -190,8 +190,9 @@ fn exiftool_and_exiv2_read_back_what_was_written() {
 
     let camera = exiftool(&scratch, "photos/c0.xmp");
     assert_eq!(camera["XMP-digiKam:TagsList"], json!(["Food/pasta", path.join("/")]));
-    assert_eq!(camera["XMP-lr:HierarchicalSubject"], json!(["Food|pasta", path.join("|")]));
-    assert_eq!(camera["XMP-dc:Subject"], json!([&["pasta"], &path[1..]].concat()));
+    assert_eq!(camera["XMP-lr:HierarchicalSubject"], json!(["Food|pasta", path.join("|").replace(',', "‚")]));
+    let steps = ["pasta"].iter().chain(&path[1..]).map(|step| step.replace(',', "‚"));
+    assert_eq!(camera["XMP-dc:Subject"], json!(steps.collect::<Vec<_>>()));
     assert_eq!(camera["XMP-exif:DateTimeOriginal"], "2024:05:17 20:10:30+02:00");
     assert_eq!((&camera["XMP-crs:Exposure2012"], &camera["ExifTool:Warning"]), (&json!("+0.35"), &Value::Null));
     assert_eq!(exiftool(&scratch, "photos/p1.jpg.xmp")["XMP-digiKam:TagsList"][0], "wine");
@@ -203,7 +204,7 @@ fn exiftool_and_exiv2_read_back_what_was_written() {
     let listing = tool(&scratch, "exiv2", &["-PXkyv", "photos/c0.xmp"]);
     let line = |key: &str| listing.lines().find(|line| line.starts_with(key)).unwrap_or_else(|| panic!("{listing}"));
     assert_mentions(line("Xmp.digiKam.TagsList"), &["XmpSeq", "Food/pasta", &path.join("/")]);
-    assert_mentions(line("Xmp.lr.hierarchicalSubject"), &["XmpBag", "Food|pasta", &path.join("|")]);
+    assert_mentions(line("Xmp.lr.hierarchicalSubject"), &["XmpBag", "Food|pasta", &path.join("|").replace(',', "‚")]);
     assert_mentions(line("Xmp.photoshop.DateCreated"), &["2024-05-17T20:10:30+02:00"]);
 }
 

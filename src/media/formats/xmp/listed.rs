@@ -1,6 +1,6 @@
 //! A sidecar's additions as ExifTool lists them, where there is no text to take them out of.
 
-use super::additions::{LISTS, POSITION, TIME, is_same};
+use super::packet::{LISTS, POSITION, TIME, is_same};
 use crate::media::tags::{Tag, Tags};
 
 /// Makes the tags of a table's row what they would be if photolore had never written to the file.
@@ -16,8 +16,16 @@ pub fn drop_additions(tags: &mut Tags) {
             }
         }
     }
-    for (_, tag, old) in noted(tags, Tag::Replaced) {
-        tags.push(tag, &old);
+    for (name, tag, old) in noted(tags, Tag::Replaced) {
+        if !LISTS.contains(&name.as_str()) {
+            tags.push(tag, &old);
+        }
+    }
+    // A copy of a time in the file would pass for an edit of the time in its EXIF.
+    if tags.get(Tag::FileType) == Some("XMP") {
+        for (name, tag, copied) in noted(tags, Tag::Copied).into_iter().filter(|(name, ..)| name.contains("Date")) {
+            tags.remove_first(tag, |found| is_same(&name, &copied, found));
+        }
     }
 }
 

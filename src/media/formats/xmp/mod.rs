@@ -1,13 +1,20 @@
 //! XMP packets, whose properties may be attributes or elements, under any prefix.
 
 mod additions;
+mod copies;
+mod keywords;
 mod listed;
 mod outline;
+mod packet;
 #[cfg(test)]
 mod tests;
+mod undo;
+mod value;
 
-pub use additions::{Additions, has_additions, without_additions};
+pub use additions::Additions;
 pub use listed::drop_additions;
+pub use undo::{embedded_without_additions, has_additions, undone, without_additions};
+pub use value::{Name, Properties, Value};
 
 use crate::media::tags::{Tag, Tags};
 use anyhow::{Context, Result, ensure};
@@ -71,6 +78,9 @@ pub fn xmp(packet: &[u8], tags: &mut Tags) -> Result<()> {
             Event::Start(element) | Event::Empty(element) => {
                 is_rdf |= element.local_name().into_inner() == "RDF";
                 let inner = scope(outer, reader.resolver().resolve_element(element.name()));
+                if matches!(inner, Scope::Value(tag) if Tag::KEYWORDS.contains(&tag)) && matches!(outer, Scope::Other) {
+                    tags.push(Tag::KeywordList, "present");
+                }
                 // Attributes of RDF and XML themselves are syntax, and do not inherit the element's tag.
                 let around = if matches!(inner, Scope::Foreign) { inner } else { Scope::Other };
                 for attribute in element.attributes().with_checks(false).map_while(Result::ok) {

@@ -15,8 +15,8 @@ pub const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 /// An element or an attribute.
 #[derive(Debug, Default)]
 pub struct Part {
-    namespace: String,
-    name: String,
+    pub namespace: String,
+    pub name: String,
     /// Its name with the prefix that the file uses.
     pub written: String,
     /// All of it.
@@ -30,6 +30,15 @@ pub struct Part {
 impl Part {
     /// The `rdf:RDF` element of a packet.
     pub fn rdf(text: &str) -> Result<Self> {
+        Self::parse(text, true)
+    }
+
+    /// The same, whatever follows it.
+    pub fn first_rdf(text: &str) -> Result<Self> {
+        Self::parse(text, false)
+    }
+
+    fn parse(text: &str, is_rest_checked: bool) -> Result<Self> {
         let body = text.trim_start_matches('\u{feff}');
         let mut reader = NsReader::from_str(body);
         let position = |reader: &NsReader<&[u8]>| text.len() - body.len() + reader.buffer_position() as usize;
@@ -67,6 +76,9 @@ impl Part {
                 _ => continue,
             };
             if closed.is(RDF, "RDF") {
+                if !is_rest_checked {
+                    return Ok(closed);
+                }
                 found = Some(closed);
             } else if let Some(outer) = open.last_mut() {
                 outer.parts.push(closed);
@@ -94,6 +106,11 @@ impl Part {
     /// The properties of an `rdf:Description`.
     pub fn properties(&self) -> impl Iterator<Item = &Self> {
         self.parts.iter().filter(|part| !part.is(RDF, "about"))
+    }
+
+    /// The `rdf:Bag` or `rdf:Seq` of a property that is a list.
+    pub fn container(&self) -> Option<&Self> {
+        self.all(RDF, "Bag").chain(self.all(RDF, "Seq")).next()
     }
 
     /// The items of a property that is a list.
