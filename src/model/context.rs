@@ -28,15 +28,28 @@ pub struct Place {
 pub struct Appointment {
     /// Its IRI, the same in every import.
     pub id: Term,
-    /// The summary line.
+    /// The summary line as typed. It is evidence, and never a label.
     pub title: String,
     /// When it takes place, on the same timeline as the photos that it was found for.
     pub interval: Interval,
-    /// The location as typed.
+    /// The location as typed. It is evidence, and never a venue.
     pub location: Option<String>,
     /// The position, where the entry carries one.
     pub position: Option<Position>,
-    /// The names of the people who did not decline, sorted.
+    /// Whether it is held by video or telephone, and so at no place.
+    pub is_call: bool,
+    /// What it may give to an event. A private entry has nothing.
+    pub public: Option<PublicDetails>,
+}
+
+/// The words of a calendar entry that others may see.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PublicDetails {
+    /// Its title.
+    pub title: Option<String>,
+    /// The name of its venue.
+    pub place: Option<String>,
+    /// The names of the people who did not decline.
     pub participants: Vec<String>,
 }
 
@@ -82,6 +95,11 @@ impl Fact {
     /// The descriptor's confidence.
     pub fn confidence(&self) -> f64 {
         self.descriptor.confidence.get()
+    }
+
+    /// Whether it comes from the calendar entry of a call.
+    pub fn is_of_call(&self) -> bool {
+        matches!(&self.about, About::Entry(entry) if entry.is_call)
     }
 
     /// The venue that this fact proposes, if it is a `place` descriptor.

@@ -9,7 +9,7 @@ mod position;
 mod shot;
 mod time;
 
-pub use context::{About, Appointment, Fact, Place};
+pub use context::{About, Appointment, Fact, Place, PublicDetails};
 pub(crate) use descriptor::lore;
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
 pub use photo::{Camera, DeviceId, MediaKind, Optics, Photo, PhotoId};

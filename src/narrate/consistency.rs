@@ -5,7 +5,7 @@ use super::{
     observed::{Evidence, Observed},
 };
 use crate::{
-    lang::{Conclusion, Rule},
+    lang::{Conclusion, Rule, Subject},
     model::{Confidence, Descriptor, Fact, Term, Value, lore},
 };
 use std::cmp::Ordering;
@@ -76,6 +76,10 @@ impl<'a> Reconciler<'a> {
             discarded.extend(
                 facts.extract_if(.., loses).map(|fact| (fact.descriptor, format!("removed by `{}`", rule.text))),
             );
+        }
+        if facts.iter().any(Fact::is_of_call) && !is_indoors(Observed { facts: &facts, ..Observed::new(self.occasion, evidence) }) {
+            let calls = facts.extract_if(.., |fact| fact.is_of_call());
+            discarded.extend(calls.map(|fact| (fact.descriptor, "a call, and the photos are not indoors".to_owned())));
         }
         (facts, discarded)
     }
@@ -198,6 +202,12 @@ impl<'a> Reconciler<'a> {
             discarded.extend(losers.into_iter().map(|fact| (fact.descriptor, format!("contradicts `{}`", rule.text))));
         }
     }
+}
+
+/// Whether the photos are known to be indoors, and no credible share of them outdoors.
+pub fn is_indoors(photos: Observed) -> bool {
+    let is_scene = |scene: &Term| photos.is(lore!("scene"), scene).support() > 0.0;
+    is_scene(lore!("Indoor")) && !is_scene(lore!("Outdoor"))
 }
 
 /// Rules never overturn what the file itself says.

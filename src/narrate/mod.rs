@@ -31,7 +31,7 @@ pub use pins::{Name, Pin, Pins};
 pub use pixels::{Pixels, Prompts};
 pub use record::{Setting, occasion_iri, record};
 pub use story::{Event, Story, Tagging};
-pub use titles::{Locality, capitalised};
+pub use titles::{Locality, capitalised, time_of_day};
 pub use tuning::Tuning;
 
 use crate::{

@@ -3,6 +3,7 @@
 use super::{
     Occasion,
     checks::reason,
+    consistency::is_indoors,
     observed::{Evidence, Observed, Venue},
     rank::{CONFIDENT, Cancellation, Scene, Siblings},
     tags::Tag,
@@ -87,7 +88,7 @@ pub fn venue_for<'e>(
         .filter(|(place, probability)| *probability >= NAMEABLE && place.name.is_some())
 }
 
-/// The overlapping entry whose words suggest the class, or whose place agrees.
+/// The overlapping public entry whose words suggest the class, or whose place agrees.
 pub fn entry_for<'e>(
     occasion: Occasion,
     class: &EventClass,
@@ -96,6 +97,9 @@ pub fn entry_for<'e>(
 ) -> Option<&'e Arc<Appointment>> {
     let belongs = |fact: &'e Fact| {
         let About::Entry(entry) = &fact.about else { return None };
+        if entry.public.is_none() || (entry.is_call && !is_indoors(Observed::new(occasion, evidence))) {
+            return None;
+        }
         let suggests = || {
             let alone = Evidence { facts: vec![fact.clone()], ..Evidence::default() };
             class.criteria.iter().any(|criterion| {

@@ -3,16 +3,16 @@
 use super::{
     Event, Inference, Tagging,
     checks::{self, check},
-    observed::Venue,
+    observed::{Evidence, Venue},
     rank::{Scene, Siblings},
     refine::{self, Alternative},
     tags::Tag,
     titles,
 };
 use crate::{
-    model::{Descriptor, Fix, Place, Term, Value, lore},
+    model::{About, Descriptor, Fix, Place, Term, Value, lore},
     ontology::Domain,
-    sources::{Inquiry, Stop},
+    sources::{Inquiry, Stop, privacy},
 };
 use itertools::Itertools;
 use std::sync::Arc;
@@ -48,7 +48,8 @@ impl Teller<'_> {
             let is_named =
                 |place: &&Arc<Place>| place.name.as_ref().is_some_and(|own| own.to_lowercase() == name.to_lowercase());
             tagging.venue = evidence.venues().map(|(place, _)| place).find(is_named).cloned();
-            tagging.address = Some(name.clone()).filter(|name| !name.is_empty() && tagging.venue.is_none());
+            let address = if chosen.is_some() { confirmed_place(evidence, name) } else { Some(name.clone()) };
+            tagging.address = address.filter(|name| !name.is_empty() && tagging.venue.is_none());
         }
         let term = chosen.unwrap_or(&classes[finest].term);
         // Parts can form a cycle in a user's ontology.
@@ -108,6 +109,7 @@ impl Teller<'_> {
         let class = &occasion.domain.classes[class];
         let venue = refine::venue_for(occasion, class, evidence, excluded).map(|(venue, _)| venue.clone());
         let entry = refine::entry_for(occasion, class, evidence, venue.as_deref()).cloned();
+        let lent = entry.as_ref().and_then(|entry| entry.public.clone()).unwrap_or_default();
         let belief = |kind: usize| {
             tag.clusters
                 .iter()
@@ -122,7 +124,7 @@ impl Teller<'_> {
             .facts
             .iter()
             .filter(|fact| fact.descriptor.kind == *lore!("person"))
-            .map(|fact| fact.descriptor.value.to_string());
+            .filter_map(|fact| privacy::name(&fact.descriptor.value.to_string()));
         let is_ambient = |descriptor: &&Descriptor| {
             descriptor.confidence.get() >= 0.3 && occasion.ontology.is_flagged(&descriptor.kind, lore!("ambient"))
         };
@@ -148,7 +150,7 @@ impl Teller<'_> {
             clusters: tag.clusters.clone(),
             fix: Fix::pooled(&evidence.fixes),
             participants: tagged
-                .chain(entry.iter().flat_map(|entry| entry.participants.clone()))
+                .chain(lent.participants)
                 .sorted()
                 .dedup()
                 .collect(),
@@ -167,7 +169,7 @@ impl Teller<'_> {
                 .cloned()
                 .collect(),
             inquiries,
-            address: entry.as_ref().filter(|_| venue.is_none()).and_then(|entry| entry.location.clone()),
+            address: lent.place.filter(|_| venue.is_none()),
             venue,
             entry,
         }
@@ -216,5 +218,18 @@ impl Teller<'_> {
             alternative(cancellation.kind, cancellation.venue.clone(), Some(cancellation.reason.clone()))
         }));
         found
+    }
+}
+
+/// Confirming an event copies its place into the correction. Version 0.1.0 took a calendar's location for the place as
+/// it was typed, and such a copy is no more public than its entry.
+fn confirmed_place(evidence: &Evidence, name: &str) -> Option<String> {
+    let copied = evidence.facts.iter().find_map(|fact| match &fact.about {
+        About::Entry(entry) if entry.location.as_deref() == Some(name) => Some(entry),
+        _ => None,
+    });
+    match copied {
+        Some(entry) => entry.public.as_ref()?.place.clone(),
+        None => privacy::name(name),
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     model::{Metres, Span, Term, Value, lore},
     ontology::Ontology,
 };
-use chrono::{Datelike, NaiveDate, Timelike};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 use itertools::Itertools;
 use std::cmp::Reverse;
 
@@ -85,11 +85,11 @@ pub fn event(
     locality: &Locality,
     span: Option<Span>,
 ) -> String {
-    if let Some(entry) = &tagging.entry {
-        return entry.title.split_whitespace().join(" ");
+    if let Some(title) = tagging.entry.as_ref().and_then(|entry| entry.public.as_ref()?.title.clone()) {
+        return title;
     }
     let name = match span {
-        Some(span) if class == lore!("Miscellaneous") => time_of_day(span).to_owned(),
+        Some(span) if class == lore!("Miscellaneous") => time_of_day(span.start.time.naive_local(), span.end.time.naive_local()).to_owned(),
         _ => capitalised(ontology.label(class)),
     };
     let venue = tagging.venue.as_ref().and_then(|venue| venue.display_name()).or(tagging.address.as_deref());
@@ -103,8 +103,8 @@ pub fn event(
     }
 }
 
-fn time_of_day(span: Span) -> &'static str {
-    let (start, end) = (span.start.time.naive_local(), span.end.time.naive_local());
+/// The part of the day that holds the middle of two wall clocks.
+pub fn time_of_day(start: NaiveDateTime, end: NaiveDateTime) -> &'static str {
     match (start + (end - start) / 2).hour() {
         5..12 => "Morning",
         12..18 => "Afternoon",

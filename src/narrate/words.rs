@@ -17,9 +17,9 @@ pub fn mentions(text: &str, phrases: &[impl AsRef<str>]) -> bool {
     phrases.iter().map(|phrase| phrase.as_ref().to_lowercase()).any(|phrase| text.contains(&phrase) && has(&phrase))
 }
 
-/// Whether an entry's location or title has a place's name.
+/// Whether an entry's location or title has a place's name. A private entry names none.
 pub fn names(entry: &Appointment, name: &str) -> bool {
-    entry.location.iter().chain([&entry.title]).any(|text| mentions(text, &[name]))
+    entry.public.is_some() && entry.location.iter().chain([&entry.title]).any(|text| mentions(text, &[name]))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod ask;
 mod calendar;
 mod context;
+mod credits;
 mod dataset;
 mod declaration;
 mod features;
@@ -15,6 +16,7 @@ mod need;
 pub mod online;
 mod osm;
 mod planner;
+pub mod privacy;
 mod raw_tracks;
 mod stop;
 mod track;
@@ -23,6 +25,7 @@ mod weather;
 mod when;
 
 pub use context::{Context, ContextKind};
+pub use credits::Credits;
 pub use dataset::Dataset;
 pub use declaration::query_of;
 pub use import::{Importer, stamp};

@@ -19,7 +19,8 @@ const FILLS: f64 = 0.35;
 fn entries(facts: &[Fact]) -> impl DoubleEndedIterator<Item = &Appointment> {
     let all = facts.iter().filter_map(|fact| if let About::Entry(entry) = &fact.about { Some(&**entry) } else { None });
     all.filter(|entry| {
-        !WHOLE_DAY.contains(&entry.interval.duration().num_hours()) && entry.interval.duration() <= LONGEST
+        let duration = entry.interval.duration();
+        !entry.is_call && !WHOLE_DAY.contains(&duration.num_hours()) && duration <= LONGEST
     })
 }
 
@@ -32,8 +33,8 @@ pub fn booked(shots: &[Shot], sessions: &[Session], bucket: &mut Bucket) -> FxHa
     unknown().zip(&stops).filter(|(_, stop)| is_booked(stop)).map(|(session, _)| session.day).collect()
 }
 
-/// The title of the entry that is most nearly the occasion itself.
-pub fn title(facts: &[Fact], occasion: Interval) -> Option<String> {
+/// The entry that is most nearly the occasion itself.
+pub fn entry_of(facts: &[Fact], occasion: Interval) -> Option<&Appointment> {
     let shares = |entry: &Appointment| {
         let shared = (occasion.end.min(entry.interval.end) - occasion.start.max(entry.interval.start)).as_seconds_f64();
         [occasion, entry.interval].map(|whole| shared / whole.duration().as_seconds_f64().max(1.0))
@@ -42,5 +43,5 @@ pub fn title(facts: &[Fact], occasion: Interval) -> Option<String> {
         .map(|entry| (entry, shares(entry)))
         .filter(|(_, [holds, fills])| *holds >= HOLDS && *fills >= FILLS);
     let (best, _) = fitting.rev().max_by(|(_, a), (_, b)| (a[0] * a[1]).total_cmp(&(b[0] * b[1])))?;
-    Some(best.title.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
+    Some(best)
 }

@@ -62,12 +62,13 @@ pub fn choose(library: Occasion, spell: &Spell, bucket: &mut Bucket) -> Option<C
     Some(choice)
 }
 
-/// The best class, its evidence and its calendar entry. Among equals the more general wins, since nothing speaks for the finer.
+/// The best class, its evidence and its entry's title. Among equals the more general wins, since nothing speaks for the finer.
 fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) -> Option<(Term, f64, Option<String>)> {
     let mut evidence = evidence(library, spell, shots, bucket);
-    let entry = evidence.span.and_then(|span| calendar::title(&evidence.facts, span.interval()));
+    let entry = evidence.span.and_then(|span| calendar::entry_of(&evidence.facts, span.interval())).cloned();
     // A long entry says little about any one stop, and all about the whole that it matches.
-    evidence.facts.extend(entry.as_deref().map(note));
+    evidence.facts.extend(entry.as_ref().map(|entry| note(&entry.title)));
+    let title = entry.and_then(|entry| entry.public?.title);
     Siblings::new(library, &[], &[], evidence.span, false).view(&evidence, &[], |scene| {
         let classes = library
             .domain
@@ -80,7 +81,7 @@ fn best(library: Occasion, spell: &Spell, shots: &[usize], bucket: &mut Bucket) 
             .filter(|(_, score)| score.veto.is_none() && score.evidence > 0.0);
         scores
             .max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))
-            .map(|(class, score)| (class.term.clone(), score.evidence, entry))
+            .map(|(class, score)| (class.term.clone(), score.evidence, title))
     })
 }
 
@@ -110,6 +111,7 @@ fn evidence(library: Occasion, spell: &Spell, members: &[usize], bucket: &mut Bu
     });
     let notes = notes.collect_vec();
     let mut facts = pool(stops.iter().map(|stop| (stop.shots.len(), &stop.facts[..])));
+    facts.retain(|fact| !fact.is_of_call());
     facts.extend(pool(notes.iter().map(|(photos, facts)| (*photos, &facts[..]))));
     facts.extend(
         spell

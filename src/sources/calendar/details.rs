@@ -1,14 +1,14 @@
 //! What an entry says besides its times.
 
 use super::{Entry, When};
-use crate::model::Position;
+use crate::{model::Position, sources::privacy};
 use calcard::icalendar::{
     ICalendarComponent, ICalendarEntry, ICalendarParameterName as Parameter, ICalendarProperty as Property,
 };
 use std::collections::BTreeSet;
 
 /// One occurrence of the component.
-pub(super) fn entry(component: &ICalendarComponent, uid: String, when: When) -> Entry {
+pub(super) fn entry(component: &ICalendarComponent, uid: String, when: When, is_private: bool) -> Entry {
     Entry {
         uid,
         title: title(component),
@@ -17,7 +17,24 @@ pub(super) fn entry(component: &ICalendarComponent, uid: String, when: When) -> 
         location: text(component.property(&Property::Location)),
         position: position(component),
         participants: participants(component),
+        is_private,
+        is_joinable: is_joinable(component),
     }
+}
+
+/// RFC 5545 has a class that is not understood treated as private. Apple's server has a property of its own.
+pub(super) fn is_private(component: &ICalendarComponent) -> bool {
+    let standard = component.properties(&Property::Class).filter_map(|class| text(Some(class)));
+    let mut classes = standard.chain(extension(component, "X-CALENDARSERVER-ACCESS"));
+    classes.any(|class| !class.eq_ignore_ascii_case("PUBLIC"))
+}
+
+fn is_joinable(component: &ICalendarComponent) -> bool {
+    let vendors = ["X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL", "X-MICROSOFT-ONLINEMEETINGCONFLINK"];
+    let mut notes = [Property::Description, Property::Url].into_iter().filter_map(|name| text(component.property(&name)));
+    component.property(&Property::Conference).is_some()
+        || vendors.iter().any(|name| extension(component, name).is_some())
+        || notes.any(|note| privacy::mentions_call(&note))
 }
 
 pub(super) fn title(component: &ICalendarComponent) -> String {
@@ -66,7 +83,12 @@ fn participants(component: &ICalendarComponent) -> Vec<String> {
             && parameter(person, &Parameter::Role) != Some("NON-PARTICIPANT")
             && !address(person).ends_with(".calendar.google.com")
     };
-    let name = |person| parameter(person, &Parameter::Cn).map_or_else(|| address(person), str::to_owned);
+    let name = |person| {
+        let address = address(person);
+        // Some programs make up a missing name from the first half of the address.
+        let given = parameter(person, &Parameter::Cn).filter(|name| !address.starts_with(&format!("{name}@")));
+        given.map_or(address, str::to_owned)
+    };
     let names: BTreeSet<_> = attendees.into_iter().chain(organiser).filter(present).map(name).collect();
     names.into_iter().filter(|name| !name.is_empty()).collect()
 }

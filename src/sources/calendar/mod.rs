@@ -12,7 +12,10 @@ use crate::model::{Interval, Position};
 use anyhow::{Context, Result, ensure};
 use calcard::Parser;
 use calcard::icalendar::{ICalendar, ICalendarComponentType};
+use encoding_rs::{Encoding, UTF_8};
+use regex::bytes::Regex;
 use series::Event;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use zones::Zones;
@@ -48,6 +51,10 @@ pub struct Entry {
     pub position: Option<Position>,
     /// The names, or else the addresses, of the people who did not decline, sorted.
     pub participants: Vec<String>,
+    /// Whether it, its series or its calendar is marked as anything but public.
+    pub is_private: bool,
+    /// Whether it comes with a way to join by video or telephone.
+    pub is_joinable: bool,
 }
 
 /// Whether a file that starts with `head` is a calendar.
@@ -57,10 +64,20 @@ pub fn recognises(path: &Path, head: &[u8]) -> bool {
 
 /// Reads the occurrences whose [`When::reach`] overlaps one of the windows, which are sorted by start.
 pub fn read(path: &Path, windows: &[Interval]) -> Result<Calendar> {
-    let text = Text::read(path)?;
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = Text::decode(path, &with_whole_characters(&bytes));
     let mut calendar = parse(&text.content, windows).with_context(|| path.display().to_string())?;
     calendar.warnings.extend(text.warning);
     Ok(calendar)
+}
+
+/// Lines are folded by their length in bytes, and many programs fold inside a character of UTF-8.
+fn with_whole_characters(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8) {
+        return bytes.into();
+    }
+    let fold = Regex::new(r"(?-u)[\r\n]+[ \t]([\x80-\xBF])").expect("the pattern is valid");
+    fold.replace_all(bytes, b"$1")
 }
 
 fn parse(text: &str, windows: &[Interval]) -> Result<Calendar> {
@@ -120,7 +137,11 @@ impl Expansion {
                 Err(error) => self.warn(&details::title(component), &format!("left out: {error}")),
             }
         }
-        for events in by_uid.values() {
+        let is_all_private = calendar.components.first().is_some_and(details::is_private);
+        for events in by_uid.values_mut() {
+            // An occurrence that was moved need not repeat the class of its series.
+            let is_series_private = events.iter().any(|event| event.is_private && event.replaces.is_none());
+            events.iter_mut().for_each(|event| event.is_private |= is_all_private || is_series_private);
             series::expand(events, self);
             ensure!(self.steps <= MOST_STEPS, "its entries repeat more than {MOST_STEPS} times in all");
             ensure!(self.entries.len() <= MOST_ENTRIES, "more than {MOST_ENTRIES} occurrences overlap the photos");

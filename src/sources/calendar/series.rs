@@ -22,6 +22,7 @@ const LONGEST: TimeDelta = TimeDelta::days(200 * 366);
 /// A `VEVENT` whose times are understood.
 pub(super) struct Event<'a> {
     pub uid: String,
+    pub is_private: bool,
     component: &'a ICalendarComponent,
     zones: &'a Zones,
     start: Moment<'a>,
@@ -29,7 +30,7 @@ pub(super) struct Event<'a> {
     /// A flight ends in another zone.
     end_zone: Option<&'a Zone>,
     /// The occurrence that it overrides.
-    replaces: Option<Moment<'a>>,
+    pub replaces: Option<Moment<'a>>,
     sequence: i64,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Event<'a> {
         let sequence = component.property(&Property::Sequence).and_then(|p| p.values.first()?.as_integer());
         Ok(Self {
             uid: component.uid().map_or_else(|| details::title(component), str::to_owned),
+            is_private: details::is_private(component),
             component,
             zones,
             start,
@@ -101,11 +103,13 @@ impl<'a> Event<'a> {
                 Slot::Day(day) => format!("{}/{}", self.uid, day.format("%Y%m%d")),
                 Slot::Time(time) => format!("{}/{}", self.uid, time.format("%Y%m%dT%H%M%S")),
             };
-            let mut entry = details::entry(self.component, uid, when);
+            let mut entry = details::entry(self.component, uid, when, self.is_private);
             // Some feeds derive UIDs from the time alone.
             if out.entries.get(&entry.uid).is_some_and(|other| other.title != entry.title) {
                 entry.uid = format!("{}/{}", entry.uid, entry.title);
             }
+            // Two calendars in one file may each have a copy, and only one of them be marked.
+            entry.is_private |= out.entries.get(&entry.uid).is_some_and(|copy| copy.is_private);
             out.entries.insert(entry.uid.clone(), entry);
         }
     }

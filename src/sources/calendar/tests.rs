@@ -105,6 +105,38 @@ fn people_and_places_are_read() {
 }
 
 #[test]
+fn whatever_is_not_marked_public_is_private_and_so_are_the_moved_occurrences_of_its_series() {
+    let marks = ["", "|CLASS:public", "|CLASS:Private", "|CLASS:CONFIDENTIAL", "|CLASS:X-TEAM", "|X-CALENDARSERVER-ACCESS:RESTRICTED"];
+    let private = |prelude, events: &[&str]| -> Vec<bool> {
+        calendar(prelude, events).entries.iter().map(|entry| entry.is_private).collect()
+    };
+    let found = marks.map(|mark| private("", &[&format!("DTSTART:20210301T090000Z{mark}")])[0]);
+    assert_eq!(found, [false, false, true, true, true, true]);
+    assert_eq!(private("X-CALENDARSERVER-ACCESS:PRIVATE|", &["DTSTART:20210301T090000Z"]), [true]);
+    let series = [
+        "UID:a|CLASS:PRIVATE|DTSTART:20210301T090000|RRULE:FREQ=DAILY;COUNT=2",
+        "UID:a|RECURRENCE-ID:20210302T090000|DTSTART:20210302T110000",
+    ];
+    assert_eq!(private("", &series), [true, true]);
+}
+
+#[test]
+fn a_line_may_be_folded_inside_a_character() {
+    let title = "Café 東京 👩‍⚕️";
+    let text = file("", &[&format!("DTSTART:20210301T090000Z|SUMMARY:{title}")]);
+    let (head, tail) = text.split_once(title).unwrap();
+    let folded = title.bytes().flat_map(|byte| [b'\r', b'\n', b' ', byte]);
+    let folded: Vec<u8> = head.bytes().chain(folded).chain(tail.bytes()).collect();
+    let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [folded, wide] {
+        let saved = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&saved, bytes).unwrap();
+        let found = read(saved.path(), &[window("2021-03-01", "2021-03-02")]).unwrap();
+        assert_eq!((found.entries[0].title.as_str(), found.warnings.len()), (title, 0));
+    }
+}
+
+#[test]
 fn bad_entries_only_warn() {
     let found = calendar(
         "",

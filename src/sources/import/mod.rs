@@ -25,6 +25,8 @@ use std::{fmt::Debug, fs, path::Path};
 
 /// How far around the photos a map is read: as far as the largest site that may be mapped as a point is felt.
 const MAP_REACH: Metres = Metres(3_000.0);
+/// Raised when more is stated about calendars or the weather, so that files which have not changed are read again.
+const STATEMENTS_VERSION: u32 = 2;
 
 /// Brings the named graphs up to date.
 pub struct Importer<'a> {
@@ -63,15 +65,17 @@ impl<'a> Importer<'a> {
                     Ok(statements::map(&name, &map, &reaches))
                 })
             }
-            ContextKind::Calendar => self.file(&name, kind, path, need.windows(), |warnings| {
+            ContextKind::Calendar => self.file(&name, kind, path, (need.windows(), STATEMENTS_VERSION), |warnings| {
                 let calendar = calendar::read(path, &need.windows())?;
                 warnings.extend(calendar.warnings);
                 Ok(statements::calendar(&name, &calendar.entries))
             }),
-            ContextKind::Weather => self.file(&name, kind, path, need.windows(), |warnings| {
+            ContextKind::Weather => self.file(&name, kind, path, (need.windows(), STATEMENTS_VERSION), |warnings| {
                 let weather = weather::read(path)?;
                 warnings.extend(weather.warnings);
-                Ok(statements::weather(&name, &weather.stations, &need.windows()))
+                let mut quads = statements::weather(&name, &weather.stations, &need.windows());
+                quads.within(name.clone(), &name).values("provider", [weather.provider.to_string()]);
+                Ok(quads)
             }),
             ContextKind::Track | ContextKind::Source => Ok(()),
         }

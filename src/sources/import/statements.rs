@@ -121,6 +121,8 @@ pub fn calendar(graph: &NamedNode, entries: &[Entry]) -> Quads {
         timed(&mut about, entry.when);
         about
             .label(entry.title.as_str())
+            .values("access", [if entry.is_private { "private" } else { "public" }])
+            .values("joinable", entry.is_joinable.then_some(true))
             .values(ADDRESS, entry.location.as_deref())
             .values(DESCRIPTION, entry.description.as_deref())
             .each(AS_WKT, entry.position.map(|position| terms::geometry(&position.point())))

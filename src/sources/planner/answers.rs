@@ -4,9 +4,9 @@ use super::{Entry, leads::Lead};
 use crate::{
     graph::terms,
     lang::Range,
-    model::{About, Appointment, Fact, Metres, Place, Position, Term, Value, lore},
+    model::{About, Appointment, Fact, Metres, Place, Position, PublicDetails, Term, Value, lore},
     ontology::Ontology,
-    sources::{Stop, ask::Answer, index::Feature},
+    sources::{Stop, ask::Answer, index::Feature, privacy},
 };
 use geo::{Geometry, InteriorPoint};
 use itertools::Itertools;
@@ -132,12 +132,25 @@ fn appointment(feature: &Feature, stop: &Stop, answer: &Answer) -> Option<Appoin
     {
         return None;
     }
+    let title = answer.text("entry")?;
+    let location = answer.text("location");
+    let place = location.and_then(privacy::place);
+    let has_way_to_join = || {
+        answer.text("joinable") == Some("true")
+            || privacy::mentions_call(title)
+            || location.is_some_and(privacy::has_joining_link)
+    };
+    // Calendars attach a link to any entry with guests, so one that names a place is held there.
+    let is_call = location.is_some_and(privacy::mentions_call) || (place.is_none() && has_way_to_join());
+    let is_public = answer.values("access").into_iter().all(|access| terms::text(access).eq_ignore_ascii_case("public"));
+    let people = answer.values("person").into_iter().filter_map(|person| privacy::name(terms::text(person)));
     Some(Appointment {
         id: Term::new(feature.iri.as_str()),
-        title: answer.text("entry")?.to_owned(),
+        title: title.to_owned(),
         interval: feature.interval_for(stop.span?)?,
-        location: answer.text("location").map(String::from),
+        location: location.map(String::from),
         position,
-        participants: answer.values("person").into_iter().map(|name| terms::text(name).to_owned()).collect(),
+        is_call: is_call && position.is_none(),
+        public: is_public.then(|| PublicDetails { title: privacy::title(title), place, participants: people.collect() }),
     })
 }

@@ -24,8 +24,20 @@ const LARGEST_UNPACKED: u64 = 256 << 20;
 pub struct Weather {
     /// One for each place in the file.
     pub stations: Vec<Station>,
+    /// Whose data it is.
+    pub provider: Provider,
     /// What was left out, and why.
     pub warnings: Vec<String>,
+}
+
+/// A service whose files are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Provider {
+    /// open-meteo.com.
+    OpenMeteo,
+    /// meteostat.net.
+    Meteostat,
 }
 
 /// The readings at one place.
@@ -88,7 +100,8 @@ pub fn read(path: &Path) -> Result<Weather> {
     // Only numbers are read, so a degree sign in another encoding is no cause for a warning.
     let text = Text::decode(path, &bytes);
     let mut weather = if text.content.trim_start().starts_with(['{', '[']) {
-        Weather { stations: parse_open_meteo(&text.content).with_context(name)?, warnings: Vec::new() }
+        let stations = parse_open_meteo(&text.content).with_context(name)?;
+        Weather { stations, provider: Provider::OpenMeteo, warnings: Vec::new() }
     } else {
         table::read(&text)?
     };

@@ -1,7 +1,7 @@
 //! Weather as CSV. Open-Meteo writes a table of places and then one for each series; Meteostat writes one table.
 
 use super::series::{self, Column};
-use super::{Reading, Station, Weather};
+use super::{Provider, Reading, Station, Weather};
 use crate::media::Text;
 use crate::media::sheet::{Row, Sheet, Stamp, parse_number};
 use crate::model::{Instant, Position};
@@ -43,6 +43,7 @@ pub(super) fn read(text: &Text) -> Result<Weather> {
         let cells = std::mem::replace(&mut sheet.headers, names.iter().map(|&name| name.into()).collect());
         rows.insert(0, Row { line: sheet.preamble.last().map_or(1, |row| row.line + 1), cells });
     }
+    let provider = if sheet.column(&["prcp"]).is_some() { Provider::Meteostat } else { Provider::OpenMeteo };
     let places = places(&sheet)?;
     sheet.preamble.clear();
     let (mut readings, mut warnings) = (BTreeMap::<String, Vec<Reading>>::new(), Vec::new());
@@ -65,7 +66,7 @@ pub(super) fn read(text: &Text) -> Result<Weather> {
         position: places.get::<String>(&id).and_then(|place| place.0),
         readings: series::merged(readings),
     };
-    Ok(Weather { stations: readings.into_iter().map(station).collect(), warnings })
+    Ok(Weather { stations: readings.into_iter().map(station).collect(), provider, warnings })
 }
 
 fn place_id(sheet: &Sheet, row: &Row) -> String {
