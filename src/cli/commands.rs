@@ -83,6 +83,11 @@ impl Session<'_> {
         library
     }
 
+    /// Opens the library for an output that is made to be shared.
+    pub fn open_to_share(&self) -> Result<Library> {
+        self.done(Library::open_to_share(&self.folder, self.terminal.clone()))
+    }
+
     /// Takes the progress bar away before results are printed.
     pub fn done<T>(&self, result: Result<T>) -> Result<T> {
         self.terminal.clear();

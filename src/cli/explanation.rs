@@ -30,6 +30,7 @@ pub fn print(out: &mut dyn Write, case: &Explanation, queries: bool) -> Result<(
         ("place", place),
         ("with", event.participants.join(", ")),
         ("conditions", case.conditions.join(", ")),
+        ("credit", case.credits.join("; ")),
         ("plausibility", scores.unwrap_or_default()),
     ] {
         if !value.is_empty() {

@@ -72,7 +72,7 @@ fn syntax_of(file: &Path, named: Option<Syntax>) -> Result<Syntax> {
 
 pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
-        Command::Story { event } => write!(out, "{}", session.open(Access::Read)?.story(&event)?)?,
+        Command::Story { event } => write!(out, "{}", session.open_to_share()?.story(&event)?)?,
         Command::Export(command) => formats::run(session, command, out)?,
         Command::Import { file, format } => {
             let syntax = syntax_of(&file, format)?;
@@ -89,7 +89,7 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
                 }
                 None => env::var("PHOTOLORE_TOKEN").map(Login::Token).unwrap_or_default(),
             };
-            let (store, library) = (GraphStore::new(&address, login)?, session.open(Access::Read)?);
+            let (store, library) = (GraphStore::new(&address, login)?, session.open_to_share()?);
             for (graph, count) in session.done(library.publish(&store, graph.as_deref(), only.event.as_deref()))? {
                 session.terminal.note(&format!("Sent {} to <{graph}>.", counted(count, "statement")));
             }

@@ -3,8 +3,10 @@
 mod calendar;
 mod file;
 mod folders;
+mod home_area;
 mod publish;
 pub mod rdf;
+pub mod shareable;
 pub mod sidecars;
 mod table;
 mod turtle;
@@ -12,6 +14,7 @@ mod turtle;
 pub use calendar::Calendar;
 pub use file::{replace, save};
 pub use folders::{gather, numbered, resume, safe_name};
+pub use home_area::HomeArea;
 pub use publish::{GraphStore, Login};
 pub use table::csv;
 pub use turtle::turtle;

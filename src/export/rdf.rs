@@ -1,12 +1,9 @@
 //! The store's statements in a fixed order, and the syntaxes that hold them.
 
-use super::turtle;
-use crate::{
-    graph::{
-        Graph, Predicate,
-        terms::{DATA, DERIVED_FROM, HYPOTHESES, PREFIXES, text},
-    },
-    model::lore,
+use super::{shareable, turtle};
+use crate::graph::{
+    Graph,
+    terms::{DATA, HYPOTHESES, PREFIXES},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -167,20 +164,11 @@ impl Scope {
         let chunks = (0..subjects.len()).step_by(CHUNK).map(move |start| {
             let chunk = &subjects[start..subjects.len().min(start + CHUNK)];
             let read = chunk.par_iter().map(|subject| about(graph, &name, subject));
-            let shown = move |quads| if audience == Audience::Others { redact(quads) } else { quads };
+            let shown = move |quads| if audience == Audience::Others { shareable::statements(quads) } else { quads };
             read.collect::<Result<Vec<_>>>().map(|all| all.into_iter().flat_map(shown))
         });
         Ok(chunks.flatten_ok())
     }
-}
-
-/// Takes out of one subject's statements the address of a user's source, which can hold a key, and the words of calendar
-/// entries, which may have nothing to do with the photos that they overlap.
-fn redact(mut quads: Vec<Quad>) -> Vec<Quad> {
-    let is_calendar = |quad: &Quad| quad.predicate == DERIVED_FROM && text(&quad.object) == lore!("Calendar").iri();
-    let private: &[&str] = if quads.iter().any(is_calendar) { &["value", "evidence", "reason"] } else { &["endpoint"] };
-    quads.retain(|quad| !private.iter().any(|name| name.is(quad.predicate.as_str())));
-    quads
 }
 
 /// The library's own things come first, then the vocabulary.

@@ -66,6 +66,11 @@ pub fn story() -> NamedNode {
     NamedNode::new_unchecked(format!("{DATA}story"))
 }
 
+/// What the ledger notes once a story has been told with private words kept out of its labels.
+pub fn screened() -> NamedNode {
+    NamedNode::new_unchecked(format!("{DATA}screened"))
+}
+
 /// The IRI of a part of another node.
 pub fn part(whole: &NamedNode, name: impl std::fmt::Display) -> NamedNode {
     NamedNode::new_unchecked(format!("{}/{name}", whole.as_str()))

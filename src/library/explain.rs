@@ -9,8 +9,8 @@ use crate::{
         terms::{DERIVED_FROM, HYPOTHESES},
     },
     lang::Verdict,
-    model::Term,
-    sources::query_of,
+    model::{Term, lore},
+    sources::{Credits, query_of},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -87,6 +87,8 @@ pub struct Explanation {
     pub legs: Vec<LegView>,
     /// Its scene and weather, in words.
     pub conditions: Vec<String>,
+    /// The credit for the weather among those, with its link.
+    pub credits: Vec<String>,
     /// Each constraint of its class.
     pub checks: Vec<CheckView>,
     /// The runner-up first, and the cancelled tags last.
@@ -140,6 +142,10 @@ impl Library {
         };
         let mut inquiries: Vec<_> = node.all("inquiry").into_iter().map(|iri| self.graph.node(iri)).try_collect()?;
         inquiries.sort_by_key(|inquiry| inquiry.get::<usize>("order"));
+        let is_of_weather = |inquiry: &Node| {
+            inquiry.text("source") == Some(lore!("WeatherRecords").iri()) && inquiry.text("outcome") == Some("answered")
+        };
+        let credits = if inquiries.iter().any(is_of_weather) { Credits::of(&self.graph)?.weather } else { Vec::new() };
         let leg = |iri: &str| {
             let leg = self.graph.node(iri)?;
             anyhow::Ok(LegView {
@@ -153,6 +159,7 @@ impl Library {
         Ok(Explanation {
             legs: node.all("leg").into_iter().map(leg).try_collect()?,
             conditions: self.conditions(&event.id)?,
+            credits: credits.iter().map(|it| format!("{} ({}, {})", it.text, it.link, it.licence)).collect(),
             checks: node.all("check").into_iter().map(check).try_collect()?,
             alternatives: self
                 .graph

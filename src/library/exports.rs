@@ -4,6 +4,7 @@ mod backup;
 mod folders;
 mod lists;
 mod rdf;
+mod screening;
 mod story;
 mod xmp;
 
@@ -111,12 +112,18 @@ impl Library {
     }
 
     fn shelf(&self, event: Option<&str>) -> Result<Shelf> {
-        let events = self.events_within(event)?;
+        let events = self.events_to_share(event)?;
         let above = |_| {
             let holders = self.graph.node(&events[0].id)?;
             holders.all("subeventOf").into_iter().map(|id| self.event(id)).collect::<Result<Vec<_>>>()
         };
         Ok(Shelf { above: event.map(above).transpose()?, records: self.graph.records()?, events })
+    }
+
+    /// As [`Library::events_within`], for an output that is made to be shared.
+    pub(super) fn events_to_share(&self, event: Option<&str>) -> Result<Vec<EventView>> {
+        self.ensure_screened()?;
+        self.events_within(event)
     }
 
     /// All events, or one with those inside it, in the order of the story.

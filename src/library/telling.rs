@@ -2,7 +2,7 @@
 
 use super::{Library, advice::Wants, cameras::record_cameras, captures::Captures, group::Group, stock::Stock};
 use crate::{
-    graph::{Record, Section, Sections, Settled, Writer},
+    graph::{Record, Section, Sections, Settled, Writer, terms},
     model::Span,
     narrate::{Setting, Story, narrate, occasion_iri, record},
     ontology::Ontology,
@@ -80,6 +80,7 @@ impl Teller<'_> {
         }
         stock.settle(captures.versions(), writer)?;
         sections.close(writer, |gone| library.aliases(witnesses, gone))?;
+        writer.note(&terms::screened(), "whole");
         // It takes the whole library to tell which source would help most.
         let advice =
             wants.advice(ontology, bucket, library.settings.vision).filter(|_| photos == captures.photos.len());

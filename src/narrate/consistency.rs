@@ -77,7 +77,9 @@ impl<'a> Reconciler<'a> {
                 facts.extract_if(.., loses).map(|fact| (fact.descriptor, format!("removed by `{}`", rule.text))),
             );
         }
-        if facts.iter().any(Fact::is_of_call) && !is_indoors(Observed { facts: &facts, ..Observed::new(self.occasion, evidence) }) {
+        if facts.iter().any(Fact::is_of_call)
+            && !is_indoors(Observed { facts: &facts, ..Observed::new(self.occasion, evidence) })
+        {
             let calls = facts.extract_if(.., |fact| fact.is_of_call());
             discarded.extend(calls.map(|fact| (fact.descriptor, "a call, and the photos are not indoors".to_owned())));
         }

@@ -149,11 +149,7 @@ impl Teller<'_> {
         Tagging {
             clusters: tag.clusters.clone(),
             fix: Fix::pooled(&evidence.fixes),
-            participants: tagged
-                .chain(lent.participants)
-                .sorted()
-                .dedup()
-                .collect(),
+            participants: tagged.chain(lent.participants).sorted().dedup().collect(),
             plausibility,
             confidence: belief(tag.kind),
             checks: checks

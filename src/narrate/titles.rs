@@ -89,7 +89,9 @@ pub fn event(
         return title;
     }
     let name = match span {
-        Some(span) if class == lore!("Miscellaneous") => time_of_day(span.start.time.naive_local(), span.end.time.naive_local()).to_owned(),
+        Some(span) if class == lore!("Miscellaneous") => {
+            time_of_day(span.start.time.naive_local(), span.end.time.naive_local()).to_owned()
+        }
         _ => capitalised(ontology.label(class)),
     };
     let venue = tagging.venue.as_ref().and_then(|venue| venue.display_name()).or(tagging.address.as_deref());

@@ -4,6 +4,7 @@ mod filters;
 
 pub use filters::{counted, prefixed, words};
 
+use crate::sources::Credits;
 use anyhow::Result;
 use minijinja::{Environment, Value, syntax::SyntaxConfig};
 use serde_json::Value as Json;
@@ -58,6 +59,13 @@ impl Page {
     pub fn with(mut self, name: &str, value: impl Into<Json>) -> Self {
         self.data[name] = value.into();
         self
+    }
+
+    /// Adds the links to the sources of its data.
+    pub fn with_credits(self, credits: &Credits) -> Self {
+        let links =
+            credits.all().map(|it| serde_json::json!({ "text": it.text, "link": it.link, "licence": it.licence }));
+        self.with("credits", Json::from_iter(links))
     }
 
     /// The HTML.

@@ -31,12 +31,12 @@ const STREET_ADDRESS: &str = r"
     | (?:
         \b(?: via|viale|vicolo|piazza|corso|largo|rua|travessa|praça|avenida|av|calle|carrer|plaza|paseo|rue|ul|ulica )
             \.?\s [^;0-9]+ \s[0-9]{1,4}
-        | \S+\s* (?: stra(?:ß|ss)e|str\.?|gasse|weg|platz|allee|damm|ufer|straat|laan|gracht|plein|gatan|vägen|vej|gade
+        | \S+\x20* (?: stra(?:ß|ss)e|str\.?|gasse|weg|platz|allee|damm|ufer|straat|laan|gracht|plein|gatan|vägen|vej|gade
             |veien|gata|katu|utca|street|road|lane|avenue ) \s*[0-9]{1,3}
     ) [a-z]? (?: $ | [\s,;)/-] | \.(?:$|\s) )";
 /// Capitalised words with a number at either end. Where a place is expected, that is an address in any language.
 const NUMBERED: &str = r"\s* (?:
-    (?:[^\s,;0-9]+\s+){0,3} (?<word> (?-i:\p{Lu})[^\s,;0-9]* ) \s+ [0-9]{1,3}[a-z]? \s* (?: $ | [,;)/\n] )
+    (?:[^\s,;0-9]+\x20+){0,3} (?<word> (?-i:\p{Lu})[^\s,;0-9]* ) \x20+ [0-9]{1,3}[a-z]? \s* (?: $ | [,;)/\n] )
     | [0-9]{1,5}(?:-[0-9]+)*[a-z]? \s+ (?-i:\p{Lu})
 )";
 /// What comes before a place in a title.
@@ -44,11 +44,9 @@ const BEFORE_PLACE: &str = r"[,;(@\n] | \s[-–]\s | \b(?:at|bei|chez|am|im|(?:a
 /// Things that are numbered and are no street.
 const COUNTED: &str = "auditorium aula building day floor gate hall halle haus level part pier platform raum room \
     saal sala salle screen session stage studio table terminal track week";
-/// What would dangle at the end of a text that was cut.
-const LOOSE_END: &str = r#"(?:
-    [\s,;:(\[<|@/=+"'–—-]
-    | \b(?:at|in|on|with|to|from|via|by|and|or|the|join|link|call|dial|tel|phone|e-?mail|see|rsvp|bei|mit|chez|avec)\b\.?
-)*$"#;
+/// Words that only lead up to a link, an address or a number.
+const LEAD_IN: &str =
+    r"\b(?:at|in|on|with|to|from|via|by|and|or|join|link|call|dial|tel|phone|e-?mail|see|rsvp|bei|mit|chez|avec)\b\.?";
 const CALL_SERVICE: &str = r"
     \S*? \b(?: zoom|webex|skype|jitsi|facetime|bluejeans|gotomeeting|discord|webinar|google\s(?:meet|hangouts?)
         | (?:microsoft|ms)[\s-]teams | teams[\s-](?:meeting|call) | (?:meet|teams|whereby)\.[a-z]+
@@ -63,7 +61,12 @@ fn compiled(alternatives: &[&str]) -> Regex {
 static SECRETS: LazyLock<Regex> = LazyLock::new(|| compiled(&[LINK, E_MAIL, LONG_NUMBER, PASSWORD]));
 static STREET_ADDRESSES: LazyLock<Regex> = LazyLock::new(|| compiled(&[STREET_ADDRESS]));
 static NUMBERED_PLACES: LazyLock<Regex> = LazyLock::new(|| compiled(&[&format!("(?:{BEFORE_PLACE}){NUMBERED}")]));
-static LOOSE_ENDS: LazyLock<Regex> = LazyLock::new(|| compiled(&[LOOSE_END]));
+/// What would dangle at the end of a text that was cut.
+static LOOSE_ENDS: LazyLock<Regex> = LazyLock::new(|| {
+    let opening = r#"[\s:<@/=+"']"#;
+    let empty_clause = format!(r"(?:[,;(\[|–—]|\s-) (?:{opening}|{LEAD_IN})* $");
+    compiled(&[&empty_clause, &format!(r"(?:(?:^|\s){LEAD_IN})? {opening}* $")])
+});
 static CALL_SERVICES: LazyLock<Regex> = LazyLock::new(|| compiled(&[CALL_SERVICE]));
 static LINKS: LazyLock<Regex> = LazyLock::new(|| compiled(&[LINK]));
 

@@ -110,6 +110,7 @@ impl App {
         let asked: Map<_, _> = fields.0.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
         let address = |dropped: &[&str]| format!("{}?{}", request.path, fields.without(dropped));
         let page = page
+            .with_credits(site.credits())
             .with("path", request.path.as_str())
             .with("asked", asked)
             .with("here", address(&["noted", "undone", "token"]).trim_end_matches('?'))

@@ -4,6 +4,7 @@ mod backup;
 mod files;
 mod publish;
 mod referees;
+mod secrets;
 mod shell;
 mod story;
 mod xmp;

@@ -99,11 +99,10 @@ impl To {
     /// Hands the library, the chosen event and the output to an export.
     fn send(
         &self,
-        session: &Session,
+        library: Library,
         out: &mut dyn Write,
         export: impl FnOnce(&Library, Option<&str>, &mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        let library = session.open(Access::Read)?;
         // A name that fits nothing is no failure to write.
         let event = self.only.event.as_ref().map(|event| library.find_event(event)).transpose()?;
         let event = event.as_ref().map(|event| event.id.as_str());
@@ -121,7 +120,9 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
         }
         Command::Rdf { format, to } => {
             let syntax = to.output.as_ref().map_or(Ok(format.unwrap_or_default()), |file| syntax_of(file, format))?;
-            to.send(session, out, |library, event, out| library.export_rdf(syntax, event, out))?;
+            let is_backup = syntax.has_graphs() && to.only.event.is_none();
+            let library = if is_backup { session.open(Access::Read)? } else { session.open_to_share()? };
+            to.send(library, out, |library, event, out| library.export_rdf(syntax, event, out))?;
             if to.output.is_some() && to.only.event.is_none() {
                 session.terminal.note(match syntax.has_graphs() {
                     true => {
@@ -138,10 +139,10 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             };
             let format = output.as_deref().map_or(Ok(owl::Format::Turtle), syntax)?;
             To { output, only: Only { event: None } }
-                .send(session, out, |library, _, out| library.export_owl(format, out))?;
+                .send(session.open_to_share()?, out, |library, _, out| library.export_owl(format, out))?;
         }
         Command::Html { occasion, output, map } => {
-            let count = session.done(session.open(Access::Read)?.export_html(&occasion, &output, map))?;
+            let count = session.done(session.open_to_share()?.export_html(&occasion, &output, map))?;
             session.terminal.note(&format!(
                 "{} shows {}.",
                 output.join("index.html").display(),
@@ -149,8 +150,7 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             ));
         }
         Command::Folders { output, copy, only } => {
-            let count =
-                session.done(session.open(Access::Read)?.export_folders(&output, only.event.as_deref(), !copy))?;
+            let count = session.done(session.open_to_share()?.export_folders(&output, only.event.as_deref(), !copy))?;
             session.terminal.note(&format!(
                 "{} holds {}.",
                 output.display(),
@@ -158,16 +158,20 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             ));
         }
         Command::Geojson { photos, to } => {
-            to.send(session, out, |library, event, out| library.export_geojson(event, photos, out))?
+            to.send(session.open_to_share()?, out, |library, event, out| library.export_geojson(event, photos, out))?
         }
-        Command::Ics(to) => to.send(session, out, |library, event, out| library.export_ics(event, out))?,
-        Command::Csv(to) => to.send(session, out, |library, event, out| library.export_csv(event, out))?,
+        Command::Ics(to) => {
+            to.send(session.open_to_share()?, out, |library, event, out| library.export_ics(event, out))?
+        }
+        Command::Csv(to) => {
+            to.send(session.open_to_share()?, out, |library, event, out| library.export_csv(event, out))?
+        }
     }
     Ok(())
 }
 
 fn xmp(session: &Session, options: &XmpOptions, out: &mut dyn Write) -> Result<()> {
-    let report = session.done(session.open(Access::Read)?.export_xmp(options))?;
+    let report = session.done(session.open_to_share()?.export_xmp(options))?;
     for SidecarChange { path, effect, tag, time, position } in report.changes.iter().filter(|_| options.dry_run) {
         let position = position.map(|position| format!("{:.5},{:.5}", position.latitude, position.longitude));
         let details = [Some(tag.join(" > ")), time.clone(), position].into_iter().flatten().join("  ");

@@ -5,7 +5,7 @@ use crate::{
     export::{gather, numbered, safe_name},
     media,
 };
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
@@ -59,6 +59,10 @@ impl Library {
                 files.push((target, source.clone()));
             }
         }
+        ensure!(
+            missing == 0 || !files.is_empty(),
+            "no file is where it was last seen; connect the drive and export again"
+        );
         if missing > 0 {
             self.progress.warn(&format!("{missing} files are not where they were last seen, and are left out"));
         }

@@ -2,11 +2,12 @@
 
 use super::{DOUBTFUL, Filed, Library, Shelf};
 use crate::{
-    export::{self, Calendar},
+    export::{self, Calendar, shareable::device_name},
     graph::Record,
     library::photos::written,
     model::{Position, day_of},
     pages::counted,
+    sources::privacy,
 };
 use anyhow::Result;
 use chrono::{DateTime, NaiveDateTime, TimeDelta};
@@ -42,7 +43,7 @@ impl Library {
         let devices = self.device_labels(all.iter().map(|filed| filed.primary))?;
         let files = all.iter().flat_map(|filed| filed.record.files.iter().map(move |file| (filed, &file.path)));
         let rows = files.map(|(filed, path)| {
-            let device = filed.primary.settled.device.as_ref().map(|device| devices[device].clone());
+            let device = filed.primary.settled.device.as_ref().map(|device| device_name(&devices[device]));
             Ok([path.to_string_lossy().into_owned()].into_iter().chain(cells(filed, device)).collect())
         });
         export::csv(out, &COLUMNS, rows)
@@ -52,7 +53,7 @@ impl Library {
     pub fn export_geojson(&self, event: Option<&str>, with_photos: bool, out: &mut dyn Write) -> Result<()> {
         let shelf = match with_photos {
             true => self.shelf(event)?,
-            false => Shelf { events: self.events_within(event)?, records: Vec::new(), above: None },
+            false => Shelf { events: self.events_to_share(event)?, records: Vec::new(), above: None },
         };
         write!(out, r#"{{"type":"FeatureCollection","features":["#)?;
         let mut separator = "";
@@ -87,7 +88,7 @@ impl Library {
 
     /// Writes iCalendar with each occasion as whole days, and each named event from its first photo to its last.
     pub fn export_ics(&self, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
-        let events = self.events_within(event)?;
+        let events = self.events_to_share(event)?;
         let mut calendar = Calendar(out);
         for (name, value) in [("BEGIN", "VCALENDAR"), ("VERSION", "2.0"), ("PRODID", "-//photolore//events//EN")] {
             calendar.property(name, value)?;
@@ -143,7 +144,7 @@ fn cells(filed: &Filed, device: Option<String>) -> [String; 16] {
         filed.events.iter().rev().find_map(|event| event.place.clone()),
         event.filter(|_| settled.located.is_some()).and_then(|event| event.town.clone()),
         event.filter(|_| settled.located.is_some()).and_then(|event| event.country.clone()),
-        Some(photo.people.join("; ")),
+        Some(photo.people.iter().filter_map(|name| privacy::name(name)).join("; ")),
         Some(photo.keywords.join("; ")),
         photo.caption.clone(),
         device,

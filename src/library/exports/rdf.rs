@@ -56,6 +56,7 @@ impl Library {
     }
 
     fn scope(&self, event: Option<&str>) -> Result<Scope> {
+        self.ensure_screened()?;
         event.map_or(Ok(Scope::Everything), |event| Scope::of_event(&self.graph, &self.find_event(event)?.id))
     }
 }

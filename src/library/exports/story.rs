@@ -2,10 +2,11 @@
 
 use super::{DOUBTFUL, EventView, Library, lists::Moment};
 use crate::{
+    export::shareable::device_name,
     graph::terms::HYPOTHESES,
-    library::{Action, Correction},
     model::{Term, day_of, lore},
     pages::counted,
+    sources::Credits,
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -21,16 +22,13 @@ const NAMED: usize = 5;
 impl Library {
     /// Tells an event, named as for [`Library::find_event`], in Markdown. What is uncertain is said to be.
     pub fn story(&self, event: &str) -> Result<String> {
-        let events = self.events_within(Some(event))?;
+        let events = self.events_to_share(Some(event))?;
         let root = &events[0];
         let lists = events.iter().filter(|event| event.is_class("Day")).count().max(1);
         let room = if events.len() > LINES { (LINES / lists).max(3) } else { LINES };
-        let given = |correction: Correction| match correction.action {
-            Action::Rename { label, .. } | Action::Name { label, .. } => Some(label),
-            _ => None,
-        };
-        let given_labels = self.corrections()?.into_iter().filter_map(given).collect();
-        let mut teller = Teller { library: self, events: &events, room, given_labels, text: String::new() };
+        let given_labels = self.given_labels()?;
+        let mut teller =
+            Teller { library: self, events: &events, room, given_labels, has_weather: false, text: String::new() };
         writeln!(teller.text, "# {}\n\n{}", plain(&root.label), teller.opening()?)?;
         if root.confidence.is_some() && !root.is_occasion {
             teller.list(&[root], 0)?;
@@ -38,6 +36,9 @@ impl Library {
             teller.parts(root)?;
         }
         writeln!(teller.text, "\n*{}*", teller.caveats()?.join(" "))?;
+        if let Some(credits) = teller.credits()? {
+            writeln!(teller.text, "\n*{credits}*")?;
+        }
         Ok(teller.text)
     }
 }
@@ -50,6 +51,8 @@ struct Teller<'a> {
     room: usize,
     /// The labels that the user has given to events.
     given_labels: Vec<String>,
+    /// Whether the text so far tells of the weather.
+    has_weather: bool,
     text: String,
 }
 
@@ -80,7 +83,12 @@ impl<'a> Teller<'a> {
             write!(text, " The photos or the calendar name {people}.")?;
         }
         let node = library.graph.node(&root.id)?;
-        let devices: Vec<_> = node.all("contributor").into_iter().map(|iri| library.label(iri)).try_collect()?;
+        let devices: Vec<_> = node
+            .all("contributor")
+            .into_iter()
+            .map(|iri| library.label(iri))
+            .map_ok(|name| device_name(&name))
+            .try_collect()?;
         if let Some(names) = listed(devices.iter().sorted()).filter(|_| devices.len() > 1) {
             write!(text, " They come from {} cameras: {names}.", devices.len())?;
         }
@@ -129,7 +137,7 @@ impl<'a> Teller<'a> {
     }
 
     /// "20:10–21:00: probably **Dinner at Tasca da Sardinha**, with Ana (3 photos; rain)."
-    fn line(&self, event: &EventView) -> Result<String> {
+    fn line(&mut self, event: &EventView) -> Result<String> {
         let clock = |time| Moment::of(time).map(|time| time.wall.format("%H:%M").to_string());
         let times = [clock(&event.start), clock(&event.end)].into_iter().flatten().dedup().join("–");
         let mut text = if times.is_empty() { times } else { times + ": " };
@@ -165,6 +173,7 @@ impl<'a> Teller<'a> {
                 weather.push(self.library.label(condition.text("value").unwrap_or_default())?);
             }
         }
+        self.has_weather |= !weather.is_empty();
         let weather = listed(weather.iter()).map(|weather| format!("; weather: {weather}"));
         Ok(format!("{text} ({}{}).", counted(event.photos, "photo"), weather.unwrap_or_default()))
     }
@@ -202,13 +211,25 @@ impl<'a> Teller<'a> {
             notes.push("The time zone is not known.".to_owned());
         }
         for clock in self.library.clocks_of(&root.id)? {
+            let device = plain(&device_name(&clock.device));
             if clock.offset_s != 0 {
-                notes.push(format!("The clock of {} is corrected by {}.", plain(&clock.device), clock.offset));
+                notes.push(format!("The clock of {device} is corrected by {}.", clock.offset));
             } else if clock.status == "cannot-tell" {
-                notes.push(format!("The clock of {} could not be checked.", plain(&clock.device)));
+                notes.push(format!("The clock of {device} could not be checked."));
             }
         }
         Ok(notes)
+    }
+
+    /// A link to the source of each kind of data that the account shows.
+    fn credits(&self) -> Result<Option<String>> {
+        let Credits { weather, venues, towns } = Credits::of(&self.library.graph)?;
+        let has_venues = self.events.iter().any(|event| event.place.is_some());
+        let has_towns = self.events.iter().any(|event| event.town.is_some());
+        let kinds = [(weather, self.has_weather), (venues, has_venues), (towns, has_towns)];
+        let due = kinds.into_iter().filter(|(_, is_shown)| *is_shown).flat_map(|(credits, _)| credits);
+        let links = due.map(|credit| format!("[{}]({}) ({}).", credit.text, credit.link, credit.licence)).join(" ");
+        Ok(Some(links).filter(|links| !links.is_empty()))
     }
 }
 

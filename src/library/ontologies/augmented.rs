@@ -26,6 +26,7 @@ const VALUES: &str =
 impl Library {
     /// Writes the augmented ontology: it imports the domains, and adds the validated tags as individuals.
     pub fn export_owl(&self, format: Format, out: impl Write) -> Result<()> {
+        self.ensure_screened()?;
         let ontology = self.settings.ontology()?;
         let triples = self.individuals(&ontology)?;
         let types = triples.iter().filter(|triple| triple.predicate == rdf::TYPE);

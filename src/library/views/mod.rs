@@ -2,6 +2,7 @@
 
 mod cameras;
 mod corrections;
+mod discreet;
 mod enrichment;
 mod home;
 mod index;
@@ -19,7 +20,7 @@ pub use pictures::Size;
 pub use search::Search;
 
 use super::{Access, ClockView, EventFilter, Library};
-use crate::{graph::Graph, ontology::Ontology};
+use crate::{graph::Graph, ontology::Ontology, sources::Credits};
 use anyhow::{Result, anyhow};
 use index::Index;
 use std::{
@@ -38,6 +39,7 @@ pub struct Site {
     library: Library,
     inode: Option<u64>,
     index: Index,
+    credits: Credits,
     ontology: Lazy<Ontology>,
     clocks: Lazy<Vec<ClockView>>,
     atlas: Lazy<map::Atlas>,
@@ -53,6 +55,7 @@ impl Site {
         let library = Library::open(folder, Access::Read, Arc::new(()))?;
         Ok(Self {
             index: Index::of(&library, library.events(&EventFilter::default())?)?,
+            credits: Credits::of(&library.graph)?,
             library,
             inode: inode(folder),
             ontology: Lazy::default(),
@@ -68,6 +71,11 @@ impl Site {
     /// The library itself.
     pub fn library(&self) -> &Library {
         &self.library
+    }
+
+    /// Whose data the pages show.
+    pub fn credits(&self) -> &Credits {
+        &self.credits
     }
 
     /// Whether it should be closed: another command is waiting for the library, or its folder has been replaced.

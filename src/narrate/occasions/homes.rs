@@ -33,6 +33,16 @@ pub struct Home {
     pub to: Option<NaiveDate>,
 }
 
+impl Home {
+    fn position(&self) -> Position {
+        Position { latitude: self.latitude, longitude: self.longitude }
+    }
+
+    fn holds(&self, day: NaiveDate) -> bool {
+        self.from.is_none_or(|from| from <= day) && self.to.is_none_or(|to| day <= to)
+    }
+}
+
 /// The homes of each week.
 pub struct Homes<'a> {
     found: BTreeMap<i32, Vec<Position>>,
@@ -60,14 +70,21 @@ impl<'a> Homes<'a> {
         Self { found, stated }
     }
 
+    /// Every home of any time, whether it was stated or found.
+    pub fn all(&self) -> impl Iterator<Item = Position> {
+        let found = self.found.values().flatten().unique_by(|home| (home.latitude.to_bits(), home.longitude.to_bits()));
+        self.stated.iter().map(Home::position).chain(found.copied())
+    }
+
+    /// Whether a home is stated for that day, or was found in the weeks around it.
+    pub fn is_known(&self, day: NaiveDate) -> bool {
+        let mut around = self.found.range(week(&day) - SIDE..=week(&day) + SIDE);
+        self.stated.iter().any(|home| home.holds(day)) || around.any(|(_, homes)| !homes.is_empty())
+    }
+
     /// The distance to the nearest home of that day. Where the user has stated one, only stated ones count.
     pub fn distance(&self, position: Position, day: NaiveDate) -> Option<Metres> {
-        let holds = |home: &&Home| home.from.is_none_or(|from| from <= day) && home.to.is_none_or(|to| day <= to);
-        let stated = self
-            .stated
-            .iter()
-            .filter(holds)
-            .map(|home| Position { latitude: home.latitude, longitude: home.longitude });
+        let stated = self.stated.iter().filter(|home| home.holds(day)).map(Home::position);
         let found = self.found.get(&week(&day)).into_iter().flatten().copied();
         let nearest = |homes: &mut dyn Iterator<Item = Position>| {
             homes.map(|home| home.distance(position).0).reduce(f64::min).map(Metres)

@@ -31,7 +31,8 @@ pub(super) fn is_private(component: &ICalendarComponent) -> bool {
 
 fn is_joinable(component: &ICalendarComponent) -> bool {
     let vendors = ["X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL", "X-MICROSOFT-ONLINEMEETINGCONFLINK"];
-    let mut notes = [Property::Description, Property::Url].into_iter().filter_map(|name| text(component.property(&name)));
+    let mut notes =
+        [Property::Description, Property::Url].into_iter().filter_map(|name| text(component.property(&name)));
     component.property(&Property::Conference).is_some()
         || vendors.iter().any(|name| extension(component, name).is_some())
         || notes.any(|note| privacy::mentions_call(&note))

@@ -106,7 +106,14 @@ fn people_and_places_are_read() {
 
 #[test]
 fn whatever_is_not_marked_public_is_private_and_so_are_the_moved_occurrences_of_its_series() {
-    let marks = ["", "|CLASS:public", "|CLASS:Private", "|CLASS:CONFIDENTIAL", "|CLASS:X-TEAM", "|X-CALENDARSERVER-ACCESS:RESTRICTED"];
+    let marks = [
+        "",
+        "|CLASS:public",
+        "|CLASS:Private",
+        "|CLASS:CONFIDENTIAL",
+        "|CLASS:X-TEAM",
+        "|X-CALENDARSERVER-ACCESS:RESTRICTED",
+    ];
     let private = |prelude, events: &[&str]| -> Vec<bool> {
         calendar(prelude, events).entries.iter().map(|entry| entry.is_private).collect()
     };

@@ -142,7 +142,8 @@ fn appointment(feature: &Feature, stop: &Stop, answer: &Answer) -> Option<Appoin
     };
     // Calendars attach a link to any entry with guests, so one that names a place is held there.
     let is_call = location.is_some_and(privacy::mentions_call) || (place.is_none() && has_way_to_join());
-    let is_public = answer.values("access").into_iter().all(|access| terms::text(access).eq_ignore_ascii_case("public"));
+    let is_public =
+        answer.values("access").into_iter().all(|access| terms::text(access).eq_ignore_ascii_case("public"));
     let people = answer.values("person").into_iter().filter_map(|person| privacy::name(terms::text(person)));
     Some(Appointment {
         id: Term::new(feature.iri.as_str()),
@@ -151,6 +152,10 @@ fn appointment(feature: &Feature, stop: &Stop, answer: &Answer) -> Option<Appoin
         location: location.map(String::from),
         position,
         is_call: is_call && position.is_none(),
-        public: is_public.then(|| PublicDetails { title: privacy::title(title), place, participants: people.collect() }),
+        public: is_public.then(|| PublicDetails {
+            title: privacy::title(title),
+            place,
+            participants: people.collect(),
+        }),
     })
 }

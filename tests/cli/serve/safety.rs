@@ -132,5 +132,6 @@ fn text_from_captions_calendars_maps_and_addresses_stays_text() {
         assert!(page.contains("&lt;img src=x") && !page.contains("<img src=x"), "{page}");
     }
     let link = served.page(&format!("/query?{}", encoded(&[("query", "SELECT (<javascript:alert(1)> AS ?x) {}")])));
-    assert!(found(r#"href="([^"]*)""#, &link).iter().all(|address| address.starts_with('/')));
+    let (body, _credits) = link.split_once("<footer").unwrap();
+    assert!(found(r#"href="([^"]*)""#, body).iter().all(|address| address.starts_with('/')));
 }
