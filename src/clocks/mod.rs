@@ -7,4 +7,4 @@ mod zones;
 
 pub use busy::busy;
 pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair};
-pub use zones::settle_zones;
+pub use zones::{disputed_zones, settle_zones};

@@ -5,8 +5,8 @@ use super::{
     terms::{self, DATA, LEDGER, core, minted},
 };
 use crate::model::{
-    Camera, CameraTime, DeviceId, Fix, LocalTime, Located, MediaKind, Metres, Optics, Photo, PhotoId, Position,
-    PositionSource, TimeSource,
+    Camera, CameraTime, DeviceId, Fix, LocalTime, Located, MediaKind, Metres, OffsetSource, Optics, Photo, PhotoId,
+    Position, PositionSource, TimeSource,
 };
 use anyhow::{Context, Result};
 use chrono::{DateTime, FixedOffset};
@@ -149,6 +149,9 @@ impl Record {
         .values("path", self.files.iter().map(|file| file.path.to_string_lossy()))
         .values("mediaKind", (photo.kind != MediaKind::Still).then(|| photo.kind.to_string()))
         .values("timeSource", (photo.time_source != TimeSource::Metadata).then(|| photo.time_source.to_string()))
+        .values("cameraPeriod", photo.period.map(|period| period.to_string()))
+        .values("offsetSource", (photo.offset_source != OffsetSource::Camera).then(|| photo.offset_source.to_string()))
+        .each("rivalTime", photo.rival_time.map(terms::zoned))
         .each("gpsTime", photo.gps_time.map(|instant| terms::zoned(instant.fixed_offset())))
         .values("gpsLatitude", photo.fix.map(|fix| fix.position.latitude))
         .values("gpsLongitude", photo.fix.map(|fix| fix.position.longitude))
@@ -231,7 +234,10 @@ impl Record {
             path: files.first().map(|file| file.path.clone()).unwrap_or_default(),
             kind: node.get("mediaKind").unwrap_or_default(),
             camera_time,
+            period: node.get("cameraPeriod"),
             time_source: node.get("timeSource").unwrap_or_default(),
+            offset_source: node.get("offsetSource").unwrap_or_default(),
+            rival_time: zoned("rivalTime"),
             gps_time: zoned("gpsTime").map(|time| time.to_utc()),
             fix: fix("gpsLatitude", "gpsLongitude", node.get("gpsError")),
             camera,

@@ -76,13 +76,16 @@ impl Captures {
 fn complete(whole: &mut Photo, version: &Photo) {
     let has_clock = |photo: &Photo| photo.camera_time.and_then(CameraTime::reading).is_some();
     let is_edited = |photo: &Photo| photo.time_source == TimeSource::Sidecar;
-    if has_clock(version)
-        && (!has_clock(whole)
-            || (is_edited(version)
-                && !is_edited(whole)
-                && matches!(version.camera_time, Some(CameraTime::Wall(_) | CameraTime::Zoned(_)))))
-    {
-        (whole.camera_time, whole.time_source) = (version.camera_time, version.time_source);
+    let is_redated = is_edited(version) && !is_edited(whole);
+    let has_wall = matches!(version.camera_time, Some(CameraTime::Wall(_) | CameraTime::Zoned(_)));
+    let has_better_time =
+        has_clock(version) && whole.period.is_none() && (!has_clock(whole) || (is_redated && has_wall));
+    if has_better_time || version.period.is_some() {
+        whole.camera_time = version.camera_time;
+        whole.period = version.period;
+        whole.time_source = version.time_source;
+        whole.offset_source = version.offset_source;
+        whole.rival_time = version.rival_time;
     }
     whole.fix = whole.fix.or(version.fix);
     whole.gps_time = whole.gps_time.or(version.gps_time);

@@ -25,7 +25,7 @@ pub struct PhotoView {
     pub id: String,
     /// `still`, `raw`, `video` or `screenshot`.
     pub kind: String,
-    /// The clock as the file or its sidecar gives it, or a bare day.
+    /// The clock as the file or its sidecar gives it, or a bare day, month or year.
     pub camera_time: Option<String>,
     /// The corrected local time, with an offset wherever the zone is known.
     pub time: Option<String>,
@@ -146,7 +146,8 @@ impl Library {
                 path: file.path.to_string_lossy().into_owned(),
                 id: Record::iri(primary.photo.id).into_string(),
                 kind: photo.kind.to_string(),
-                camera_time: camera_time(photo, settled.time, &constant),
+                camera_time: camera_time(photo, settled.time, &constant)
+                    .or(photo.period.map(|period| period.to_string())),
                 time: settled
                     .time
                     .map(|time| written(if is_instant { LocalTime { zone: ZoneSource::Tag, ..time } } else { time })),

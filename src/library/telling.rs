@@ -2,6 +2,7 @@
 
 use super::{Library, advice::Wants, cameras::record_cameras, captures::Captures, group::Group, stock::Stock};
 use crate::{
+    clocks::disputed_zones,
     graph::{Record, Section, Sections, Settled, Writer, terms},
     model::Span,
     narrate::{Setting, Story, narrate, occasion_iri, record},
@@ -91,7 +92,8 @@ impl Teller<'_> {
                 counted(unsorted, "photo")
             )
         });
-        Ok(Told { photos, notes: left_out.into_iter().chain(advice).collect() })
+        let disputed = disputed_zones(stale.iter().flat_map(|(group, ..)| &group.shots));
+        Ok(Told { photos, notes: left_out.into_iter().chain(disputed).chain(advice).collect() })
     }
 
     /// How each group stands to the occasion around it and to those inside it.

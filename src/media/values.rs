@@ -63,6 +63,7 @@ pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, sideca
         caption: tags.all(Tag::Description).chain(tags.all(Tag::Title)).find(|text| is_caption(text)).map(Into::into),
         keywords,
         people,
+        ..Photo::default()
     }
 }
 

@@ -12,7 +12,10 @@ mod time;
 pub use context::{About, Appointment, Fact, Place, PublicDetails};
 pub(crate) use descriptor::lore;
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
-pub use photo::{Camera, DeviceId, MediaKind, Optics, Photo, PhotoId};
+pub use photo::{Camera, DeviceId, FIRST_DIGITAL_YEAR, MediaKind, Optics, Photo, PhotoId};
 pub use position::{Extent, Fix, Located, Metres, Position, PositionSource};
 pub use shot::{Shot, by_device, some_by_device};
-pub use time::{CameraTime, Instant, Interval, LocalTime, Span, TimeSource, ZoneSource, day_of, nearest};
+pub use time::{
+    CameraTime, Instant, Interval, LocalTime, OffsetSource, Period, Span, TimeSource, ZoneSource, day_of, nearest,
+    with_offset,
+};

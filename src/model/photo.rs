@@ -1,8 +1,12 @@
 //! One media file, as observed.
 
-use super::{CameraTime, Fix, Instant, Metres, TimeSource};
+use super::{CameraTime, Fix, Instant, Metres, OffsetSource, Period, TimeSource};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate};
 use serde::{Deserialize, Serialize};
 use std::{fmt, num::ParseIntError, path::PathBuf, str::FromStr, sync::Arc};
+
+/// Hardly a photo before this year came from a digital camera.
+pub const FIRST_DIGITAL_YEAR: i32 = 1996;
 
 /// A digest of a file's content, so that it survives a move or a rename and is shared by copies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -95,8 +99,14 @@ pub struct Photo {
     pub kind: MediaKind,
     /// When it says it was captured.
     pub camera_time: Option<CameraTime>,
+    /// The year or month of a photo that has no day.
+    pub period: Option<Period>,
     /// Which part of the file said so.
     pub time_source: TimeSource,
+    /// Who wrote the offset.
+    pub offset_source: OffsetSource,
+    /// Another reading of the file and its sidecars, which is the right one if the photo was taken in its zone.
+    pub rival_time: Option<DateTime<FixedOffset>>,
     /// UTC from the GPS receiver or a Takeout sidecar. A receiver's time is that of its last fix, and may be stale.
     pub gps_time: Option<Instant>,
     /// Where it says it was captured.
@@ -113,4 +123,14 @@ pub struct Photo {
     pub keywords: Vec<String>,
     /// The names of tagged people, sorted and distinct.
     pub people: Vec<String>,
+}
+
+impl Photo {
+    /// Whether a person gave the photo its date: it was edited, or is older than digital cameras.
+    pub fn is_dated_by_owner(&self) -> bool {
+        // Clocks that lose their battery start again in 1980 or 1990 too.
+        let is_restart = |day: NaiveDate| day.ordinal() == 1 && day.year() % 10 == 0 && day.year() >= 1980;
+        let is_before_digital = |day: NaiveDate| day.year() < FIRST_DIGITAL_YEAR && !is_restart(day);
+        self.time_source.is_edit() || self.camera_time.map(CameraTime::day).is_some_and(is_before_digital)
+    }
 }

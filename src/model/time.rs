@@ -1,8 +1,9 @@
 //! Times as cameras give them, and as the engine settles them.
 
 use super::packed;
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Offset, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, Offset, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
+use std::{fmt, str::FromStr};
 
 /// A moment on the one timeline that all devices share.
 pub type Instant = DateTime<Utc>;
@@ -32,6 +33,55 @@ impl CameraTime {
             Self::Day(_) => None,
         }
     }
+
+    /// The day on the clock, whatever zone it is in.
+    pub fn day(self) -> NaiveDate {
+        match self {
+            Self::Day(day) => day,
+            _ => self.reading().unwrap_or_default().date(),
+        }
+    }
+}
+
+/// A year or a month, which is all that is known of many an old print.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Period {
+    /// The year.
+    pub year: u16,
+    /// The month, from 1.
+    pub month: Option<u8>,
+}
+
+impl Period {
+    /// `1987` or `July 1987`.
+    pub fn in_words(self) -> String {
+        let month = self.month.and_then(|month| chrono::Month::try_from(month).ok());
+        month.map_or(self.year.to_string(), |month| format!("{} {}", month.name(), self.year))
+    }
+
+    /// Whether the day lies in it.
+    pub fn contains(self, day: NaiveDate) -> bool {
+        day.year() == i32::from(self.year) && self.month.is_none_or(|month| day.month() == u32::from(month))
+    }
+}
+
+/// `1987` or `1987-07`.
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.year)?;
+        self.month.map_or(Ok(()), |month| write!(f, "-{month:02}"))
+    }
+}
+
+impl FromStr for Period {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(match text.split_once('-') {
+            Some((year, month)) => Self { year: year.parse()?, month: Some(month.parse()?) },
+            None => Self { year: text.parse()?, month: None },
+        })
+    }
 }
 
 /// Which part of a file gave its [`CameraTime`].
@@ -45,6 +95,37 @@ pub enum TimeSource {
     Sidecar,
     /// The file's name.
     FileName,
+    /// Metadata whose other times show that the capture time was set afterwards.
+    Edited,
+}
+
+impl TimeSource {
+    /// Whether a person or an editor set the time, and not the camera's clock.
+    pub fn is_edit(self) -> bool {
+        matches!(self, Self::Sidecar | Self::Edited)
+    }
+}
+
+/// Who put the offset on a [`CameraTime::Zoned`], which tells how readily other evidence overrules it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+pub enum OffsetSource {
+    /// The camera, in a standard tag.
+    #[default]
+    Camera,
+    /// The camera, in its maker's own data. Many owners of such cameras move the clock and never set the zone.
+    MakerNote,
+    /// The camera's maker: the zone in its note is still Greenwich.
+    Preset,
+    /// An editor, which may have added its computer's zone, or moved the wall clock and left the camera's.
+    Editor,
+}
+
+impl OffsetSource {
+    /// Whether the wall clock is likelier to be right than the offset, where the two disagree with the place.
+    pub fn is_doubtful(self) -> bool {
+        matches!(self, Self::Preset | Self::Editor)
+    }
 }
 
 /// How a photo's zone was learnt.
@@ -61,6 +142,8 @@ pub enum ZoneSource {
     Companions,
     /// Nothing tells.
     Unknown,
+    /// The file's offset, kept although other evidence disagrees with it.
+    Disputed,
 }
 
 /// A photo's settled time.
@@ -155,6 +238,11 @@ impl Span {
     pub fn is_zoned(self) -> bool {
         self.start.zone != ZoneSource::Unknown
     }
+}
+
+/// A wall clock under an offset.
+pub fn with_offset(wall: NaiveDateTime, offset: FixedOffset) -> DateTime<FixedOffset> {
+    DateTime::from_naive_utc_and_offset(wall - offset, offset)
 }
 
 /// The day that a wall clock belongs to. It turns at four in the morning, so that a late evening stays whole.

@@ -2,7 +2,7 @@
 
 use super::{Cluster, Inference, Occasion, checks::Check, rank::Siblings, refine::Alternative, teller::Teller, titles};
 use crate::{
-    model::{Appointment, CameraTime, Descriptor, Fix, Place, Span, Term, day_of, lore},
+    model::{Appointment, CameraTime, Descriptor, Fix, Period, Place, Span, Term, day_of, lore},
     sources::{Inquiry, Stop},
 };
 use chrono::{NaiveDate, TimeDelta};
@@ -128,7 +128,8 @@ pub fn tell(
         days.entry(event.span.map(|span| day_of(span.start.time.naive_local()))).or_default().push(event);
     }
     let untold = (0..is_told.len()).filter(|&shot| !is_told[shot]).sorted_by_key(|&shot| occasion.shots[shot].order());
-    let mut untold = untold.into_group_map_by(|&shot| match occasion.shots[shot].photo.camera_time {
+    let (periods, untold) = periods(occasion, untold);
+    let mut untold = untold.into_iter().into_group_map_by(|&shot| match occasion.shots[shot].photo.camera_time {
         Some(CameraTime::Day(day)) => Some(day),
         _ => None,
     });
@@ -146,6 +147,7 @@ pub fn tell(
             .filter_map(|(day, events)| Some(Event::around(lore!("Day"), titles::day(day?), Vec::new(), events)))
             .collect()
     };
+    roots.extend(periods);
     if let Some(root) = &occasion.domain.root {
         roots.extend(undated);
         let mut whole = Event::around(root, String::new(), loose, Vec::new());
@@ -160,6 +162,16 @@ pub fn tell(
     }
     super::pins::rename(occasion, &mut roots);
     Story { roots, clusters }
+}
+
+/// An event for each year or month that is all the date of some shots, and the other shots.
+fn periods(occasion: Occasion, shots: impl Iterator<Item = usize>) -> (Vec<Event>, Vec<usize>) {
+    let mut by_period = shots.into_group_map_by(|&shot| occasion.shots[shot].photo.period);
+    let others = by_period.remove(&None).unwrap_or_default();
+    let event = |(period, shots): (Option<Period>, _)| {
+        Some(Event::around(lore!("Miscellaneous"), period?.in_words(), shots, Vec::new()))
+    };
+    (by_period.into_iter().sorted().filter_map(event).collect(), others)
 }
 
 /// The first and last day, leaving out those that a camera with a wrong date puts far from most of the photos.

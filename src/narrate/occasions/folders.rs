@@ -16,8 +16,8 @@ pub fn add_undated(shots: &[Shot], spells: &mut Vec<Spell>) {
     let undated = shots
         .iter()
         .positions(|shot| {
-            let has_day = matches!(shot.photo.camera_time, Some(CameraTime::Day(_)));
-            shot.time.is_none() && !has_day && shot.photo.kind != MediaKind::Screenshot
+            let has_date = matches!(shot.photo.camera_time, Some(CameraTime::Day(_))) || shot.photo.period.is_some();
+            shot.time.is_none() && !has_date && shot.photo.kind != MediaKind::Screenshot
         })
         .collect_vec();
     if undated.is_empty() {

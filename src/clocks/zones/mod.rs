@@ -1,5 +1,9 @@
 //! Learns each photo's zone from its tags, its GPS time, its place and its companions.
 
+mod disputes;
+
+pub use disputes::disputed_zones;
+
 use super::stopped::never_ran;
 use crate::model::{CameraTime, Instant, LocalTime, MediaKind, Position, Shot, ZoneSource, nearest};
 use chrono::{DateTime, FixedOffset, MappedLocalTime, NaiveDateTime, Offset, TimeDelta, TimeZone};
