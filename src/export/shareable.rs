@@ -30,7 +30,7 @@ const OF_PHOTOS: &str = "versionOf witnesses device camera make model path media
     cameraDay gpsTime gpsLatitude gpsLongitude gpsError exposureTime fNumber iso focalLength flash subjectDistance \
     sceneCaptureType meteringMode orientation captureId caption keyword timeSource time localTime zoneSource latitude \
     longitude positionError positionSource";
-const OF_EVIDENCE: &str = "cluster descriptor about descriptorType confidence coverage plausibility check alternative \
+const OF_EVIDENCE: &str = "cluster descriptor descriptorType confidence coverage plausibility check alternative \
     inquiry discarded venue source constraint required support outcome";
 const OF_CLOCKS: &str = "occasion clockOf pair ownPhoto otherPhoto gallery member matches status offsetSeconds uncertaintySeconds basis distance";
 const OF_ONTOLOGIES: &str = "requires expects title pauseMinutes reachMetres clusterMinutes clusterMetres nests rule \
@@ -49,7 +49,8 @@ pub fn statements(quads: Vec<Quad>) -> Vec<Quad> {
     let shared = |mut quad: Quad| {
         let (predicate, value) = (quad.predicate.as_str(), text(&quad.object));
         let words = match predicate.strip_prefix(CORE) {
-            Some("value") => return has_public_value.then_some(quad),
+            // The IRI of a descriptor is a digest of both, so with what it is about a guess at its value could be tested.
+            Some("value" | "about") => return has_public_value.then_some(quad),
             Some("taggedPerson") => privacy::name(value)?,
             Some("reason") => without_observations(value).to_owned(),
             Some(name) => return ALLOWED.contains(name).then_some(quad),
@@ -100,7 +101,7 @@ mod tests {
     use super::*;
 
     /// Properties that are screened, that only the sources' graphs use, or that say where and how a source is asked.
-    const OTHERS: &str = "value taggedPerson reason evidence serial directDescriptor code notability access joinable \
+    const OTHERS: &str = "value about taggedPerson reason evidence serial directDescriptor code notability access joinable \
         provider query queryFile data endpoint covers coversFrom coversUntil";
 
     #[test]

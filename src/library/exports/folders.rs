@@ -1,14 +1,18 @@
 //! The story as a tree of folders.
 
-use super::{EventView, Filed, Library};
+use super::{EventView, Filed, Library, XmpOptions};
 use crate::{
     export::{gather, numbered, safe_name},
     media,
+    pages::counted,
 };
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 /// Hands out names that differ in more than their case.
 #[derive(Default)]
@@ -66,9 +70,38 @@ impl Library {
         if missing > 0 {
             self.progress.warn(&format!("{missing} files are not where they were last seen, and are left out"));
         }
+        if !as_links {
+            self.drop_outdated_sidecars(&mut files, event)?;
+        }
         self.progress.begin(if as_links { "Linking" } else { "Copying" }, Some(files.len() as u64));
         gather(folder, &files, as_links, || self.progress.advance(1))?;
         Ok(files.len())
+    }
+
+    /// A sidecar that was written for an earlier story may hold words that have since been found to be private.
+    fn drop_outdated_sidecars(&self, files: &mut Vec<(PathBuf, PathBuf)>, event: Option<&str>) -> Result<()> {
+        let is_ours = |path: &&PathBuf| {
+            media::extension(path) == "xmp" && fs::read(path).is_ok_and(|bytes| media::has_additions(&bytes))
+        };
+        let mut outdated: FxHashSet<PathBuf> =
+            files.iter().map(|(_, source)| source).filter(is_ours).cloned().collect();
+        // One is up to date if either form of the export would leave it as it is.
+        for positions in [false, true] {
+            if outdated.is_empty() {
+                return Ok(());
+            }
+            let options =
+                XmpOptions { event: event.map(String::from), positions, dry_run: true, ..XmpOptions::default() };
+            let changed = self.export_xmp(&options)?.changes.into_iter().map(|change| change.path);
+            outdated = changed.filter(|path| outdated.contains(path)).collect();
+        }
+        if !outdated.is_empty() {
+            files.retain(|(_, source)| !outdated.contains(source));
+            let sidecars = counted(outdated.len(), "sidecar");
+            self.progress
+                .warn(&format!("left out, as out of date: {sidecars}; run `photolore export xmp`, then this again"));
+        }
+        Ok(())
     }
 }
 

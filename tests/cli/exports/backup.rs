@@ -134,7 +134,14 @@ fn only_a_backup_quotes_a_calendar_entry_that_merely_overlaps_the_photos() {
         .partition(|line| told.contains(line));
     assert_eq!(kept.len(), told.len());
     assert!(left.iter().any(|line| line.contains("Pay rent")));
-    let withheld = ["Pay rent", "Lighthouse exhibition", "core#evidence> \"", "core#query> \"", "core#queryFile> \""];
+    let withheld = [
+        "Pay rent",
+        "Lighthouse exhibition",
+        "core#about> <urn:photolore:entry",
+        "core#evidence> \"",
+        "core#query> \"",
+        "core#queryFile> \"",
+    ];
     assert!(left.iter().all(|line| withheld.iter().any(|words| line.contains(words))), "{left:#?}");
     assert_mentions(&scratch.messages(0, &["export", "rdf", "-o", "all.trig"]), &["backup", "calendars"]);
 }

@@ -246,6 +246,24 @@ fn a_story_that_was_not_screened_is_told_again_before_it_is_shared() {
 }
 
 #[test]
+fn a_sidecar_that_tells_an_earlier_story_is_not_copied() {
+    let scratch = Scratch::new();
+    scratch.visit("2024-06-01T20:00:00", 3, ROME, Some(6.0));
+    let narrate = |class: &str| {
+        scratch.write("calendar.ics", files::calendar(&[&evening(1, &format!("CLASS:{class}|SUMMARY:Gig of Quorn"))]));
+        scratch.narrate("vacation", &["calendar.ics"]);
+    };
+    let copy = ["export", "folders", "--copy", "--output", "copies"];
+    narrate("PUBLIC");
+    scratch.run(&["export", "xmp"]);
+    narrate("PRIVATE");
+    assert_mentions(&scratch.messages(0, &copy), &["3 sidecars", "export xmp", "3 files"]);
+    scratch.run(&["export", "xmp", "--positions"]);
+    assert_mentions(&scratch.messages(0, &copy), &["6 files"]);
+    assert!(contents(&scratch.path("copies")).values().all(|bytes| !String::from_utf8_lossy(bytes).contains("Quorn")));
+}
+
+#[test]
 fn the_entries_of_an_old_library_are_private_once_their_file_is_gone() {
     let scratch = Scratch::new();
     let archive = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1.tar.gz");
