@@ -1,11 +1,10 @@
 //! Made-up pictures with real EXIF.
 
+use super::exif::{Exif, Tag, Value};
 use crate::model::Position;
 use anyhow::Result;
 use chrono::{NaiveDateTime, Timelike};
-use exif::{Field, In, Rational, Tag, Value, experimental::Writer};
 use image::{ImageEncoder, Rgb, RgbImage, codecs::jpeg::JpegEncoder};
-use std::io::Cursor;
 
 /// A small picture of hills under a sky, and what its EXIF says.
 #[derive(Clone, Debug, Default)]
@@ -51,66 +50,59 @@ impl Jpeg<'_> {
     pub(super) fn around(&self, picture: &RgbImage) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = JpegEncoder::new(&mut bytes);
-        let fields = self.fields();
-        if !fields.is_empty() {
-            let (mut writer, mut exif) = (Writer::new(), Cursor::new(Vec::new()));
-            fields.iter().for_each(|field| writer.push_field(field));
-            writer.write(&mut exif, false)?;
-            encoder.set_exif_metadata(exif.into_inner())?;
+        let exif = self.exif();
+        if !exif.is_empty() {
+            encoder.set_exif_metadata(exif.encode())?;
         }
         encoder.encode_image(picture)?;
         Ok(bytes)
     }
 
-    fn fields(&self) -> Vec<Field> {
-        let text = |text: &str| Value::Ascii(vec![text.into()]);
-        let numbers = |numbers: &[f64]| {
-            Value::Rational(
-                numbers.iter().map(|number| Rational { num: (number * 1e5).round() as u32, denom: 100_000 }).collect(),
-            )
-        };
-        let sexagesimal = |value: f64| {
-            numbers(&[
-                value.abs().trunc(),
-                (value.abs().fract() * 60.0).trunc(),
-                (value.abs().fract() * 60.0).fract() * 60.0,
-            ])
-        };
-        let mut values = Vec::new();
-        values.extend(self.model.map(|model| (Tag::Model, text(model))));
-        values.extend(self.caption.map(|caption| (Tag::ImageDescription, text(caption))));
-        values
-            .extend(self.wall.map(|wall| (Tag::DateTimeOriginal, text(&wall.format("%Y:%m:%d %H:%M:%S").to_string()))));
-        values.extend(self.offset.map(|offset| (Tag::OffsetTimeOriginal, text(offset))));
-        values.extend(self.error.map(|error| (Tag::GPSHPositioningError, numbers(&[error]))));
+    fn exif(&self) -> Exif {
+        let mut exif = Exif::default();
+        if let Some(model) = self.model {
+            exif.set(Tag::Model, Value::text(model));
+        }
+        if let Some(caption) = self.caption {
+            exif.set(Tag::ImageDescription, Value::text(caption));
+        }
+        if let Some(wall) = self.wall {
+            exif.set(Tag::DateTimeOriginal, Value::text(wall.format("%Y:%m:%d %H:%M:%S")));
+        }
+        if let Some(offset) = self.offset {
+            exif.set(Tag::OffsetTimeOriginal, Value::text(offset));
+        }
         if let Some(exposure) = self.exposure {
-            values.extend([
-                (Tag::FNumber, numbers(&[2.0])),
-                (Tag::ExposureTime, numbers(&[4.0 / exposure.exp2()])),
-                (Tag::PhotographicSensitivity, Value::Short(vec![100])),
-            ]);
+            exif.set(Tag::FNumber, Value::rationals(&[2.0]));
+            exif.set(Tag::ExposureTime, Value::rationals(&[4.0 / exposure.exp2()]));
+            exif.set(Tag::PhotographicSensitivity, Value::short(100));
         }
         if let Some(length) = self.focal_length {
-            let codes = [(Tag::Flash, 16), (Tag::MeteringMode, 5), (Tag::SceneCaptureType, 0), (Tag::Orientation, 1)];
-            values.push((Tag::FocalLength, numbers(&[length])));
-            values.extend(codes.map(|(tag, code)| (tag, Value::Short(vec![code]))));
+            exif.set(Tag::FocalLength, Value::rationals(&[length]));
+            exif.set(Tag::Flash, Value::short(16));
+            exif.set(Tag::MeteringMode, Value::short(5));
+            exif.set(Tag::SceneCaptureType, Value::short(0));
+            exif.set(Tag::Orientation, Value::short(1));
         }
         if let Some(time) = self.gps_time {
-            values.extend([
-                (Tag::GPSDateStamp, text(&time.format("%Y:%m:%d").to_string())),
-                (Tag::GPSTimeStamp, numbers(&[time.hour(), time.minute(), time.second()].map(f64::from))),
-            ]);
+            exif.set(Tag::GpsDateStamp, Value::text(time.format("%Y:%m:%d")));
+            exif.set(Tag::GpsTimeStamp, Value::rationals(&[time.hour(), time.minute(), time.second()].map(f64::from)));
         }
         if let Some(Position { latitude, longitude }) = self.position {
-            values.extend([
-                (Tag::GPSLatitudeRef, text(if latitude < 0.0 { "S" } else { "N" })),
-                (Tag::GPSLatitude, sexagesimal(latitude)),
-            ]);
-            values.extend([
-                (Tag::GPSLongitudeRef, text(if longitude < 0.0 { "W" } else { "E" })),
-                (Tag::GPSLongitude, sexagesimal(longitude)),
-            ]);
+            exif.set(Tag::GpsLatitudeRef, Value::text(if latitude < 0.0 { "S" } else { "N" }));
+            exif.set(Tag::GpsLatitude, sexagesimal(latitude.abs()));
+            exif.set(Tag::GpsLongitudeRef, Value::text(if longitude < 0.0 { "W" } else { "E" }));
+            exif.set(Tag::GpsLongitude, sexagesimal(longitude.abs()));
         }
-        values.into_iter().map(|(tag, value)| Field { tag, ifd_num: In::PRIMARY, value }).collect()
+        if let Some(error) = self.error {
+            exif.set(Tag::GpsHPositioningError, Value::rationals(&[error]));
+        }
+        exif
     }
+}
+
+/// An angle as degrees, minutes and seconds.
+fn sexagesimal(degrees: f64) -> Value {
+    let minutes = degrees.fract() * 60.0;
+    Value::rationals(&[degrees.trunc(), minutes.trunc(), minutes.fract() * 60.0])
 }

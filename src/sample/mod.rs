@@ -1,5 +1,6 @@
 //! Made-up photos: a small trip for trying the program, and a family's library of any size for measuring it.
 
+mod exif;
 mod jpeg;
 mod life;
 mod scenery;
