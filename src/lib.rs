@@ -9,6 +9,8 @@ pub mod model;
 mod narrate;
 mod pages;
 pub mod sample;
+#[cfg(test)]
+mod testing;
 
 // These layers are public for the binary, the tests and the benchmarks. They are hidden only from rustdoc,
 // because the compiler does not ask hidden items for documentation.

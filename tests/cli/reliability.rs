@@ -6,7 +6,7 @@ mod kills;
 mod limits;
 mod mutants;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, graphs::assert_same};
 use itertools::Itertools;
 use std::{
     collections::BTreeMap,
@@ -99,21 +99,14 @@ fn restore(scratch: &Scratch, saved: &Files) {
     }
 }
 
-/// Every statement of every graph, but for the library's notes on its own work and the IRIs that events once had.
 #[track_caller]
 fn graph(scratch: &Scratch) -> Vec<String> {
-    let query = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } \
-        FILTER (?g NOT IN (<urn:photolore:graph:ledger>, <urn:photolore:graph:aliases>)) } }";
-    scratch.run(&["query", query, "--format", "tsv"]).lines().map(String::from).sorted().collect()
+    scratch.graph("library")
 }
 
 #[track_caller]
 fn assert_graph(scratch: &Scratch, expected: &[String], case: &str) {
-    let found = graph(scratch);
-    let only = |these: &[String], those: &[String]| {
-        these.iter().filter(|line| those.binary_search(line).is_err()).take(5).join("\n")
-    };
-    assert!(found == expected, "{case}\nlost:\n{}\ngained:\n{}", only(expected, &found), only(&found, expected));
+    assert_same(&graph(scratch), expected, case);
 }
 
 /// The library can be read, unless the command never got as far as making it.

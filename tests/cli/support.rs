@@ -1,7 +1,12 @@
 //! A scratch folder with a library, and made-up photos to put in it.
 
 pub mod files;
+pub mod graphs;
 pub mod server;
+#[path = "../../src/testing.rs"]
+mod testing;
+
+pub use testing::{shared, skip};
 
 use photolore::{
     model::Position,
@@ -143,15 +148,6 @@ impl Scratch {
 /// A phone's photo at a wall clock such as `2024-05-17T15:40:00`.
 pub fn at(wall: &str) -> Jpeg<'static> {
     Jpeg { wall: Some(wall.parse().unwrap()), model: Some("Phone"), ..Jpeg::default() }
-}
-
-/// A path in the shared data beside the project, or `None`, with a note, where that is absent.
-pub fn shared(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
-    if !path.exists() {
-        eprintln!("skipped: ../shared/{name} is absent");
-    }
-    path.canonicalize().ok()
 }
 
 /// The code blocks of one language in a page of the docs.

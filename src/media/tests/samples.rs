@@ -1,9 +1,8 @@
 //! Agreement with ExifTool on public sample files, which are not part of the repository.
 
 use super::*;
-use crate::media::sheet::Stamp;
+use crate::{media::sheet::Stamp, testing::shared};
 use serde_json::Value as Json;
-use std::path::Path;
 
 /// Where the time differs from ExifTool's on purpose. `docs/figures.md` gives the reasons.
 const DIFFERENT_TIMES: [(&str, &str); 8] = [
@@ -19,10 +18,8 @@ const DIFFERENT_TIMES: [(&str, &str); 8] = [
 
 #[test]
 fn samples_agree_with_exiftool() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/formats/media");
-    let Ok(expected) = fs::read(root.join("expected.json")) else {
-        return eprintln!("skipped: {} is absent", root.display());
-    };
+    let Some(root) = shared("formats/media") else { return };
+    let expected = fs::read(root.join("expected.json")).unwrap();
     let mut wrong = Vec::new();
     let rows: Vec<Json> = serde_json::from_slice(&expected).unwrap();
     for row in rows.iter().filter(|row| !row["SourceFile"].as_str().unwrap().ends_with(".xmp")) {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::Term;
+use crate::{model::Term, testing::shared};
 use std::{fs, path::Path};
 
 const PREFIXES: &str = "@prefix : <urn:x:> . @prefix lore: <https://w3id.org/photolore/core#> .
@@ -242,9 +242,8 @@ fn the_augmented_ontology_reloads() {
 
 #[test]
 fn published_ontologies_load() {
-    let Ok(files) = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/formats/owl")) else {
-        return eprintln!("skipped: ../shared/formats/owl is absent");
-    };
+    let Some(folder) = shared("formats/owl") else { return };
+    let files = fs::read_dir(folder).unwrap();
     for path in files.map(|file| file.unwrap().path()).filter(|path| Format::from_path(path).is_some()) {
         let document = load(&path, &[]).unwrap().documents.remove(0);
         assert!(document.iri.is_some() && document.classes.len() > 2 && !document.uninterpreted.is_empty(), "{path:?}");

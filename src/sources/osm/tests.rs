@@ -1,4 +1,5 @@
 use super::*;
+use crate::testing::shared;
 use geo::{Area, Contains, CoordsIter, Point};
 use serde_json::json;
 use std::io::Write;
@@ -242,10 +243,7 @@ fn damaged_pbf_never_panics() {
 
 #[test]
 fn a_real_extract_gives_the_town_around_a_point() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/formats/osm/liechtenstein.osm.pbf");
-    if !path.exists() {
-        return eprintln!("skipped: {} is absent", path.display());
-    }
+    let Some(path) = shared("formats/osm/liechtenstein.osm.pbf") else { return };
     let map = read(&path, &want(47.1395, 9.5245, 20.0)).unwrap();
     let named =
         |level| map.features.iter().filter(move |f| f.admin_level == Some(level)).filter_map(|f| f.name.as_deref());

@@ -1,5 +1,8 @@
 use super::*;
-use crate::vision::testing::scene;
+use crate::{
+    testing::{shared, skip},
+    vision::testing::scene,
+};
 use image::{GrayImage, Luma, Rgb};
 
 fn open(name: &str, bytes: &[u8], orientation: Option<u16>, min_side: u32) -> Result<Picture> {
@@ -102,10 +105,7 @@ fn thumbnails_keep_their_shape_and_are_never_enlarged() {
 
 #[test]
 fn files_from_real_cameras_are_upright() {
-    let media = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/formats/media");
-    if !media.exists() {
-        return eprintln!("skipped: {} is absent", media.display());
-    }
+    let Some(media) = shared("formats/media") else { return };
     let files = [
         ("raw/canon-r6.cr3", 1, false),
         ("raw/canon_eos_6d.dng", 8, true),
@@ -118,7 +118,7 @@ fn files_from_real_cameras_are_upright() {
     ];
     for (name, orientation, is_portrait) in files {
         match Picture::open(&media.join(name), Some(orientation), 224) {
-            Err(error) if error.is::<MissingLibheif>() => eprintln!("skipped: {error:#}"),
+            Err(error) if error.is::<MissingLibheif>() => skip(format_args!("{name}: {error:#}")),
             outcome => {
                 let (width, height) = outcome.unwrap().dimensions();
                 assert_eq!(height > width, is_portrait, "{name}");

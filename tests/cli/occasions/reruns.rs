@@ -1,28 +1,19 @@
 //! A run redoes only what has changed, and leaves the graph of a run from nothing.
 
-use crate::support::{Scratch, assert_mentions};
+use crate::support::{Scratch, assert_mentions, graphs::assert_same};
 use photolore::sample::{Form, Life, Recipe};
-use std::{collections::BTreeSet, fs, path::PathBuf};
+use std::{fs, path::PathBuf};
 
 /// Asserts that the library holds what a new one would, given the same settings and corrections.
 #[track_caller]
 pub fn assert_as_from_nothing(scratch: &Scratch) {
-    const ALL: &str = "SELECT ?g ?s ?p ?o { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } \
-        FILTER (?g NOT IN (<urn:photolore:graph:ledger>, <urn:photolore:graph:aliases>)) } \
-        FILTER (!isBlank(?s) && !isBlank(?o)) }";
     for name in ["settings.json", "corrections.json"] {
         if let Ok(bytes) = fs::read(scratch.path("library").join(name)) {
             scratch.write(&format!("fresh/{name}"), bytes);
         }
     }
     scratch.run(&["narrate", "--library", "fresh"]);
-    let [kept, fresh] = ["library", "fresh"].map(|library| {
-        let table = scratch.run(&["query", ALL, "--format", "csv", "--library", library]);
-        table.lines().map(String::from).collect::<BTreeSet<_>>()
-    });
-    let [extra, lacking] =
-        [(&kept, &fresh), (&fresh, &kept)].map(|(a, b)| a.difference(b).take(12).collect::<Vec<_>>());
-    assert!(extra.is_empty() && lacking.is_empty(), "left over: {extra:#?}\nlacking: {lacking:#?}");
+    assert_same(&scratch.graph("library"), &scratch.graph("fresh"), "against a run from nothing");
     fs::remove_dir_all(scratch.path("fresh")).unwrap();
 }
 

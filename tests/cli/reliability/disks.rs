@@ -1,7 +1,7 @@
 //! Disks that are full, and folders that cannot be written.
 
 use super::*;
-use crate::support::assert_mentions;
+use crate::support::{assert_mentions, skip};
 use std::{os::unix::fs::PermissionsExt, process::Output};
 
 /// Runs a command in which no file can grow past a size, as on a disk that fills up at that moment.
@@ -116,7 +116,7 @@ fn a_library_survives_a_file_system_that_is_really_full() {
     for kilobytes in [16, 100, 300, 600, 1000] {
         let (disk, case) = (Mount(scratch.path("library")), format!("a disk of {kilobytes} kB"));
         if !disk.set(&format!("size={kilobytes}k")) {
-            return eprintln!("skipped: no tmpfs can be mounted");
+            return skip("no tmpfs can be mounted");
         }
         let has_failed = fails_with(&scratch.output(NARRATE), "No space left", &case);
         assert!(has_failed || kilobytes > 300, "{case}");

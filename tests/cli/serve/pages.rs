@@ -1,11 +1,8 @@
 //! What the pages show.
 
 use super::{Served, encoded, found};
-use crate::support::{Scratch, assert_mentions, at};
-use oxigraph::{
-    io::{RdfFormat, RdfParser},
-    model::{Graph, Triple, graph::CanonicalizationAlgorithm},
-};
+use crate::support::{Scratch, assert_mentions, at, graphs::canonical};
+use oxigraph::io::{RdfFormat, RdfParser};
 use photolore::sample::Jpeg;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -136,10 +133,8 @@ fn a_resource_gives_the_same_triples_in_each_syntax() {
         let read = |kind: &str| {
             let answer = served.get(&path, &[("Accept", kind)]);
             assert!(answer.header("Content-Type").starts_with(kind), "{path} {kind}: {}", answer.text);
-            let triples = RdfParser::from_format(RdfFormat::from_media_type(kind).unwrap()).for_slice(&answer.bytes);
-            let mut graph: Graph = triples.map(|quad| Triple::from(quad.unwrap())).collect();
-            graph.canonicalize(CanonicalizationAlgorithm::Unstable);
-            graph.iter().map(|triple| triple.to_string()).collect::<BTreeSet<_>>()
+            let quads = RdfParser::from_format(RdfFormat::from_media_type(kind).unwrap()).for_slice(&answer.bytes);
+            canonical(quads.map(Result::unwrap))
         };
         let turtle = read("text/turtle");
         assert!(turtle.iter().any(|triple| triple.contains(word)), "{turtle:?}");
