@@ -1,8 +1,13 @@
-//! The real albums beside the project, held to their baselines and targets.
+//! The real albums beside the project, held to the figures that they reach.
 
 use crate::support::{Scratch, assert_mentions, shared};
 use serde_json::Value;
 use std::fs;
+
+/// The measures of `eval` that are guarded, in the order of each album's figures.
+const MEASURES: [&str; 6] = ["precision", "f1", "class_recall", "correctness", "segment_f1", "time_overlap"];
+/// How far a measure may lie below its figure. A change that raises a measure raises the figure too.
+const TOLERANCE: f64 = 0.02;
 
 /// An album's story and its measures, or `None` where the albums are absent.
 fn measured(name: &str, options: &[&str]) -> Option<(String, Value)> {
@@ -19,29 +24,53 @@ fn measured(name: &str, options: &[&str]) -> Option<(String, Value)> {
     Some((story, scratch.json(&["eval", &path("truth.csv")])[0].take()))
 }
 
+/// Fails with every measure that has fallen, so that one run shows all that a change costs.
+fn assert_figures_hold(options: &[&str], albums: &[(&str, [f64; MEASURES.len()])]) {
+    let mut fallen = Vec::new();
+    for (album, figures) in albums {
+        let Some((_, measures)) = measured(album, options) else { return };
+        for (name, figure) in MEASURES.iter().zip(figures) {
+            let found = measures[name].as_f64().unwrap();
+            if found < figure - TOLERANCE {
+                fallen.push(format!("{album}: {name} fell from {figure:.2} to {found:.3}"));
+            }
+        }
+    }
+    assert!(fallen.is_empty(), "{}", fallen.join("\n"));
+}
+
 #[test]
 fn a_map_alone_names_the_italian_venues() {
     let Some((story, measures)) = measured("italy-2021", &[]) else { return };
     assert_mentions(&story, &["Tuesday 28 September 2021", "Visit to Musei Vaticani, 13:44–16:35, 6 photos"]);
-    let [f1, right, wrong, unnamed] =
-        ["f1", "venues_right", "venues_wrong", "venues_unnamed"].map(|name| measures[name].as_f64().unwrap());
-    assert!(f1 >= 0.8 && right / (right + wrong + unnamed) >= 0.75 && right / (right + wrong) >= 0.85, "{measures}");
+    assert!(measures["venues_right"].as_u64().unwrap() >= 34 && measures["venues_wrong"] == 0, "{measures}");
+}
+
+#[test]
+fn without_pictures_no_album_falls_below_its_figures() {
+    assert_figures_hold(
+        &[],
+        &[
+            ("italy-2021", [0.92, 0.92, 0.84, 0.88, 0.91, 0.77]),
+            ("uk-ireland-2017", [0.61, 0.60, 0.28, 0.80, 0.86, 0.59]),
+            ("japan-2024", [0.79, 0.49, 0.10, 0.81, 0.88, 0.52]),
+            ("mthood-hike-2014", [1.00, 0.99, 0.99, 1.00, 0.88, 0.61]),
+            ("icme-2011", [0.33, 0.21, 0.18, 0.74, 0.57, 0.20]),
+        ],
+    );
 }
 
 #[test]
 #[ignore = "needs the image model"]
-fn no_album_falls_below_its_baselines() {
-    let baselines = [
-        ("italy-2021", [0.81, 0.76, 0.79]),
-        ("uk-ireland-2017", [0.84, 0.72, 0.80]),
-        ("japan-2024", [0.76, 0.54, 0.87]),
-        ("mthood-hike-2014", [0.71, 0.70, 0.88]),
-        ("icme-2011", [0.65, 0.50, 0.56]),
-    ];
-    for (album, baselines) in baselines {
-        let Some((_, measures)) = measured(album, &["--vision"]) else { return };
-        for (name, baseline) in ["f1", "class_recall", "segment_f1"].into_iter().zip(baselines) {
-            assert!(measures[name].as_f64().unwrap() >= baseline - 0.02, "{album}: {name} is {}", measures[name]);
-        }
-    }
+fn with_pictures_no_album_falls_below_its_figures() {
+    assert_figures_hold(
+        &["--vision"],
+        &[
+            ("italy-2021", [0.98, 0.98, 0.97, 0.96, 0.91, 0.77]),
+            ("uk-ireland-2017", [0.97, 0.97, 0.97, 0.97, 0.90, 0.71]),
+            ("japan-2024", [0.89, 0.89, 0.64, 0.91, 0.89, 0.57]),
+            ("mthood-hike-2014", [1.00, 1.00, 1.00, 1.00, 1.00, 1.00]),
+            ("icme-2011", [0.75, 0.75, 0.57, 0.66, 0.84, 0.83]),
+        ],
+    );
 }
