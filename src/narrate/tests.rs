@@ -1,5 +1,7 @@
 //! The joint ranking on made-up rolls, whose embeddings are built to match chosen prompts.
 
+mod venues;
+
 use super::*;
 use crate::{
     model::{DeviceId, LocalTime, Photo, PhotoId, Term},

@@ -9,6 +9,8 @@ mod homes;
 mod legs;
 mod rhythm;
 mod sessions;
+#[cfg(test)]
+mod tests;
 mod trips;
 
 pub use choice::{Choice, choose};
