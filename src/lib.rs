@@ -3,6 +3,8 @@
 mod contextualize;
 mod evaluate;
 mod export;
+mod file;
+mod http;
 mod lang;
 pub mod library;
 pub mod model;
@@ -33,6 +35,7 @@ pub mod vision;
 #[cfg_attr(doc, doc(hidden))]
 pub mod web;
 
+pub use http::Contact;
 pub use library::{Access, EventFilter, Library, Progress, Request, check_ontology, exports::Syntax};
 #[doc(inline)]
 pub use ontology::owl::Format as OwlFormat;

@@ -1,6 +1,7 @@
 //! The commands and their options.
 
 use super::{output::Format, results::ResultFormat};
+use crate::Contact;
 use chrono::NaiveDate;
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
@@ -12,6 +13,9 @@ pub struct Arguments {
     /// The folder that holds the graph [default: the platform's data folder]
     #[arg(long, global = true, env = "PHOTOLORE_LIBRARY", value_name = "DIR")]
     pub library: Option<PathBuf>,
+    /// Your e-mail address or web page, which --online gives to the services; Wikidata asks for one
+    #[arg(long, global = true, env = "PHOTOLORE_CONTACT", value_name = "ADDRESS")]
+    pub contact: Option<Contact>,
     #[command(subcommand)]
     pub command: Command,
 }

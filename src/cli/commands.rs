@@ -8,9 +8,10 @@ use super::{
     prose, results,
 };
 use crate::{
+    Contact,
     graph::named_queries,
     library::{
-        Access, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology,
+        Access, Damaged, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology,
         query::{LONGEST_QUERY, Limits, QueryOptions},
     },
     ontology::shipped_text,
@@ -101,9 +102,42 @@ fn columns<'c>(all: &'c [(&'c str, &'c str)], format: Format) -> &'c [(&'c str, 
 
 pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) -> Result<()> {
     let session = Session { folder: arguments.library.map_or_else(Library::default_folder, Ok)?, terminal };
-    match arguments.command {
+    arguments.contact.into_iter().for_each(Contact::announce);
+    dispatch(&session, arguments.command, out).inspect_err(|error| {
+        if Damaged::is_cause_of(error) {
+            Damaged::note(&session.folder);
+        }
+    })
+}
+
+/// Damage that shows only half way through is mended by a second run.
+fn narrate(session: &Session, request: &Request, out: &mut dyn Write) -> Result<()> {
+    let terminal = session.terminal;
+    let mut attempt = || {
+        let mut library = session.open(Access::Rebuild)?;
+        let narration = session.done(library.narrate(request))?;
+        terminal.note(&prose::scan(&narration.scan));
+        if narration.retold > 0 {
+            terminal.note(&format!("Found the events of {}.", counted(narration.retold, "photo")));
+        }
+        prose::story(out, &library)?;
+        out.flush()?;
+        narration.notes.iter().for_each(|note| terminal.note(note));
+        Ok(())
+    };
+    match attempt() {
+        Err(error) if Damaged::is_cause_of(&error) => {
+            Damaged::note(&session.folder);
+            attempt()
+        }
+        outcome => outcome,
+    }
+}
+
+fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
+    let terminal = session.terminal;
+    match command {
         Command::Narrate { paths, domain, context, vision, no_vision, model, online } => {
-            let mut library = session.open(Access::Write)?;
             let request = Request {
                 paths,
                 domain,
@@ -112,14 +146,7 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
                 model,
                 online,
             };
-            let narration = session.done(library.narrate(&request))?;
-            terminal.note(&prose::scan(&narration.scan));
-            if narration.retold > 0 {
-                terminal.note(&format!("Found the events of {}.", counted(narration.retold, "photo")));
-            }
-            prose::story(out, &library)?;
-            out.flush()?;
-            narration.notes.iter().for_each(|note| terminal.note(note));
+            narrate(session, &request, out)?;
         }
         Command::Scan { paths } => {
             terminal.note(&prose::scan(&session.done(session.open(Access::Write)?.scan(&paths))?))
@@ -186,17 +213,17 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
             &Settings::load(&session.folder)?.contexts,
             &[("kind", "/kind"), ("path", "/path")],
         )?,
-        Command::Ontology(command) => ontology(&session, command, out)?,
-        Command::Outward(command) => super::export::run(&session, command, out)?,
+        Command::Ontology(command) => ontology(session, command, out)?,
+        Command::Outward(command) => super::export::run(session, command, out)?,
         Command::Shell(command) => super::shell::run(command, out)?,
-        Command::Browser(command) => super::serve::run(&session, command, out)?,
+        Command::Browser(command) => super::serve::run(session, command, out)?,
         Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
         Command::Enrich { seed, a, b, matcher, copy, link, output: how } => {
             let enriched = session.done(session.open(Access::Read)?.enrich_by(&seed, a, b, matcher))?;
             copy.iter().chain(&link).try_for_each(|folder| enriched.gather(folder, link.is_some()))?;
             cameras::enriched(out, how.format, &enriched, terminal)?;
         }
-        Command::Correct(command) => super::correct::run(&session, command, out)?,
+        Command::Correct(command) => super::correct::run(session, command, out)?,
         Command::Eval { truth, matching: true, matcher, output: how, .. } => cameras::evaluation(
             out,
             how.format,

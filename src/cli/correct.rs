@@ -2,7 +2,7 @@
 
 use super::{commands::Session, output};
 use crate::{
-    library::{Access, Amendment},
+    library::{Access, Amendment, Correction},
     media::sheet::Stamp,
     narrate::occasions::Home,
 };
@@ -101,12 +101,19 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
             let count = session.done(session.open(Access::Write)?.import_corrections(&file))?;
             return Ok(writeln!(out, "Imported: {count}.")?);
         }
-        Command::Export => return output::json(out, &session.open(Access::Read)?.corrections()?),
+        Command::Export => return output::json(out, &Correction::load(&session.folder)?),
         Command::List => {
-            let rows = (1..)
-                .zip(session.open(Access::Read)?.corrections()?)
-                .map(|(number, correction): (usize, _)| vec![number.to_string(), correction.summary]);
-            return output::table(out, &["number", "correction"], rows);
+            let library = session.open(Access::Read)?;
+            let idle = library.idle_corrections()?;
+            let row = |(number, correction): (usize, Correction)| {
+                let state = if idle.contains(&number) {
+                    " (applies to nothing: its photos are not in the library)"
+                } else {
+                    ""
+                };
+                vec![number.to_string(), correction.summary + state]
+            };
+            return output::table(out, &["number", "correction"], (1..).zip(library.corrections()?).map(row));
         }
     };
     let noted = session.done(session.open(Access::Write)?.correct(&amendment))?;

@@ -47,6 +47,9 @@ pub enum Command {
         /// Log in as this user, with the password in PHOTOLORE_PASSWORD; a bearer token goes in PHOTOLORE_TOKEN
         #[arg(long, value_name = "NAME")]
         user: Option<String>,
+        /// Send the password or token to another machine even over plain HTTP
+        #[arg(long)]
+        trust_network: bool,
         #[command(flatten)]
         only: Only,
     },
@@ -77,11 +80,11 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
         Command::Import { file, format } => {
             let syntax = syntax_of(&file, format)?;
             let input = fs::File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
-            let count = session.done(session.open(Access::Write)?.import(syntax, BufReader::new(input)));
+            let count = session.done(session.open(Access::Rebuild)?.import(syntax, BufReader::new(input)));
             let count = count.with_context(|| format!("cannot import {}", file.display()))?;
             session.terminal.note(&format!("Imported {}.", counted(count, "statement")));
         }
-        Command::Publish { address, graph, user, only } => {
+        Command::Publish { address, graph, user, trust_network, only } => {
             let login = match user {
                 Some(user) => {
                     let password = env::var("PHOTOLORE_PASSWORD").ok().context("--user needs PHOTOLORE_PASSWORD")?;
@@ -89,7 +92,9 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
                 }
                 None => env::var("PHOTOLORE_TOKEN").map(Login::Token).unwrap_or_default(),
             };
-            let (store, library) = (GraphStore::new(&address, login)?, session.open_to_share()?);
+            let store = GraphStore::new(&address, login)?;
+            let store = if trust_network { store.trusting_the_network() } else { store };
+            let library = session.open_to_share()?;
             for (graph, count) in session.done(library.publish(&store, graph.as_deref(), only.event.as_deref()))? {
                 session.terminal.note(&format!("Sent {} to <{graph}>.", counted(count, "statement")));
             }

@@ -1,5 +1,6 @@
 //! The command line: arguments in, text out, and no logic of its own.
 
+mod advice;
 mod arguments;
 mod cameras;
 mod commands;
@@ -33,7 +34,7 @@ pub fn main() -> ExitCode {
     match result {
         Err(error) if !error.chain().any(is_closed_pipe) => {
             let _ = out.flush();
-            terminal.note(&format!("error: {error:#}"));
+            terminal.note(&format!("error: {}", advice::message(&error)));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

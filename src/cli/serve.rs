@@ -19,7 +19,7 @@ pub enum Command {
         /// The address to listen on; any but loopback demands a token
         #[arg(long, default_value = "127.0.0.1", value_name = "ADDRESS")]
         host: IpAddr,
-        /// What every request must show [default: none on loopback, and otherwise a random one]
+        /// What every request must show [default: none for your own programs on Linux, and otherwise a random one]
         #[arg(long, env = "PHOTOLORE_TOKEN", hide_env_values = true)]
         token: Option<String>,
         /// A host name by which the server is reached, such as a proxy's; it too demands a token

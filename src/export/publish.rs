@@ -1,16 +1,16 @@
 //! A client of the SPARQL 1.1 Graph Store HTTP Protocol.
 
+use crate::http::{self, Address};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use itertools::Itertools;
 use md5::{Digest, Md5};
 use oxigraph::model::{Quad, Triple};
 use regex::Regex;
-use std::{io::Read, net::IpAddr, time::Duration};
+use std::time::Duration;
 use ureq::{
-    Agent, Body, Proxy, RequestBuilder,
+    Agent, Body, RequestBuilder,
     http::{Response, Uri},
-    tls::{RootCerts, TlsConfig},
 };
 
 /// Statements in one request. Servers limit a request's size, and Virtuoso stalls in a transaction of 650,000.
@@ -33,34 +33,41 @@ pub enum Login {
     Token(String),
 }
 
+/// The login would cross the network unencrypted, and so is not sent.
+#[derive(Debug, thiserror::Error)]
+#[error("the password or token would go to {0} unencrypted, so nothing was sent; use an https:// address")]
+pub struct ExposedLogin(String);
+
 /// The graph store of a SPARQL server.
 pub struct GraphStore {
     agent: Agent,
     address: String,
-    /// For messages, which leave out the rest of the address because it may hold a key.
-    host: String,
+    host: Address,
     login: Login,
+    may_expose_login: bool,
 }
 
 impl GraphStore {
     /// Checks the address, and opens no connection.
     pub fn new(address: &str, login: Login) -> Result<Self> {
-        let uri = address.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        let host = uri.as_ref().and_then(Uri::host).context("the address must start with http:// or https://")?;
-        let is_local =
-            host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-        let config = Agent::config_builder()
-            .user_agent(concat!("photolore/", env!("CARGO_PKG_VERSION")))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .proxy(Proxy::try_from_env().filter(|_| !is_local))
-            .http_status_as_error(false)
-            // A redirect would hand the library to a host that the user did not name.
-            .max_redirects(0)
-            .timeout_connect(Some(Duration::from_secs(15)))
+        let host: Address = address.parse().context("cannot publish to that server")?;
+        let config = host
+            .agent()?
             .timeout_global(Some(PATIENCE))
             // A server may close a connection after a refusal without saying so.
             .max_idle_connections(0);
-        Ok(Self { agent: config.build().new_agent(), address: address.to_owned(), host: host.to_owned(), login })
+        Ok(Self {
+            agent: config.build().new_agent(),
+            address: address.to_owned(),
+            host,
+            login,
+            may_expose_login: false,
+        })
+    }
+
+    /// Lets a Basic password or a token go to another machine over plain HTTP.
+    pub fn trusting_the_network(self) -> Self {
+        Self { may_expose_login: true, ..self }
     }
 
     /// Replaces a named graph, and counts its statements. A large one goes in parts: a PUT, and then POSTs.
@@ -92,8 +99,8 @@ impl GraphStore {
         let response = request.config().timeout_global(Some(LOADING)).build().send(body);
         let mut response = response.map_err(|error| self.unreachable(&error))?;
         self.refusal(&response)?;
-        let (host, status, mut said) = (&self.host, response.status(), Vec::new());
-        response.body_mut().as_reader().take(400).read_to_end(&mut said).ok();
+        let (host, status) = (&self.host, response.status());
+        let said = http::body(&mut response, 400).unwrap_or_default();
         match status.as_u16() {
             200..=299 => Ok(()),
             404 | 405 | 501 => bail!("{host} answered {status}; {WRONG_ADDRESS}"),
@@ -155,6 +162,9 @@ impl GraphStore {
     ) -> Result<RequestBuilder<B>> {
         let proof = match (&self.login, challenge) {
             (Login::None, _) => return Ok(request),
+            (Login::Token(_), _) | (Login::Password(..), None) if self.host.is_exposed() && !self.may_expose_login => {
+                bail!(ExposedLogin(self.host.to_string()))
+            }
             (Login::Token(token), _) => format!("Bearer {token}"),
             (Login::Password(user, password), None) => {
                 format!("Basic {}", STANDARD.encode(format!("{user}:{password}")))

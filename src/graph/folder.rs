@@ -1,18 +1,25 @@
-//! A library's folder: its lock, its format version, and the store's files.
+//! A library's folder: its lock, its format version, who may read it, and the store's files.
 
+use super::damage::{self, Damaged};
+use crate::file;
 use anyhow::{Context, Result, bail, ensure};
 use oxigraph::store::Store;
 use std::{
     fs,
     io::Write,
+    os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
 };
 
-/// The version of what a library holds on disk.
-pub const FORMAT_VERSION: u32 = 1;
+/// The version of what a library holds on disk. Each later one only adds to the first, which opens as it is.
+pub const FORMAT_VERSION: u32 = 2;
 const MARKER: &str = "format";
-const STORE: &str = "graph";
+pub(super) const STORE: &str = "graph";
+const CACHE: &str = "cache";
+/// Everything that a library keeps in its folder.
+const ENTRIES: [&str; 7] =
+    [MARKER, STORE, damage::SET_ASIDE, CACHE, "settings.json", "corrections.json", "sidecar-folders"];
 /// Merging opens every batch's files at once: thousands for a million photos, where a shell allows 256 or 1,024.
 const OPEN_FILES: u64 = 1 << 16;
 
@@ -23,23 +30,33 @@ pub enum Access {
     Read,
     /// Exclusive. The library is created if it is not there.
     Write,
+    /// As `Write`, for a caller that can fill the graph again: one that is [`Damaged`] is set aside for an empty one.
+    Rebuild,
 }
+
+/// The folder holds no library.
+#[derive(Debug, thiserror::Error)]
+#[error("there is none yet")]
+pub struct NoLibrary;
 
 /// A folder that is held. Reading beside a writer is undefined in RocksDB.
 pub struct Folder {
     pub path: PathBuf,
     /// Set when the store's files have been merged.
     pub is_merged: AtomicBool,
+    /// Whether the store was found damaged, and begun afresh.
+    pub is_rebuilt: bool,
     _lock: fs::File,
 }
 
 impl Folder {
     pub fn open(library: &Path, access: Access, waiting: impl FnOnce()) -> Result<(Self, Store)> {
         let marker = library.join(MARKER);
-        if access == Access::Read && !marker.exists() {
-            bail!("there is none yet; `photolore narrate FOLDER` makes it");
+        if access == Access::Read && !Self::holds_library(library) {
+            bail!(NoLibrary);
         }
-        fs::create_dir_all(library)?;
+        library.parent().map(fs::create_dir_all).transpose()?;
+        private_folder(library)?;
         let lock = fs::File::open(library)?;
         let is_free = if access == Access::Read { lock.try_lock_shared() } else { lock.try_lock() }.is_ok();
         if !is_free {
@@ -50,9 +67,24 @@ impl Folder {
             if access == Access::Read { lock.lock_shared() } else { lock.lock() }?;
         }
         rlimit::increase_nofile_limit(OPEN_FILES)?;
-        let folder = Self { path: library.to_owned(), is_merged: false.into(), _lock: lock };
-        let store = if marker.exists() { folder.open_store(access) } else { folder.create_store() }?;
+        let mut folder = Self { path: library.to_owned(), is_merged: false.into(), is_rebuilt: false, _lock: lock };
+        let store = match marker.exists() {
+            false => folder.create_store()?,
+            true => match folder.open_store(access) {
+                Err(error) if access == Access::Rebuild && error.is::<Damaged>() => {
+                    damage::set_aside(library)?;
+                    folder.is_rebuilt = true;
+                    folder.create_store()?
+                }
+                opened => opened?,
+            },
+        };
         Ok((folder, store))
+    }
+
+    pub fn holds_library(folder: &Path) -> bool {
+        // Another user's library cannot be looked into, and opening it then says why.
+        folder.join(MARKER).try_exists().unwrap_or(true)
     }
 
     pub fn is_wanted(library: &Path) -> bool {
@@ -61,10 +93,11 @@ impl Folder {
 
     /// The marker comes last, so a library that has one is complete.
     fn create_store(&self) -> Result<Store> {
-        fs::create_dir_all(self.path.join(STORE))?;
+        self.make_private()?;
+        private_folder(&self.path.join(STORE))?;
         let store = self.writable_store()?;
         store.flush()?;
-        replace_file(&self.path.join(MARKER), format!("{FORMAT_VERSION}\n").as_bytes())?;
+        self.mark_version()?;
         Ok(store)
     }
 
@@ -75,13 +108,45 @@ impl Folder {
             version <= FORMAT_VERSION,
             "it has format version {version}, and this photolore reads up to {FORMAT_VERSION}; upgrade photolore"
         );
-        match access {
-            Access::Read => Ok(Store::open_read_only(self.path.join(STORE))?),
-            Access::Write => self.writable_store(),
+        damage::check(&self.path, access)?;
+        if access == Access::Read {
+            return Store::open_read_only(self.path.join(STORE)).map_err(|error| damage::recognised(error.into()));
         }
+        let store = self.writable_store().map_err(damage::recognised)?;
+        if version < FORMAT_VERSION {
+            self.make_private()?;
+            self.mark_version()?;
+        }
+        Ok(store)
+    }
+
+    fn mark_version(&self) -> Result<()> {
+        let (marker, text) = (self.path.join(MARKER), format!("{FORMAT_VERSION}\n"));
+        if !marker.exists() {
+            return file::save_private(&marker, text.as_bytes());
+        }
+        // In place, because commands that wait for the library hold a lock on this very file.
+        Ok(fs::File::options().write(true).open(marker)?.write_all(text.as_bytes())?)
+    }
+
+    /// Takes away other users' access to the library's entries, and to its folder unless the user keeps more there.
+    fn make_private(&self) -> Result<()> {
+        let names: Vec<_> = fs::read_dir(&self.path)?.flatten().map(|entry| entry.file_name()).collect();
+        let is_own = |name: &std::ffi::OsString| {
+            name.as_encoded_bytes().starts_with(b".") || ENTRIES.iter().any(|own| name == own)
+        };
+        let whole = names.iter().all(is_own).then(|| self.path.clone());
+        for path in ENTRIES.map(|name| self.path.join(name)).into_iter().chain(whole) {
+            // Some file systems have no modes.
+            let mode = fs::metadata(&path).map(|metadata| metadata.permissions().mode());
+            mode.and_then(|mode| fs::set_permissions(&path, fs::Permissions::from_mode(mode & !0o077))).ok();
+        }
+        Ok(())
     }
 
     fn writable_store(&self) -> Result<Store> {
+        private_folder(&self.path.join(CACHE))?;
+        file::sweep(&self.path)?;
         let store = self.path.join(STORE);
         for entry in fs::read_dir(&store)? {
             let entry = entry?;
@@ -104,13 +169,7 @@ impl Drop for Folder {
     }
 }
 
-/// Replaces a file in a library whole or not at all. The library's lock keeps the scratch name to one writer.
-pub fn replace_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    let scratch = path.with_extension("new");
-    let mut file = fs::File::create(&scratch)?;
-    file.write_all(content)?;
-    file.sync_all()?;
-    fs::rename(scratch, path)?;
-    // The new name is safe from a loss of power only once its folder is.
-    path.parent().into_iter().try_for_each(|folder| fs::File::open(folder)?.sync_all())
+/// Makes a folder that only its owner can enter, unless it is there.
+fn private_folder(path: &Path) -> std::io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
 }

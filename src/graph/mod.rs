@@ -1,5 +1,6 @@
 //! The store: the one record of photos, events and evidence, and SPARQL over it.
 
+mod damage;
 mod folder;
 mod many;
 mod node;
@@ -11,8 +12,8 @@ mod store;
 pub mod terms;
 mod writer;
 
-pub(crate) use folder::replace_file;
-pub use folder::{Access, FORMAT_VERSION};
+pub use damage::Damaged;
+pub use folder::{Access, FORMAT_VERSION, NoLibrary};
 pub use node::{Node, Predicate, Quads, Statements};
 pub use records::{File, Record, Settled};
 pub use sections::{Section, Sections};

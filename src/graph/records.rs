@@ -32,6 +32,8 @@ pub struct File {
     pub path: PathBuf,
     /// A digest of its size and modification time, and those of its sidecars.
     pub stamp: u64,
+    /// The digest of its picture data.
+    pub picture: Option<crate::model::PictureDigest>,
     /// The metadata table that listed it, if the file itself was not read.
     #[serde(with = "crate::model::any_path::optional")]
     pub table: Option<PathBuf>,
@@ -42,14 +44,22 @@ impl File {
     fn encode(&self) -> String {
         const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
         let escape = |path: &Path| percent_encode(path.as_os_str().as_bytes(), ESCAPED).to_string();
-        format!("{} {} {}", self.stamp, escape(&self.path), self.table.as_deref().map(escape).unwrap_or_default())
+        let picture = self.picture.map(|digest| format!(":{digest}")).unwrap_or_default();
+        format!(
+            "{}{picture} {} {}",
+            self.stamp,
+            escape(&self.path),
+            self.table.as_deref().map(escape).unwrap_or_default()
+        )
     }
 
     fn decode(line: &str) -> Option<Self> {
         let unescape = |text: &str| PathBuf::from(OsString::from_vec(percent_decode_str(text).collect()));
         let mut fields = line.split_whitespace();
+        let mut digests = fields.next()?.split(':');
         Some(Self {
-            stamp: fields.next()?.parse().ok()?,
+            stamp: digests.next()?.parse().ok()?,
+            picture: digests.next().and_then(|digest| digest.parse().ok()),
             path: unescape(fields.next()?),
             table: fields.next().map(unescape),
         })

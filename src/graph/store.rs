@@ -1,6 +1,6 @@
 //! Reading the store.
 
-use super::{Access, Node, folder::Folder, node::Predicate, sparql::Kept, terms};
+use super::{Access, Node, damage, folder::Folder, node::Predicate, sparql::Kept, terms};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use oxigraph::{
@@ -29,6 +29,21 @@ impl Graph {
         let (folder, store) = Folder::open(library, access, waiting)
             .with_context(|| format!("cannot open the library at {}", library.display()))?;
         Ok(Self { folder: Some(folder), ..store.into() })
+    }
+
+    /// Whether a folder holds a library, whatever the state of its store.
+    pub fn exists(library: &Path) -> bool {
+        Folder::holds_library(library)
+    }
+
+    /// Whether the store was found damaged on opening, and begun afresh.
+    pub fn is_rebuilt(&self) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.is_rebuilt)
+    }
+
+    /// Removes the store that was last set aside, if there is one.
+    pub fn remove_damaged(&self) -> Result<()> {
+        Ok(self.folder.iter().try_for_each(|folder| damage::remove_set_aside(&folder.path))?)
     }
 
     /// Whether another command is waiting for the library.

@@ -7,7 +7,7 @@ use crate::{
 };
 use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::{NamedNode, Quad};
+use oxigraph::model::{NamedNode, NamedOrBlankNode, Quad};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -37,6 +37,21 @@ impl Library {
         Ok(quads.0)
     }
 
+    /// Hands the aliases of photos that were edited to what those have become.
+    pub(super) fn repoint_aliases(&self, successors: &FxHashMap<PhotoId, PhotoId>) -> Result<()> {
+        let (mut old, mut new) = (Quads::default(), Quads::default());
+        for (alias, node) in if successors.is_empty() { Vec::new() } else { self.graph.nodes(ALIASES)? } {
+            if let NamedOrBlankNode::NamedNode(alias) = alias
+                && let Some((&photo, &successor)) =
+                    node.text("member").and_then(Record::id_of).and_then(|id| successors.get_key_value(&id))
+            {
+                old.within(ALIASES, &alias).add("member", Record::iri(photo));
+                new.within(ALIASES, &alias).add("member", Record::iri(successor));
+            }
+        }
+        self.graph.apply(Change { remove: old.0, insert: new.0 })
+    }
+
     /// Removes the aliases whose photos have been forgotten.
     pub(super) fn drop_aliases(&self, records: &[Record]) -> Result<()> {
         let mut change = Change::default();
@@ -53,7 +68,8 @@ impl Library {
     pub(super) fn follow_alias(&self, id: &str) -> Result<Option<EventView>> {
         let alias = self.graph.node_in(ALIASES, id)?;
         let Some((photo, class)) = alias.text("member").zip(alias.text("class")) else { return Ok(None) };
-        let (mut chain, mut next) = (Vec::new(), self.graph.node(photo)?.get::<String>("witnesses"));
+        let capture = self.graph.node(photo)?.get("versionOf").unwrap_or_else(|| photo.to_owned());
+        let (mut chain, mut next) = (Vec::new(), self.graph.node(&capture)?.get::<String>("witnesses"));
         while let Some(id) = next {
             let node = self.graph.node(&id)?;
             next = node.get("parent");

@@ -29,9 +29,9 @@ mod survey;
 mod telling;
 pub mod views;
 
-pub use crate::graph::Access;
+pub use crate::graph::{Access, Damaged, NoLibrary};
 pub use cameras::{AddedView, ClockView, Enriched, MatchView, MatchingEvaluation, Seeded};
-pub use corrections::{Action, Amendment, Correction, PhotoRef};
+pub use corrections::{Action, Amendment, CaptureTime, Correction, PhotoRef};
 pub use evaluation::Evaluation;
 pub use events::{EventFilter, EventView};
 pub use explain::{AlternativeView, CheckView, Explanation, InquiryView, LegView};
@@ -80,6 +80,11 @@ impl Library {
     /// Opens a library, waiting for any process that is writing to it.
     pub fn open(folder: &Path, access: Access, progress: Arc<dyn Progress>) -> Result<Self> {
         let graph = Graph::open(folder, access, || progress.begin("Waiting for another photolore to finish", None))?;
+        if graph.is_rebuilt() {
+            progress.warn(
+                "the library's graph was missing or damaged, and is made again; corrections and settings are kept",
+            );
+        }
         Ok(Self { settings: Settings::load(folder)?, folder: folder.to_owned(), graph, progress })
     }
 

@@ -88,7 +88,6 @@ impl Library {
         knowledge: &str,
         is_online: bool,
     ) -> Result<Told> {
-        self.follow_photos(stock.records())?;
         let basis = self.basis(stock.records())?;
         // From here until the first story, a core is mostly idle.
         gazetteer::preload();
@@ -100,6 +99,8 @@ impl Library {
                 teller.tell(groups, &mut stock, bucket, &mut writer)
             })
         })?;
+        self.follow_photos(stock.records(), &basis.captures, &basis.corrections)?;
+        self.warn_of_idle(stock.records())?;
         self.progress.begin("Storing the story", None);
         writer.note(&terms::story(), &format!("{files} {missing} {}", self.inputs(knowledge)?));
         stock.finish(&self.graph, basis.captures, writer)?;

@@ -30,7 +30,7 @@ use std::collections::BTreeMap;
 /// All that the steps need of the records.
 pub struct Basis {
     pub captures: Captures,
-    corrections: Replayed,
+    pub corrections: Replayed,
     declared: Vec<Plan>,
 }
 
@@ -47,8 +47,8 @@ struct Workshop<'a> {
 
 impl Library {
     pub(super) fn basis(&self, records: &[Record]) -> Result<Basis> {
-        let captures = Captures::of(records);
-        let corrections = Replayed::new(&self.corrections()?, records, &captures);
+        let mut captures = Captures::of(records);
+        let corrections = Replayed::new(&self.corrections()?, records, &mut captures);
         Ok(Basis { declared: self.declared_plans(records, &captures), captures, corrections })
     }
 

@@ -3,6 +3,7 @@
 use super::{
     Library,
     captures::Captures,
+    corrections::{Finder, PhotoRef},
     group, resolve,
     settings::remember,
     stock::{AT_ONCE, Stock},
@@ -11,7 +12,7 @@ use super::{
 use crate::{
     graph::{File, Record, Settled},
     media::{self, Entry},
-    model::{Photo, TimeSource},
+    model::{Photo, PhotoId, TimeSource},
     sources::stamp,
 };
 use anyhow::Result;
@@ -57,6 +58,7 @@ impl Library {
     /// Reads what is new into the records.
     pub(super) fn read(&mut self, survey: Survey, stock: &mut Stock) -> Result<ScanSummary> {
         let records = stock.records();
+        self.complete_corrections(records)?;
         let files = records.iter().enumerate().flat_map(|(at, record)| record.files.iter().map(move |file| (at, file)));
         let (known, present): (FxHashMap<&OsStr, (usize, &File)>, FxHashSet<&OsStr>) = rayon::join(
             || files.map(|found| (found.1.path.as_os_str(), found)).collect_vec().into_iter().collect(),
@@ -87,17 +89,44 @@ impl Library {
                     && known.get(photo.path.as_os_str()).is_none_or(|(_, file)| file.table.is_some())
             });
             for photo in rows {
-                let file = File { path: photo.path.clone(), stamp: 0, table: Some(path.to_path_buf()) };
+                let file = File { path: photo.path.clone(), stamp: 0, picture: None, table: Some(path.to_path_buf()) };
                 found.push((photo, file));
                 summary.read += 1;
             }
         }
-        let replaced = found.iter().filter_map(|(_, file)| Some((known.get(file.path.as_os_str())?.0, &file.path)));
-        for (at, path) in replaced.collect_vec() {
-            stock.edit(at).files.retain(|file| file.path != *path);
+        let replaced = found.iter().filter_map(|(photo, file)| {
+            let at = known.get(file.path.as_os_str())?.0;
+            Some((at, file.path.clone(), records[at].photo.id != photo.id))
+        });
+        let replaced = replaced.collect_vec();
+        let mut new = one_record_each(found);
+        let changed = new.extract_if(.., |record| Record::find(records, record.photo.id).is_some()).collect_vec();
+        let overwritten: FxHashSet<usize> = replaced.iter().filter(|file| file.2).map(|file| file.0).collect();
+        let is_absent = |file: &File| file.table.is_none() && !present.contains(file.path.as_os_str());
+        let edits = edits(records, &new, |at| overwritten.contains(&at) || records[at].files.iter().any(is_absent));
+        for (at, path, _) in replaced {
+            stock.edit(at).files.retain(|file| file.path != path);
         }
         tables.into_iter().for_each(|(path, stamp)| stock.note_table(path, stamp));
-        let moves = self.add_found(found, stock);
+        let mut moves = Vec::new();
+        for record in changed {
+            let at = stock.records().partition_point(|old| old.photo.id < record.photo.id);
+            let old = stock.edit(at);
+            moves.extend(self.take_moved(old, &record));
+            old.files.extend(record.files);
+            old.photo = record.photo;
+        }
+        let mut successors: FxHashMap<PhotoId, PhotoId> = FxHashMap::default();
+        for (at, successor) in edits {
+            let (old, successor) = (stock.edit(at), &mut new[successor]);
+            moves.extend(self.take_moved(old, successor));
+            // Through this link the old event gets an alias when the story is told again.
+            successor.settled.event.clone_from(&old.settled.event);
+            successors.extend(old.files.is_empty().then_some((old.photo.id, successor.photo.id)));
+        }
+        self.repoint_aliases(&successors)?;
+        stock.add(new);
+        stock.tidy();
         let is_used = |root: &Path| stock.records().iter().flat_map(|it| &it.files).any(|it| it.path.starts_with(root));
         self.settings.follow(&moves, is_used);
         summary.moved = moves.len();
@@ -111,37 +140,12 @@ impl Library {
         Ok(summary)
     }
 
-    /// Makes one record of the copies of each photo, and lists the files that have moved, with where to.
-    fn add_found(&self, mut found: Vec<(Photo, File)>, stock: &mut Stock) -> Vec<(PathBuf, PathBuf)> {
-        let richness = |photo: &Photo| {
-            let words = photo.keywords.len() + photo.people.len() + photo.caption.iter().count();
-            (photo.camera_time.is_some(), photo.fix.is_some(), photo.time_source == TimeSource::Sidecar, words)
-        };
+    /// Takes the files that are gone out of a record, and pairs each with the file that it has become.
+    fn take_moved(&self, old: &mut Record, new: &Record) -> Vec<(PathBuf, PathBuf)> {
         // A copy on a drive that is not mounted has not moved.
         let has_moved = |file: &mut File| file.table.is_none() && !file.path.exists() && !self.is_offline(&file.path);
-        let (known, mut moved) = (stock.records().len(), Vec::new());
-        stock.now.records.reserve_exact(found.len());
-        found.par_sort_by_cached_key(|(photo, _)| photo.id);
-        for (id, copies) in &found.into_iter().chunk_by(|(photo, _)| photo.id) {
-            let (photos, mut files): (Vec<_>, Vec<_>) = copies.unzip();
-            let best = photos.into_iter().max_by(|a, b| richness(a).cmp(&richness(b)).then(b.path.cmp(&a.path)));
-            let photo = best.unwrap_or_default();
-            match stock.records()[..known].binary_search_by_key(&id, |record| record.photo.id) {
-                Ok(at) => {
-                    let record = stock.edit(at);
-                    let gone = record.files.extract_if(.., has_moved).collect_vec();
-                    moved.extend(gone.into_iter().zip(&files).map(|(old, new)| (old.path, new.path.clone())));
-                    record.files.extend(files);
-                    record.photo = photo;
-                }
-                Err(_) => {
-                    files.shrink_to_fit();
-                    stock.add(Record { photo, files, settled: Settled::default() });
-                }
-            }
-        }
-        stock.tidy();
-        moved
+        let gone = old.files.extract_if(.., has_moved).collect_vec();
+        gone.into_iter().zip(&new.files).map(|(old, new)| (old.path, new.path.clone())).collect()
     }
 
     /// Whether a path lies on what looks like an empty mount point.
@@ -163,7 +167,10 @@ impl Library {
             match reading {
                 Ok(reading) => {
                     self.warn_all(&reading.warnings);
-                    found.push((reading.photo, File { path: entry.path.clone(), stamp: entry.stamp, table: None }));
+                    found.push((
+                        reading.photo,
+                        File { path: entry.path.clone(), stamp: entry.stamp, picture: reading.picture, table: None },
+                    ));
                 }
                 Err(error) => {
                     self.progress.warn(&format!("{error:#}"));
@@ -199,4 +206,31 @@ impl Library {
         drop(shots);
         stock.finish(&self.graph, captures, writer)
     }
+}
+
+/// Makes one record of the copies of each photo. They are sorted by identity.
+fn one_record_each(mut found: Vec<(Photo, File)>) -> Vec<Record> {
+    let richness = |photo: &Photo| {
+        let words = photo.keywords.len() + photo.people.len() + photo.caption.iter().count();
+        (photo.camera_time.is_some(), photo.fix.is_some(), photo.time_source == TimeSource::Sidecar, words)
+    };
+    found.par_sort_by_cached_key(|(photo, _)| photo.id);
+    let mut records = Vec::with_capacity(found.len());
+    for (_, copies) in &found.into_iter().chunk_by(|(photo, _)| photo.id) {
+        let (photos, mut files): (Vec<_>, Vec<_>) = copies.unzip();
+        let best = photos.into_iter().max_by(|a, b| richness(a).cmp(&richness(b)).then(b.path.cmp(&a.path)));
+        files.shrink_to_fit();
+        records.push(Record { photo: best.unwrap_or_default(), files, settled: Settled::default() });
+    }
+    records
+}
+
+/// Pairs each old record that has lost a file with the new record that is an edit of it, if there is one.
+fn edits(old: &[Record], new: &[Record], has_lost_file: impl Fn(usize) -> bool + Sync) -> Vec<(usize, usize)> {
+    if new.is_empty() {
+        return Vec::new();
+    }
+    let candidates: Vec<usize> = (0..old.len()).into_par_iter().filter(|&at| has_lost_file(at)).collect();
+    let finder = Finder::new(new);
+    candidates.into_iter().filter_map(|at| Some((at, finder.find(&PhotoRef::of(&old[at]))?))).collect()
 }

@@ -1,7 +1,7 @@
 //! What a library remembers between runs.
 
 use crate::{
-    graph::replace_file,
+    file,
     ontology::Ontology,
     sources::{Context, ContextKind},
 };
@@ -124,9 +124,6 @@ pub(super) fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
 
 /// Replaces a JSON file whole or not at all.
 pub(super) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
-    let write = || {
-        let text = serde_json::to_vec_pretty(value)?;
-        if fs::read(path).is_ok_and(|old| old == text) { Ok(()) } else { replace_file(path, &text) }
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    let text = serde_json::to_vec_pretty(value).with_context(|| format!("cannot write {}", path.display()))?;
+    if fs::read(path).is_ok_and(|old| old == text) { Ok(()) } else { file::save_private(path, &text) }
 }

@@ -57,10 +57,17 @@ impl Stock {
         record
     }
 
-    /// Adds a record at the end. Call [`Stock::tidy`] afterwards.
-    pub fn add(&mut self, record: Record) {
-        self.former.entry(record.photo.id).or_default();
-        self.now.records.push(record);
+    /// Adds records at the end. Call [`Stock::tidy`] afterwards.
+    pub fn add(&mut self, mut records: Vec<Record>) {
+        for record in &records {
+            self.former.entry(record.photo.id).or_default();
+        }
+        // The larger list stays where it is, so that no second copy of it is made.
+        if records.len() > self.now.records.len() {
+            std::mem::swap(&mut records, &mut self.now.records);
+        }
+        self.now.records.reserve_exact(records.len());
+        self.now.records.append(&mut records);
     }
 
     /// Notes the state in which a table was read.

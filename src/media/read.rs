@@ -7,7 +7,7 @@ use super::{
     tags::{Tag, Tags},
     values::{self, Sidecar},
 };
-use crate::model::Photo;
+use crate::model::{Photo, PictureDigest};
 use anyhow::{Context, Result, bail, ensure};
 use std::{fs::File, io::Read, path::Path};
 
@@ -19,6 +19,8 @@ const LARGEST_SIDECAR: u64 = 64 << 20;
 pub struct Reading {
     /// What the file and its readable sidecars say.
     pub photo: Photo,
+    /// The digest of the file's picture data.
+    pub picture: Option<PictureDigest>,
     /// One line for each problem that did not stop the reading.
     pub warnings: Vec<String>,
 }
@@ -48,8 +50,9 @@ pub fn read(entry: &Entry) -> Result<Reading> {
             identified(photo, path.file_name().unwrap_or_default().as_encoded_bytes())
         }
     };
+    let picture = source.picture_digest();
     source.finish().with_context(unreadable)?;
-    Ok(Reading { photo, warnings })
+    Ok(Reading { photo, picture, warnings })
 }
 
 /// Gives a photo that has no content an identity from its name, time and camera.

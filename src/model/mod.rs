@@ -3,8 +3,10 @@
 pub(crate) mod any_path;
 mod context;
 mod descriptor;
+pub(crate) mod markov;
 mod packed;
 mod photo;
+mod picture_digest;
 mod position;
 mod shot;
 mod time;
@@ -13,6 +15,7 @@ pub use context::{About, Appointment, Fact, Place, PublicDetails};
 pub(crate) use descriptor::lore;
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
 pub use photo::{Camera, DeviceId, FIRST_DIGITAL_YEAR, MediaKind, Optics, Photo, PhotoId};
+pub use picture_digest::PictureDigest;
 pub use position::{Extent, Fix, Located, Metres, Position, PositionSource};
 pub use shot::{Shot, by_device, some_by_device};
 pub use time::{

@@ -3,8 +3,8 @@
 //! Each device's clusters form a chain. Neighbours that are close in time, place and look tend to share a kind, and
 //! kinds keep the order that the ontology gives them. Devices then pass their beliefs to each other.
 
-use super::{Cluster, Occasion, bonds::Bonds, venues::normalised};
-use crate::ontology::Domain;
+use super::{Cluster, Occasion, bonds::Bonds};
+use crate::{model::markov, ontology::Domain};
 use chrono::TimeDelta;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -47,7 +47,7 @@ pub fn decode(
     (beliefs.iter().map(best).collect(), beliefs)
 }
 
-/// The forward-backward pass over one chain. A state is a kind together with the last ordered kind that was seen.
+/// The probability of each kind along one chain. A state is a kind together with the last ordered kind that was seen.
 fn marginals(domain: &Domain, chain: &[Cluster], keeps: &[Vec<f64>], scores: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let count = domain.kinds.len();
     let is_ordered = |kind: &usize| {
@@ -87,26 +87,10 @@ fn marginals(domain: &Domain, chain: &[Cluster], keeps: &[Vec<f64>], scores: &[V
         let chance = if last == kind { stays[kind] * lasting_lapse } else { leaves[last].min(leaves[kind]) * lapse };
         (to, odds[at][kind] * chance)
     };
-    let mut forward: Vec<Vec<f64>> = Vec::new();
-    for at in 0..chain.len() {
-        let mut next = vec![0.0; states];
-        for (from, weight) in
-            forward.last().map_or(&[1.0][..], Vec::as_slice).iter().enumerate().filter(|(_, weight)| **weight > 0.0)
-        {
-            (0..count).map(|kind| transition(at, from, kind)).for_each(|(to, odds)| next[to] += weight * odds);
-        }
-        forward.push(normalised(next.into_iter()));
-    }
-    let mut backward = vec![1.0; states];
-    for at in (0..chain.len()).rev() {
-        forward[at] = normalised(
-            (0..count)
-                .map(|kind| (kind..states).step_by(count).map(|state| forward[at][state] * backward[state]).sum()),
-        );
-        backward =
-            normalised((0..states).map(|from| {
-                (0..count).map(|kind| transition(at, from, kind)).map(|(to, odds)| odds * backward[to]).sum()
-            }));
-    }
-    forward
+    let transition = &transition;
+    let beliefs = markov::posteriors(&vec![states; chain.len()], |at, from| {
+        (0..count).map(move |kind| transition(at, from, kind))
+    });
+    let of_kinds = |belief: Vec<f64>| (0..count).map(|kind| belief[kind..].iter().step_by(count).sum()).collect();
+    beliefs.into_iter().map(of_kinds).collect()
 }

@@ -9,10 +9,10 @@ use super::{
     words::names,
 };
 use crate::{
-    model::{About, Fact, Fix, Interval, Value, lore},
+    model::{About, Fact, Fix, Interval, Value, lore, markov},
     sources::Stop,
 };
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use rayon::prelude::*;
 use std::f64::consts::PI;
 
@@ -143,7 +143,7 @@ struct State {
     lingers: f64,
 }
 
-/// The forward-backward pass.
+/// The probability of each site at each step.
 fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
     let gap = |at: usize| {
         at.checked_sub(1).map_or(f64::INFINITY, |last| chain[last].interval.gap(chain[at].interval).as_seconds_f64())
@@ -184,55 +184,35 @@ fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
         let scale = (gap(at) * 0.3).clamp(60.0, 1_000.0).hypot(from.accuracy().0).hypot(to.accuracy().0);
         scatter(from.position.distance(to.position).0, scale).max(f64::MIN_POSITIVE.sqrt())
     };
+    let move_densities = std::iter::once(1.0).chain((1..chain.len()).map(moves)).collect_vec();
     let next = |at: usize, state: &State| {
         state
             .site
             .and_then(|site| states[at].binary_search_by_key(&site, |other| other.site.unwrap_or(usize::MAX)).ok())
     };
-    let stays = |at: usize, state: &State| next(at, state).map_or(0.0, |same| states[at][same].stays);
-    let mut forward: Vec<Vec<f64>> = Vec::new();
-    for (at, here) in states.iter().enumerate() {
-        let mut weights = here.iter().map(|state| state.fresh).collect_vec();
-        if let Some(last) = forward.last() {
-            let left: f64 =
-                states[at - 1].iter().zip(last).map(|(state, weight)| weight * (1.0 - stays(at, state))).sum();
-            let moved = left * moves(at);
-            weights.iter_mut().for_each(|weight| *weight *= moved);
-            for (state, weight) in states[at - 1].iter().zip(last) {
-                if let Some(same) = next(at, state) {
-                    weights[same] += weight * here[same].stays * here[same].density;
-                }
-            }
+    // Between two stops lies a step of its own, whose states are "stays at this site" and, last, "moves". That takes
+    // two transitions for each state, where going from stop to stop would take one for each pair of states.
+    let counts = states.iter().flat_map(|here| [here.len() + 1, here.len()]).collect_vec();
+    let transitions = |step: usize, from: usize| {
+        let (at, here) = (step / 2, &states[step / 2]);
+        let moving = here.len();
+        if step == 0 {
+            Either::Left([Some((moving, 1.0)), None].into_iter().flatten())
+        } else if step.is_multiple_of(2) {
+            let staying = next(at, &states[at - 1][from]).map(|same| (same, here[same].stays));
+            let leaves = 1.0 - staying.map_or(0.0, |(_, stays)| stays);
+            Either::Left([Some((moving, leaves * move_densities[at])), staying].into_iter().flatten())
+        } else if from < moving {
+            Either::Left([Some((from, here[from].density * here[from].lingers)), None].into_iter().flatten())
+        } else {
+            Either::Right(here.iter().map(|state| state.fresh * state.lingers).enumerate())
         }
-        forward.push(normalised(weights.iter().zip(here).map(|(weight, state)| weight * state.lingers)));
-    }
-    let mut backward = states.last().map(|last| vec![1.0; last.len()]).unwrap_or_default();
-    let mut beliefs = vec![Vec::new(); chain.len()];
-    for at in (0..chain.len()).rev() {
-        let joint = normalised(forward[at].iter().zip(&backward).map(|(forward, backward)| forward * backward));
-        beliefs[at] =
-            merged(states[at].iter().zip(joint).filter_map(|(state, probability)| Some((state.site?, probability))));
-        if at > 0 {
-            let onward =
-                states[at].iter().zip(&backward).map(|(state, backward)| state.lingers * backward).collect_vec();
-            let moved =
-                moves(at) * states[at].iter().zip(&onward).map(|(state, onward)| state.fresh * onward).sum::<f64>();
-            let stayed = |same: usize| states[at][same].stays * states[at][same].density * onward[same];
-            backward = normalised(
-                states[at - 1]
-                    .iter()
-                    .map(|state| (1.0 - stays(at, state)) * moved + next(at, state).map_or(0.0, stayed)),
-            );
-        }
-    }
-    beliefs
-}
-
-/// Scaled to add up to 1.
-pub(super) fn normalised(weights: impl Iterator<Item = f64>) -> Vec<f64> {
-    let weights = weights.collect_vec();
-    let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    weights.iter().map(|weight| weight / total).collect()
+    };
+    let at_stops = markov::posteriors(&counts, transitions).into_iter().skip(1).step_by(2);
+    let of_sites = |(states, belief): (&Vec<State>, Vec<f64>)| {
+        merged(states.iter().zip(belief).filter_map(|(state, probability)| Some((state.site?, probability))))
+    };
+    states.iter().zip(at_stops).map(of_sites).collect()
 }
 
 /// For a stop with no fix of its own: the chance that its party had not yet left, or had already reached, each site.

@@ -33,6 +33,13 @@ impl Cache {
         })
     }
 
+    /// Removes all that was computed from the pixels of other photos than these, under any model.
+    pub fn retain(self, is_kept: impl Fn(PhotoId) -> bool) -> Result<()> {
+        self.appearances.retain(|key, _| is_kept(PhotoId(key)))?;
+        let source = |record: &[u8]| record.first_chunk().map(|bytes| PhotoId(u128::from_le_bytes(*bytes)));
+        self.embeddings.retain(|_, record| source(record).is_some_and(&is_kept))
+    }
+
     /// The appearance of a photo that has been looked at.
     pub(super) fn appearance(&self, photo: PhotoId) -> Option<Appearance> {
         let record = self.appearances.get(photo.0)?;

@@ -3,6 +3,7 @@
 //! Keys and records are in separate files, in the same order, so opening reads 16 bytes an entry. Each record ends in
 //! a checksum that covers its key too: whatever a crash leaves behind reads as absent.
 
+use crate::file;
 use anyhow::{Context, Result};
 use std::{
     collections::HashMap,
@@ -56,6 +57,28 @@ impl Table {
         let appended = files.keys.lock().and_then(|()| files.append(key, &record));
         appended.and(files.keys.unlock()).with_context(|| format!("cannot write the cache {}", self.path.display()))
     }
+
+    /// Writes the table again with only the records that pass, unless that is all of them. Nobody else may have it open.
+    pub fn retain(self, is_kept: impl Fn(u128, &[u8]) -> bool) -> Result<()> {
+        let keys: Vec<u128> = self.files.lock().unwrap_or_else(PoisonError::into_inner).slots.keys().copied().collect();
+        let passing = |key: u128| self.get(key).filter(|record| is_kept(key, record));
+        let kept: Vec<u128> = keys.into_iter().filter(|&key| passing(key).is_some()).collect();
+        let records = self.path.with_extension("records");
+        if fs::metadata(&records)?.len() == (kept.len() * (self.record_size + CHECKSUM)) as u64 {
+            return Ok(());
+        }
+        file::replace(&records, |out| {
+            for &key in &kept {
+                let record = self.get(key).context("the cache has changed")?;
+                out.write_all(&[&record[..], &checksum(key, &record)].concat())?;
+            }
+            Ok(())
+        })?;
+        file::save(
+            &self.path.with_extension("keys"),
+            &kept.iter().flat_map(|key| key.to_le_bytes()).collect::<Vec<u8>>(),
+        )
+    }
 }
 
 impl Files {
@@ -99,6 +122,18 @@ mod tests {
         second.put(2, b"two").unwrap();
         first.put(1, b"new").unwrap();
         assert_eq!([1, 2, 3].map(|key| open().get(key)), [Some(b"new".into()), Some(b"two".into()), None]);
+    }
+
+    #[test]
+    fn a_record_that_is_not_retained_leaves_the_disk() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Table::open(&folder.path().join("t"), 3).unwrap();
+        [(1, b"old"), (2, b"two"), (1, b"new"), (3, b"six")]
+            .iter()
+            .for_each(|(key, text)| open().put(*key, *text).unwrap());
+        open().retain(|key, _| key != 1).unwrap();
+        assert_eq!([1, 2, 3].map(|key| open().get(key)), [None, Some(b"two".into()), Some(b"six".into())]);
+        assert_eq!(fs::read(folder.path().join("t.records")).unwrap().len(), 2 * (3 + CHECKSUM));
     }
 
     #[test]

@@ -3,28 +3,30 @@
 use super::{
     Options,
     http::{Reply, Request, refusal},
+    peer,
 };
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use oxiri::Iri;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 const COOKIE: &str = "photolore-token";
 const SHORTEST_TOKEN: usize = 16;
 
 pub struct Guard {
+    /// Without one, only the processes of the user who runs the server are admitted.
     token: Option<String>,
-    is_loopback: bool,
+    address: SocketAddr,
     names: Vec<String>,
     policy: String,
 }
 
 impl Guard {
-    pub fn new(options: &Options) -> Result<Self> {
-        let is_loopback = options.address.ip().is_loopback();
+    /// `address` is where the server listens, with the port that it was given.
+    pub fn new(options: &Options, address: SocketAddr) -> Result<Self> {
         // A name of its own means that something, such as a proxy, brings other machines to the server.
         let token = match &options.token {
-            None if is_loopback && options.names.is_empty() => None,
+            None if address.ip().is_loopback() && options.names.is_empty() && peer::can_tell(address) => None,
             None => Some(random_token()?),
             Some(token) => {
                 let is_plain = token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte));
@@ -40,14 +42,14 @@ impl Guard {
             "default-src 'self'; img-src 'self' {tiles}; object-src 'none'; base-uri 'none'; form-action 'self'; \
              frame-ancestors 'none'"
         );
-        Ok(Self { token, is_loopback, names: options.names.clone(), policy })
+        Ok(Self { token, address, names: options.names.clone(), policy })
     }
 
     pub fn token(&self) -> Option<&str> {
         self.token.as_deref()
     }
 
-    /// Refuses a request that another site has caused, or that lacks the token.
+    /// Refuses a request that another site has caused, another user has sent, or that lacks the token.
     pub fn admit(&self, request: &Request) -> Result<()> {
         let host = request.header("Host").unwrap_or_default();
         ensure!(self.is_own(host), refusal(403, "This server does not go by that host name. See --name."));
@@ -61,11 +63,17 @@ impl Guard {
             !is_foreign || (request.is_get() && request.header("Sec-Fetch-Dest") == Some("document")),
             refusal(403, "Requests from other sites are refused.")
         );
+        let Some(token) = self.token() else {
+            ensure!(
+                request.client().is_some_and(|client| peer::is_own_user(client, self.address)),
+                refusal(403, "This server answers only the user who started it. With --token it admits others.")
+            );
+            return Ok(());
+        };
         // Digests are compared in constant time.
         let digest = |token: &str| blake3::hash(token.as_bytes());
-        let is_shown = |token: &str| tokens(request).iter().any(|shown| digest(shown) == digest(token));
         ensure!(
-            self.token().is_none_or(is_shown),
+            tokens(request).iter().any(|shown| digest(shown) == digest(token)),
             refusal(401, "This server needs its token. Open the address that `photolore serve` printed.")
         );
         Ok(())
@@ -98,7 +106,7 @@ impl Guard {
     fn is_own(&self, host: &str) -> bool {
         let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
         match name.trim_start_matches('[').trim_end_matches(']').parse::<IpAddr>() {
-            Ok(address) => address.is_loopback() || !self.is_loopback,
+            Ok(address) => address.is_loopback() || !self.address.ip().is_loopback(),
             Err(_) => {
                 self.names.iter().map(String::as_str).chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(name))
             }

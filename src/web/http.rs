@@ -6,6 +6,7 @@ use mediatype::{MediaType, MediaTypeList, ReadParams, names::Q};
 use std::{
     fmt::Display,
     io::{Cursor, Read},
+    net::SocketAddr,
     str::FromStr,
 };
 use tiny_http::{Header, Method, Response, ResponseBox};
@@ -76,6 +77,10 @@ impl Request {
     pub fn new(inner: tiny_http::Request) -> Self {
         let (path, query) = inner.url().split_once('?').unwrap_or((inner.url(), ""));
         Self { path: path.to_owned(), query: Fields::parse(query), inner }
+    }
+
+    pub fn client(&self) -> Option<SocketAddr> {
+        self.inner.remote_addr().copied()
     }
 
     pub fn is_get(&self) -> bool {

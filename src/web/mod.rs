@@ -6,6 +6,7 @@ mod guard;
 mod http;
 mod keeper;
 mod media;
+mod peer;
 mod routes;
 
 use crate::library::query::Limits;
@@ -33,7 +34,7 @@ const STALLED: Duration = Duration::from_secs(60);
 pub struct Options {
     /// Where to listen. Port 0 takes any that is free.
     pub address: SocketAddr,
-    /// What every request must show. Beyond loopback one is made up if none is given.
+    /// What every request must show. Without one the server answers only its own user, or makes one up where it cannot tell who asks.
     pub token: Option<String>,
     /// Host names, besides `localhost`, by which the server may be addressed.
     pub names: Vec<String>,
@@ -64,9 +65,10 @@ pub struct Server {
 impl Server {
     /// Opens the library in a folder and starts to listen.
     pub fn bind(folder: &Path, options: Options) -> Result<Self> {
-        let guard = Guard::new(&options)?;
         let listener = TcpListener::bind(options.address)
             .with_context(|| format!("cannot listen on {}; choose another with --port", options.address))?;
+        let address = listener.local_addr()?;
+        let guard = Guard::new(&options, address)?;
         // Connections inherit these. With Nagle's algorithm on, a reply in two writes takes 40 ms longer.
         let socket = TcpStream::from(OwnedFd::from(listener.try_clone()?));
         socket.set_nodelay(true)?;
@@ -74,7 +76,7 @@ impl Server {
         let (queries, decoders) = (Permits::new(QUERIES_AT_ONCE), Permits::new(rayon::current_num_threads()));
         Ok(Self {
             app: App { keeper: Keeper::start(folder)?, guard, options, queries, decoders },
-            address: listener.local_addr()?,
+            address,
             http: tiny_http::Server::from_listener(listener, None).map_err(|error| anyhow!(error))?,
         })
     }

@@ -1,5 +1,6 @@
 //! Corrections outrank inference, feed back into it, and last.
 
+mod identity;
 mod property;
 
 use crate::{

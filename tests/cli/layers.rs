@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const ORDER: &str = "model lang cluster clocks vision graph ontology media sources contextualize narrate pages export \
+const ORDER: &str = "model file http lang cluster clocks vision graph ontology media sources contextualize narrate pages export \
     evaluate sample library web cli";
 
 fn root() -> &'static Path {

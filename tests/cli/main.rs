@@ -8,6 +8,7 @@ mod docs;
 mod domains;
 mod exports;
 mod layers;
+mod network;
 mod occasions;
 mod queries;
 mod reliability;

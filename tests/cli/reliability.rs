@@ -5,6 +5,7 @@ mod format;
 mod kills;
 mod limits;
 mod mutants;
+mod recovery;
 
 use crate::support::{Scratch, graphs::assert_same};
 use itertools::Itertools;

@@ -164,7 +164,7 @@ impl Library {
             .into_iter()
             .map(|members: Vec<Member>| members.into_iter().map(|member| member.reference).collect())
             .collect();
-        let correction = Correction { summary, action, of_occasions, groups };
+        let correction = Correction { summary, action, of_occasions, groups, moved: Vec::new() };
         correction.check().map(|()| correction)
     }
 

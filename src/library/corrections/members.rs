@@ -82,8 +82,11 @@ impl Library {
 
     pub(super) fn member(&self, iri: NamedNode) -> Result<Member> {
         let node = self.graph.node(iri.as_str())?;
-        let reference =
-            PhotoRef { id: Term::new(iri.as_str()).name().to_owned(), path: node.get("path").unwrap_or_default() };
+        let reference = PhotoRef {
+            id: Term::new(iri.as_str()).name().to_owned(),
+            path: node.get("path").unwrap_or_default(),
+            ..PhotoRef::default()
+        };
         Ok(Member { time: node.get::<DateTime<FixedOffset>>("time").map(|time| time.to_utc()), iri, reference })
     }
 

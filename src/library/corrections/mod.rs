@@ -2,34 +2,28 @@
 
 mod amendment;
 mod members;
+mod photo_ref;
 mod replay;
 mod rolls;
 
 pub use amendment::Amendment;
+pub(super) use photo_ref::Finder;
+pub use photo_ref::{CaptureTime, PhotoRef};
 pub(super) use replay::Replayed;
 
-use super::{Library, settings};
+use super::{Library, captures::Captures, settings};
 use crate::{
-    graph::Record,
-    model::{PhotoId, Position},
+    graph::{Graph, NoLibrary, Record},
+    model::Position,
     narrate::occasions::Home,
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use chrono::{Datelike, NaiveDateTime};
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use std::{cell::OnceCell, ffi::OsStr, path::Path};
+use std::path::Path;
 
 const FILE: &str = "corrections.json";
-
-/// A photo, by its content and by where it was. Either finds it: a move keeps the first, and an edit the second.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PhotoRef {
-    /// Its content's digest.
-    pub id: String,
-    /// Its path.
-    pub path: String,
-}
 
 /// What a correction says. Classes are IRIs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,12 +70,22 @@ pub struct Correction {
     /// The photos that it is about.
     #[serde(default)]
     pub groups: Vec<Vec<PhotoRef>>,
+    /// For a clock: the photos that it has moved, each with the time that its file gave then. A file that has been
+    /// given another time since, such as the corrected one, is not moved again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moved: Vec<PhotoRef>,
 }
 
 impl Library {
     /// Every correction, oldest first.
     pub fn corrections(&self) -> Result<Vec<Correction>> {
-        settings::load(&self.folder.join(FILE))
+        Correction::load(&self.folder)
+    }
+
+    /// The numbers, from 1, of the corrections whose photos are not in the library, and which so apply to nothing.
+    pub fn idle_corrections(&self) -> Result<Vec<usize>> {
+        let all = self.corrections()?;
+        Ok(if all.is_empty() { Vec::new() } else { idle(&all, &self.graph.records()?) })
     }
 
     /// Makes a correction, and retells the story with it. It is on disk before the story is touched.
@@ -149,23 +153,98 @@ impl Library {
         Ok(result)
     }
 
-    /// Keeps the corrections' references up to date, so that an edit followed by a move loses none.
-    pub(super) fn follow_photos(&self, records: &[Record]) -> Result<()> {
+    /// Notes the corrections' photos as they are now, so that the next edit starts from there.
+    pub(super) fn follow_photos(&self, records: &[Record], captures: &Captures, replayed: &Replayed) -> Result<()> {
         let mut all = self.corrections()?;
         if all.is_empty() {
             return Ok(());
         }
         let finder = Finder::new(records);
-        for photo in all.iter_mut().flat_map(|correction| &mut correction.groups).flatten() {
-            if let Some(at) = finder.find(photo) {
-                *photo = PhotoRef::of(&records[at]);
+        for (correction, shifted) in all.iter_mut().zip(&replayed.shifted) {
+            for photo in correction.groups.iter_mut().flatten() {
+                finder.find(photo).into_iter().for_each(|at| *photo = PhotoRef::of(&records[at]));
             }
+            let mut unlisted: std::collections::BTreeSet<usize> = shifted.iter().copied().collect();
+            for photo in &mut correction.moved {
+                if let Some(at) = finder.find(photo) {
+                    let now = PhotoRef::of(&records[at]);
+                    let corrected_time = now.corrected_time.or(now.time.filter(|_| now.time != photo.time));
+                    *photo = PhotoRef { time: photo.time, corrected_time, ..now };
+                    unlisted.remove(&captures.capture_of[at]);
+                }
+            }
+            correction.moved.extend(unlisted.into_iter().map(|capture| PhotoRef {
+                time: CaptureTime::of(captures.photos[capture].camera_time),
+                ..PhotoRef::of(&records[captures.records[capture]])
+            }));
         }
         settings::save(&self.folder.join(FILE), &all)
+    }
+
+    /// Completes corrections of the first format from the stored records, before a scan replaces any of those.
+    pub(super) fn complete_corrections(&self, records: &[Record]) -> Result<()> {
+        let all = self.corrections()?;
+        let finder = Finder::new(records);
+        let is_incomplete = |correction: &Correction| {
+            let lacks_moved = correction.action.is_of_clock() && correction.moved.is_empty();
+            correction
+                .groups
+                .iter()
+                .flatten()
+                .any(|photo| (lacks_moved || photo.is_bare()) && finder.find(photo).is_some())
+        };
+        if !all.iter().any(is_incomplete) {
+            return Ok(());
+        }
+        let mut captures = Captures::of(records);
+        let replayed = Replayed::new(&all, records, &mut captures);
+        self.follow_photos(records, &captures, &replayed)
+    }
+
+    /// Says which corrections apply to nothing.
+    pub(super) fn warn_of_idle(&self, records: &[Record]) -> Result<()> {
+        let all = self.corrections()?;
+        for number in idle(&all, records) {
+            let summary = &all[number - 1].summary;
+            self.progress.warn(&format!(
+                "correction {number} applies to nothing, as its photos are not in the library: {summary}"
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn idle(corrections: &[Correction], records: &[Record]) -> Vec<usize> {
+    let finder = Finder::new(records);
+    let is_found = |photo: &PhotoRef| finder.find(photo).is_some();
+    let applies = |correction: &Correction| {
+        let mut named = correction.groups.iter().flatten();
+        match correction.action {
+            Action::Home(_) => true,
+            Action::Simultaneous => named.all(is_found),
+            Action::Offset { .. } => named.chain(&correction.moved).any(is_found),
+            _ => named.any(is_found),
+        }
+    };
+    corrections.iter().positions(|correction| !applies(correction)).map(|at| at + 1).collect()
+}
+
+impl Action {
+    fn is_of_clock(&self) -> bool {
+        matches!(self, Self::Offset { .. } | Self::Simultaneous | Self::Shows { .. })
     }
 }
 
 impl Correction {
+    /// The corrections in a library's folder, oldest first. It needs no graph.
+    pub fn load(library: &Path) -> Result<Vec<Self>> {
+        ensure!(
+            Graph::exists(library),
+            anyhow!(NoLibrary).context(format!("cannot open the library at {}", library.display()))
+        );
+        settings::load(&library.join(FILE))
+    }
+
     fn check(&self) -> Result<()> {
         /// Bounds what date arithmetic has to bear.
         const CENTURY: i64 = 100 * 366 * 86_400;
@@ -194,36 +273,5 @@ impl Correction {
             _ => {}
         }
         Ok(())
-    }
-}
-
-impl PhotoRef {
-    fn of(record: &Record) -> Self {
-        Self { id: record.photo.id.to_string(), path: record.photo.path.to_string_lossy().into_owned() }
-    }
-}
-
-/// Finds the record that a reference means.
-struct Finder<'a> {
-    records: &'a [Record],
-    by_path: OnceCell<FxHashMap<&'a OsStr, usize>>,
-}
-
-impl<'a> Finder<'a> {
-    fn new(records: &'a [Record]) -> Self {
-        Self { records, by_path: OnceCell::new() }
-    }
-
-    fn find(&self, photo: &PhotoRef) -> Option<usize> {
-        let by_id = photo
-            .id
-            .parse::<PhotoId>()
-            .ok()
-            .and_then(|id| self.records.binary_search_by_key(&id, |record| record.photo.id).ok());
-        let by_path = || {
-            let files = self.records.iter().enumerate();
-            files.flat_map(|(at, record)| record.files.iter().map(move |file| (file.path.as_os_str(), at))).collect()
-        };
-        by_id.or_else(|| self.by_path.get_or_init(by_path).get(OsStr::new(&photo.path)).copied())
     }
 }

@@ -1,16 +1,16 @@
 //! What all the corrections, taken in order, say about the captures.
 
-use super::{Action, Correction, Finder, rolls::Rolls};
+use super::{Action, CaptureTime, Correction, Finder, rolls::Rolls};
 use crate::{
     clocks::Anchor,
     graph::Record,
     library::captures::Captures,
-    model::{DeviceId, Shot, Term},
+    model::{CameraTime, DeviceId, Shot, Term},
     narrate::{Name, Pin, Pins, occasions::Home},
 };
 use chrono::TimeDelta;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What to add to a capture's clock, and the pair of captures that says so if one does.
 type Shift = (TimeDelta, Option<(usize, usize)>);
@@ -48,29 +48,36 @@ pub struct Replayed {
     /// With captures in place of shots.
     names: Vec<Name>,
     shifts: FxHashMap<usize, Shift>,
+    /// The captures whose files were given another time after their shift was stated.
+    rewritten: FxHashSet<usize>,
+    /// The captures whose clock each correction shifts.
+    pub shifted: Vec<Vec<usize>>,
 }
 
 impl Replayed {
-    pub fn new(corrections: &[Correction], records: &[Record], captures: &Captures) -> Self {
+    /// A capture whose file has the corrected time by now is set back, so that its device's shift restores that time.
+    pub fn new(corrections: &[Correction], records: &[Record], captures: &mut Captures) -> Self {
         let mut replayed = Self::default();
-        if corrections.is_empty() {
-            return replayed;
-        }
-        let (finder, mut rolls) = (Finder::new(records), Rolls::new(captures));
+        let finder = Finder::new(records);
+        let mut rolls = Rolls::new(captures, FxHashMap::default());
         for correction in corrections {
-            let groups = correction
-                .groups
-                .iter()
-                .map(|group| {
-                    group.iter().filter_map(|photo| Some(captures.capture_of[finder.find(photo)?])).collect_vec()
-                })
-                .collect_vec();
-            replayed.apply(correction, &groups, &mut rolls);
+            let found = |photos: &Vec<_>| {
+                photos.iter().filter_map(|photo| Some(captures.capture_of[finder.find(photo)?])).collect_vec()
+            };
+            let groups = correction.groups.iter().map(found).collect_vec();
+            let former = former_times(correction, &finder, records, captures);
+            let mut as_they_were = (!former.is_empty()).then(|| Rolls::new(captures, former));
+            replayed.shifted.push(Vec::new());
+            replayed.apply(correction, &groups, &found(&correction.moved), as_they_were.as_mut().unwrap_or(&mut rolls));
+        }
+        for &capture in &replayed.rewritten {
+            let time = &mut captures.photos[capture].camera_time;
+            *time = time.map(|time| set_back(time, replayed.shift_of(capture)));
         }
         replayed
     }
 
-    fn apply(&mut self, correction: &Correction, groups: &[Vec<usize>], rolls: &mut Rolls) {
+    fn apply(&mut self, correction: &Correction, groups: &[Vec<usize>], moved: &[usize], rolls: &mut Rolls) {
         let first = groups.first().map_or(&[][..], Vec::as_slice);
         let layer = if correction.of_occasions { &mut self.occasions } else { &mut self.events };
         match &correction.action {
@@ -99,27 +106,39 @@ impl Replayed {
                 }
             }
             Action::Offset { seconds } => {
-                first.iter().for_each(|&capture| self.shift(rolls.stretch(capture), TimeDelta::seconds(*seconds), None))
+                // The photos that it moved stay so when the one that it names is deleted.
+                let mut captures = first.iter().flat_map(|&capture| rolls.stretch(capture)).collect_vec();
+                captures.extend(moved);
+                self.shift(captures, (TimeDelta::seconds(*seconds), None), rolls);
             }
             Action::Shows { time } => {
                 if let Some(&capture) = first.first()
                     && let Some(own) = rolls.local_time(capture)
                 {
-                    self.shift(rolls.stretch(capture), *time - own, None);
+                    self.shift(rolls.stretch(capture), (*time - own, None), rolls);
                 }
             }
             Action::Simultaneous => {
                 if let [a, b] = *first
                     && let Some((from, to)) = rolls.local_time(a).zip(rolls.local_time(b))
                 {
-                    self.shift(rolls.stretch(a), to + self.shift_of(b) - from, Some((a, b)));
+                    let to = if self.rewritten.contains(&b) { to } else { to + self.shift_of(b) };
+                    self.shift(rolls.stretch(a), (to - from, Some((a, b))), rolls);
                 }
             }
         }
     }
 
-    fn shift(&mut self, captures: Vec<usize>, by: TimeDelta, pair: Option<(usize, usize)>) {
-        self.shifts.extend(captures.into_iter().map(|capture| (capture, (by, pair))));
+    fn shift(&mut self, captures: Vec<usize>, shift: Shift, rolls: &Rolls) {
+        for &capture in &captures {
+            self.shifts.insert(capture, shift);
+            if rolls.former.contains_key(&capture) {
+                self.rewritten.insert(capture);
+            } else {
+                self.rewritten.remove(&capture);
+            }
+        }
+        self.shifted.last_mut().into_iter().for_each(|shifted| shifted.extend(&captures));
     }
 
     /// What the user has added to a capture's clock.
@@ -166,5 +185,33 @@ impl Replayed {
             names: self.names.iter().filter_map(within).collect(),
             entry: None,
         }
+    }
+}
+
+/// The times that a correction found in the files which give others now.
+fn former_times(
+    correction: &Correction,
+    finder: &Finder,
+    records: &[Record],
+    captures: &Captures,
+) -> FxHashMap<usize, CameraTime> {
+    let former = |photo| {
+        let record = finder.find(photo)?;
+        let capture = captures.capture_of[record];
+        // A capture may take its time from the sidecar of another version.
+        let now = if captures.records[capture] == record { &captures.photos[capture] } else { &records[record].photo };
+        let was = photo.time?;
+        (!was.is_same(CaptureTime::of(now.camera_time)?)).then_some((capture, was.camera_time()?))
+    };
+    correction.moved.iter().filter_map(former).collect()
+}
+
+fn set_back(time: CameraTime, by: TimeDelta) -> CameraTime {
+    match time {
+        CameraTime::Wall(wall) => CameraTime::Wall(wall - by),
+        CameraTime::Zoned(zoned) => CameraTime::Zoned(zoned - by),
+        CameraTime::Utc(instant) => CameraTime::Utc(instant - by),
+        CameraTime::Container(time) => CameraTime::Container(time - by),
+        date => date,
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     library::{captures::Captures, group::settle_own},
-    model::{CameraTime, DeviceId},
+    model::{CameraTime, DeviceId, Photo, Shot},
 };
 use chrono::{NaiveDateTime, TimeDelta};
 use itertools::Itertools;
@@ -16,18 +16,21 @@ const FURTHEST: TimeDelta = TimeDelta::days(45);
 /// Each device's captures by their clock's reading, sorted when they are first asked for.
 pub struct Rolls<'a> {
     captures: &'a Captures,
+    /// The times that some captures had before their files were given others.
+    pub former: FxHashMap<usize, CameraTime>,
     sorted: FxHashMap<&'a DeviceId, Vec<(NaiveDateTime, usize)>>,
 }
 
 impl<'a> Rolls<'a> {
-    pub fn new(captures: &'a Captures) -> Self {
-        Self { captures, sorted: FxHashMap::default() }
+    pub fn new(captures: &'a Captures, former: FxHashMap<usize, CameraTime>) -> Self {
+        Self { captures, former, sorted: FxHashMap::default() }
     }
 
     /// The captures of one device around one of them. It is empty if that has no time.
     pub fn stretch(&mut self, anchor: usize) -> Vec<usize> {
         let Captures { photos, devices, .. } = self.captures;
-        let timed = |capture: usize| Some((photos[capture].camera_time?.reading()?, capture));
+        let time = |capture: usize| self.former.get(&capture).copied().or(photos[capture].camera_time);
+        let timed = |capture: usize| Some((time(capture)?.reading()?, capture));
         let Some(middle) = timed(anchor) else { return Vec::new() };
         let roll = self.sorted.entry(&devices[anchor]).or_insert_with(|| {
             devices.iter().positions(|device| *device == devices[anchor]).filter_map(timed).sorted().collect()
@@ -40,13 +43,19 @@ impl<'a> Rolls<'a> {
 
     /// The local time that a capture has before any correction. A file that gives an instant may give it in another zone.
     pub fn local_time(&mut self, capture: usize) -> Option<NaiveDateTime> {
-        let time = self.captures.photos[capture].camera_time?;
+        let time = self.former.get(&capture).copied().or(self.captures.photos[capture].camera_time)?;
         if let CameraTime::Wall(wall) = time {
             return Some(wall);
         }
         let stretch = self.stretch(capture);
         let at = stretch.iter().position(|other| *other == capture)?;
-        let mut shots = self.captures.shots(stretch);
+        let as_it_was = |capture: &usize| {
+            let photo = &self.captures.photos[*capture];
+            Photo { camera_time: self.former.get(capture).copied().or(photo.camera_time), ..photo.clone() }
+        };
+        let photos = stretch.iter().map(as_it_was).collect_vec();
+        let shots = self.captures.shots(stretch).into_iter().zip(&photos);
+        let mut shots = shots.map(|(shot, photo)| Shot { photo, ..shot }).collect_vec();
         settle_own(&mut shots);
         shots[at].time.map(|local| local.time.naive_local()).or(time.reading())
     }

@@ -2,10 +2,8 @@
 
 use super::{Library, Syntax};
 use crate::{
-    export::{
-        self,
-        rdf::{self, Audience, Scope},
-    },
+    export::rdf::{self, Audience, Scope},
+    file,
     graph::{Change, FORMAT_VERSION, Node, Quads, terms},
     library::{Correction, Settings},
 };
@@ -37,6 +35,8 @@ fn text_of(file: &str) -> NamedNode {
 
 impl Library {
     pub(super) fn back_up(&self, syntax: Syntax, out: &mut dyn Write) -> Result<()> {
+        // A backup replaces the last one, so it must be one that can be imported.
+        self.corrections().context("no backup is written, because it could not be imported")?;
         let mut manifest = Quads::default();
         let mut about = manifest.within(BACKUP, &BACKUP.into_owned());
         about.values(VERSION, [i64::from(FORMAT_VERSION)]);
@@ -99,8 +99,8 @@ impl Library {
         let own = self.corrections()?;
         ensure!(self.settings == Settings::default() || self.settings == settings, occupied());
         ensure!(own.is_empty() || own == corrections, occupied());
-        for (file, text) in FILES.into_iter().zip(texts).filter_map(|(file, text)| Some((file, text?))) {
-            export::save(&self.folder.join(file), text.as_bytes())?;
+        for (name, text) in FILES.into_iter().zip(texts).filter_map(|(name, text)| Some((name, text?))) {
+            file::save_private(&self.folder.join(name), text.as_bytes())?;
         }
         self.progress.begin("Storing the statements", None);
         writer.finish()?;

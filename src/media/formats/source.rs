@@ -1,6 +1,6 @@
 //! A file read in small pieces, at a bounded cost.
 
-use crate::model::PhotoId;
+use crate::model::{PhotoId, PictureDigest};
 use std::{
     borrow::Cow,
     cell::{Cell, OnceCell},
@@ -65,6 +65,11 @@ impl Source {
         let rest =
             [&*sample(self.size / 2), &sample(self.size.saturating_sub(SAMPLE)), &self.size.to_le_bytes()].concat();
         Self::digest(blake3::Hasher::new().update(&self.head).update(&rest))
+    }
+
+    /// The digest of the last bytes.
+    pub fn picture_digest(&self) -> Option<PictureDigest> {
+        PictureDigest::of(&self.bytes(self.size.saturating_sub(PictureDigest::BYTES), PictureDigest::BYTES))
     }
 
     /// What a hasher has seen, as an identity.

@@ -8,6 +8,7 @@ use super::{
     company::times,
     sessions::{Session, State},
 };
+use crate::model::markov;
 use chrono::{Datelike, NaiveDate, TimeDelta};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -139,21 +140,12 @@ fn days(sessions: &[Session]) -> Vec<Vec<Day>> {
     rolls.into_values().map(roll).collect()
 }
 
-/// The forward-backward pass: from each day's likelihood at home and away, the probability that it was away.
+/// From each day's likelihood at home and away, the probability that it was away.
 fn smoothed(odds: &[[f64; 2]]) -> Vec<f64> {
-    let scaled = |[home, away]: [f64; 2]| [home / (home + away), away / (home + away)];
-    let mut state = scaled([RETURNS, LEAVES]);
-    let step = |odds: &[f64; 2]| {
-        let away = state[0] * LEAVES + state[1] * (1.0 - RETURNS);
-        state = scaled([(1.0 - away) * odds[0], away * odds[1]]);
-        state
+    let transitions = |day: usize, from: usize| {
+        // Before the first day, the chain has run for long enough to forget where it began.
+        let away = if day == 0 { LEAVES / (LEAVES + RETURNS) } else { [LEAVES, 1.0 - RETURNS][from] };
+        [(0, (1.0 - away) * odds[day][0]), (1, away * odds[day][1])]
     };
-    let forward = odds.iter().map(step).collect_vec();
-    let (mut backward, mut beliefs) = ([1.0; 2], vec![0.0; odds.len()]);
-    for at in (0..odds.len()).rev() {
-        beliefs[at] = scaled([forward[at][0] * backward[0], forward[at][1] * backward[1]])[1];
-        let [home, away] = [odds[at][0] * backward[0], odds[at][1] * backward[1]];
-        backward = scaled([(1.0 - LEAVES) * home + LEAVES * away, RETURNS * home + (1.0 - RETURNS) * away]);
-    }
-    beliefs
+    markov::posteriors(&vec![2; odds.len()], transitions).into_iter().map(|belief| belief[1]).collect()
 }

@@ -1,16 +1,16 @@
 //! Polite HTTP behind a cache.
 
+use super::allowance::{Allowance, Usage};
+use crate::{
+    file,
+    http::{self, Address, CutShort},
+};
 use anyhow::{Context, Error, Result, anyhow, bail};
-use chrono::{DateTime, Utc};
-use std::collections::HashMap;
-use std::io::{Read, Write};
-use std::net::IpAddr;
+use std::collections::{HashMap, hash_map::Entry};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
-use ureq::http::{Response, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::{Agent, Body, http::Response};
 
 const ATTEMPTS: u32 = 3;
 /// A service is given up on after this many questions in a row have failed.
@@ -19,7 +19,6 @@ const FIRST_RETRY: Duration = Duration::from_secs(5);
 /// After a 429 that names no time. Overpass asks for 30 s, and Open-Meteo counts by the minute.
 const COOL_DOWN: Duration = Duration::from_secs(60);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-const MAX_RUN_BYTES: usize = 1 << 30;
 
 /// How a service wants to be treated.
 pub struct Service<'a> {
@@ -31,8 +30,8 @@ pub struct Service<'a> {
     pub accept: &'a str,
     /// The rest between requests.
     pub pause: Duration,
-    /// The most requests in a run.
-    pub requests: u32,
+    /// The most that it is asked.
+    pub allowance: Allowance,
 }
 
 /// What to send.
@@ -52,14 +51,24 @@ pub struct Answer<T> {
 }
 
 /// A service's record in this run.
-#[derive(Default)]
 struct Standing {
-    requests: u32,
-    bytes: usize,
+    agent: Agent,
+    usage: Usage,
+    /// Where the usage is kept between runs, if the allowance is for a day.
+    usage_file: Option<PathBuf>,
+    is_asked: bool,
     failures: u32,
     /// The wait that it last asked for.
     owed: Duration,
     stopped: Option<String>,
+}
+
+impl Standing {
+    fn count(&mut self, requests: u32, bytes: usize) -> Result<()> {
+        self.usage.requests += requests;
+        self.usage.bytes += bytes as u64;
+        self.usage_file.iter().try_for_each(|path| self.usage.save(path))
+    }
 }
 
 enum Fault {
@@ -73,7 +82,6 @@ enum Fault {
 
 /// The connection and the cache.
 pub struct Client {
-    agent: Agent,
     cache: PathBuf,
     /// Locked for the whole of a question, which keeps requests one at a time.
     standings: Mutex<HashMap<String, Standing>>,
@@ -88,17 +96,7 @@ pub struct Client {
 impl Client {
     /// Opens no connection.
     pub fn new(cache: &Path) -> Self {
-        let contact = Some(env!("CARGO_PKG_REPOSITORY")).filter(|address| !address.is_empty());
-        let about = contact.unwrap_or("a personal photo organiser");
-        let config = Agent::config_builder()
-            .user_agent(format!("photolore/{} ({about}) ureq/3", env!("CARGO_PKG_VERSION")))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .http_status_as_error(false)
-            // A redirect would hand the question to a host that the user did not name.
-            .max_redirects(0)
-            .timeout_connect(Some(Duration::from_secs(15)));
         Self {
-            agent: config.build().new_agent(),
             cache: cache.into(),
             standings: Mutex::default(),
             wait: Box::new(std::thread::sleep),
@@ -127,9 +125,7 @@ impl Client {
         let (bytes, answer) =
             self.fetch(service, question, parse).with_context(|| format!("{} did not answer", service.name))?;
         if answer.lasting {
-            let mut draft = tempfile::NamedTempFile::new_in(&self.cache).with_context(unwritable)?;
-            draft.write_all(&bytes).with_context(unwritable)?;
-            draft.persist(file).with_context(unwritable)?;
+            file::save(&file, &bytes)?;
         }
         Ok(answer.value)
     }
@@ -141,22 +137,24 @@ impl Client {
         parse: impl Fn(&[u8]) -> Result<T>,
     ) -> Result<(Vec<u8>, T)> {
         let mut standings = self.standings.lock().unwrap_or_else(PoisonError::into_inner);
-        let standing = standings.entry(service.address.into()).or_default();
+        let standing = match standings.entry(service.address.into()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.standing(service)?),
+        };
         let mut attempt = 0;
         let (cause, give_up) = loop {
             if let Some(reason) = &standing.stopped {
                 bail!("{reason}");
             }
-            if standing.requests >= service.requests || standing.bytes >= MAX_RUN_BYTES {
-                bail!("one run is limited to {} requests and 1 GB; run again to fetch the rest", service.requests);
-            }
-            if standing.requests > 0 {
+            service.allowance.check(&standing.usage)?;
+            if std::mem::replace(&mut standing.is_asked, true) {
                 (self.wait)(std::mem::take(&mut standing.owed).max(service.pause));
             }
-            standing.requests += 1;
             attempt += 1;
-            let reply = self.send(service, question).and_then(|bytes| {
-                standing.bytes += bytes.len();
+            standing.count(1, 0)?;
+            let reply = self.send(&standing.agent, service, question);
+            standing.count(0, reply.as_ref().map_or(0, Vec::len))?;
+            let reply = reply.and_then(|bytes| {
                 let answer = parse(&bytes).map_err(|cause| Fault::Passing(cause, None))?;
                 Ok((bytes, answer))
             });
@@ -172,6 +170,8 @@ impl Client {
                     standing.owed = wait.unwrap_or(FIRST_RETRY * attempt)
                 }
                 Err(Fault::Passing(cause, wait)) => break (cause, wait.is_some()),
+                // The service works, and may answer a smaller question.
+                Err(Fault::Refused(cause)) if cause.is::<CutShort>() => return Err(cause),
                 Err(Fault::Refused(cause)) => break (cause, false),
                 Err(Fault::Closed(cause)) => break (cause, true),
             }
@@ -183,41 +183,45 @@ impl Client {
         Err(cause)
     }
 
-    fn send(&self, service: &Service, question: &Question) -> Result<Vec<u8>, Fault> {
+    fn standing(&self, service: &Service) -> Result<Standing> {
+        let agent = service.address.parse::<Address>()?.agent()?;
+        let agent = agent.user_agent(http::user_agent_with_contact()).timeout_global(Some(self.timeout));
+        let name = format!("usage-{}", &blake3::hash(service.address.as_bytes()).to_hex()[..16]);
+        let usage_file = service.allowance.is_daily.then(|| self.cache.join(name));
+        Ok(Standing {
+            agent: agent.build().new_agent(),
+            usage: usage_file.as_deref().map(Usage::of_today).unwrap_or_default(),
+            usage_file,
+            is_asked: false,
+            failures: 0,
+            owed: Duration::ZERO,
+            stopped: None,
+        })
+    }
+
+    fn send(&self, agent: &Agent, service: &Service, question: &Question) -> Result<Vec<u8>, Fault> {
         let address = service.address;
-        let host = host(address).map_err(Fault::Closed)?;
-        let local =
-            host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-        let proxy = self.agent.config().proxy().filter(|_| !local).cloned();
         let response = match *question {
             Question::Get(query) => {
                 let joint = if address.contains('?') { '&' } else { '?' };
-                let request = self.agent.get(format!("{address}{joint}{query}")).header("Accept", service.accept);
-                request.config().proxy(proxy).timeout_global(Some(self.timeout)).build().call()
+                agent.get(format!("{address}{joint}{query}")).header("Accept", service.accept).call()
             }
             Question::Post(field, value) => {
-                let request = self.agent.post(address).header("Accept", service.accept);
-                request.config().proxy(proxy).timeout_global(Some(self.timeout)).build().send_form([(field, value)])
+                agent.post(address).header("Accept", service.accept).send_form([(field, value)])
             }
         };
         let mut response = response.map_err(transport_fault)?;
-        let mut bytes = Vec::new();
-        let read = response.body_mut().as_reader().take(self.max_reply_bytes as u64 + 1).read_to_end(&mut bytes);
+        let body = http::body(&mut response, self.max_reply_bytes);
+        CutShort::check(&response).map_err(|cause| Fault::Refused(cause.into()))?;
         if response.status() != 200 {
-            return Err(status_fault(&response, &bytes));
+            return Err(status_fault(&response, &body.unwrap_or_default()));
         }
-        read.map_err(|cause| Fault::Passing(Error::new(cause).context("the reply broke off"), None))?;
+        let bytes = body.map_err(|cause| Fault::Passing(Error::new(cause).context("the reply broke off"), None))?;
         if bytes.len() > self.max_reply_bytes {
             return Err(Fault::Refused(anyhow!("the reply is larger than {} MB", self.max_reply_bytes >> 20)));
         }
         Ok(bytes)
     }
-}
-
-/// The host of an HTTP address.
-pub fn host(address: &str) -> Result<String> {
-    let uri = address.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-    uri.as_ref().and_then(Uri::host).map(Into::into).context("its address is not an http or https URL")
 }
 
 fn transport_fault(cause: ureq::Error) -> Fault {
@@ -231,7 +235,7 @@ fn transport_fault(cause: ureq::Error) -> Fault {
 }
 
 fn status_fault(response: &Response<Body>, body: &[u8]) -> Fault {
-    let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
+    let header = |name| http::header(response, name);
     let json = serde_json::from_slice::<serde_json::Value>(body).unwrap_or_default();
     let plain = header("Content-Type").is_some_and(|kind| kind.starts_with("text/plain"));
     let first_line = str::from_utf8(body).ok().filter(|_| plain).and_then(|text| text.lines().next());
@@ -239,11 +243,7 @@ fn status_fault(response: &Response<Body>, body: &[u8]) -> Fault {
         Some(detail) => anyhow!("HTTP {}: {:.200}", response.status(), detail.replace(char::is_control, " ")),
         None => anyhow!("HTTP {}", response.status()),
     };
-    let wait = header("Retry-After").and_then(|value| {
-        let until =
-            || Some((DateTime::parse_from_rfc2822(value).ok()?.to_utc() - Utc::now()).to_std().unwrap_or_default());
-        value.trim().parse().ok().map(Duration::from_secs).or_else(until)
-    });
+    let wait = http::retry_after(response);
     match response.status().as_u16() {
         429 => Fault::Passing(cause, wait.or(Some(COOL_DOWN))),
         408 | 500.. => Fault::Passing(cause, wait),

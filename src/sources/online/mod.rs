@@ -2,6 +2,7 @@
 //!
 //! The first three are asked about cells of fixed grids, never about a position, and complete replies are cached.
 
+mod allowance;
 mod client;
 mod grid;
 mod overpass;
@@ -10,6 +11,7 @@ mod sparql;
 mod tests;
 mod weather;
 
+pub use allowance::Allowance;
 pub use sparql::Notable;
 
 use chrono::NaiveDate;
@@ -47,6 +49,8 @@ pub const WIKIDATA: Attribution =
 pub struct Addresses {
     /// An Overpass interpreter.
     pub overpass: String,
+    /// How much that interpreter is asked.
+    pub overpass_allowance: Allowance,
     /// An Open-Meteo archive. It may carry a query, such as `?apikey=…`.
     pub open_meteo: String,
     /// A Wikidata query service.
@@ -55,15 +59,20 @@ pub struct Addresses {
 
 impl Addresses {
     /// The public services, or those that `PHOTOLORE_OVERPASS_URL`, `PHOTOLORE_OPEN_METEO_URL` and
-    /// `PHOTOLORE_WIKIDATA_URL` name.
+    /// `PHOTOLORE_WIKIDATA_URL` name. `PHOTOLORE_OVERPASS_IS_OWN` lifts the public servers' limit from another one.
     pub fn from_env() -> Self {
         // A garbled address must fail, not fall back to a public server.
         let address = |variable, public: &str| {
             let set = std::env::var_os(variable).filter(|value| !value.is_empty());
             set.map_or(public.into(), |value| value.to_string_lossy().trim().into())
         };
+        const PUBLIC_OVERPASS: &str = "https://overpass-api.de/api/interpreter";
+        let overpass = address("PHOTOLORE_OVERPASS_URL", PUBLIC_OVERPASS);
+        let is_own = overpass != PUBLIC_OVERPASS
+            && std::env::var_os("PHOTOLORE_OVERPASS_IS_OWN").is_some_and(|value| value == "1");
         Self {
-            overpass: address("PHOTOLORE_OVERPASS_URL", "https://overpass-api.de/api/interpreter"),
+            overpass,
+            overpass_allowance: if is_own { Allowance::for_a_run(2_000) } else { Allowance::OVERPASS },
             open_meteo: address("PHOTOLORE_OPEN_METEO_URL", "https://archive-api.open-meteo.com/v1/archive"),
             wikidata: address("PHOTOLORE_WIKIDATA_URL", "https://query.wikidata.org/sparql"),
         }

@@ -28,7 +28,7 @@ impl Online {
             address: &self.addresses.overpass,
             accept: "*/*",
             pause: Duration::from_secs(2),
-            requests: 300,
+            allowance: self.addresses.overpass_allowance,
         };
         let filter = Filter::new(want)?;
         let mut features = BTreeMap::new();

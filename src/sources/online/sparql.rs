@@ -1,9 +1,12 @@
 //! SPARQL endpoints: Wikidata's and the user's own.
 
-use super::client::{Answer, Question, Service, host};
+use super::client::{Answer, Question, Service};
 use super::grid::Grid;
-use super::{Fetched, Gap, Online};
-use crate::model::{Metres, Position};
+use super::{Allowance, Fetched, Gap, Online};
+use crate::{
+    http::Address,
+    model::{Metres, Position},
+};
 use anyhow::{Context, Result};
 use geo::Rect;
 use serde::Deserialize;
@@ -41,7 +44,7 @@ impl Online {
             address: &self.addresses.wikidata,
             accept: RESULTS,
             pause: Duration::from_secs(2),
-            requests: 300,
+            allowance: Allowance::for_a_run(300),
         };
         let mut fetched = Fetched::<Vec<Notable>>::default();
         let areas = GRID.areas(positions.iter().map(|&position| (position, MARGIN)));
@@ -61,10 +64,11 @@ impl Online {
 
     /// The complete SPARQL JSON results of a SELECT query, which is sent as it is.
     pub fn select(&self, endpoint: &str, query: &str) -> Result<Vec<u8>> {
-        let name =
-            format!("the SPARQL endpoint at {}", host(endpoint).with_context(|| format!("cannot ask {endpoint:?}"))?);
+        let host: Address = endpoint.parse().with_context(|| format!("cannot ask {endpoint:?}"))?;
+        let name = format!("the SPARQL endpoint at {host}");
         let pause = Duration::from_millis(if endpoint == self.addresses.wikidata { 2_000 } else { 200 });
-        let service = Service { name: &name, address: endpoint, accept: RESULTS, pause, requests: 2_000 };
+        let service =
+            Service { name: &name, address: endpoint, accept: RESULTS, pause, allowance: Allowance::for_a_run(2_000) };
         let parse = |bytes: &[u8]| rows(bytes).map(|_| Answer { value: bytes.to_vec(), lasting: true });
         self.client.ask(&service, &Question::Post("query", query), parse)
     }

@@ -58,7 +58,12 @@ impl Stage {
 
     fn run(&self) -> Online {
         let (address, waits) = (|path| format!("{}{path}", self.address), self.waits.clone());
-        let addresses = Addresses { overpass: address("o"), open_meteo: address("m?apikey=k"), wikidata: address("w") };
+        let addresses = Addresses {
+            overpass: address("o"),
+            overpass_allowance: Allowance::OVERPASS,
+            open_meteo: address("m?apikey=k"),
+            wikidata: address("w"),
+        };
         let mut online = Online::new(self.cache.path(), addresses);
         online.client.wait = Box::new(move |wait| waits.lock().unwrap().push(wait.as_secs()));
         online
@@ -69,7 +74,13 @@ impl Stage {
     }
 
     fn cached(&self) -> usize {
-        self.cache.path().read_dir().unwrap().count()
+        self.files("json").len()
+    }
+
+    /// The cache's files that have this extension.
+    fn files(&self, extension: &str) -> Vec<std::path::PathBuf> {
+        let files = self.cache.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+        files.filter(|file| file.extension().unwrap_or_default() == extension).collect()
     }
 }
 
@@ -159,10 +170,31 @@ fn gives_up_on_a_service() {
 }
 
 #[test]
-fn a_second_run_continues_past_the_request_limit() {
+fn overpass_is_asked_a_hundred_times_a_day_over_all_runs() {
     let stage = Stage::new(vec![ok(NOTHING)]);
-    assert_eq!(stage.run().map(&want(305)).failed.len(), 5);
-    assert_eq!((stage.run().map(&want(305)).failed.len(), stage.requests().len()), (0, 305));
+    assert_eq!(stage.run().map(&want(60)).failed.len(), 0);
+    let second = stage.run().map(&want(105));
+    assert_eq!((second.failed.len(), stage.requests().len()), (5, 100));
+    assert!(second.warnings[0].contains("tomorrow"));
+    std::fs::write(&stage.files("")[0], r#"{"day": "2020-01-01", "requests": 100, "bytes": 0}"#).unwrap();
+    assert_eq!((stage.run().map(&want(105)).failed.len(), stage.requests().len()), (0, 105));
+}
+
+#[test]
+fn overpass_is_left_alone_after_ten_megabytes_in_a_day() {
+    let stage = Stage::new(vec![ok(" ".repeat(5_000_000) + NOTHING)]);
+    assert_eq!(stage.run().map(&want(1)).failed.len(), 0);
+    assert_eq!((stage.run().map(&want(4)).failed.len(), stage.requests().len()), (2, 2));
+}
+
+#[test]
+fn results_that_the_server_cut_short_are_not_kept() {
+    for header in ["X-SPARQL-MaxRows: 10000\r\n", "X-SQL-State: S1TAT\r\n"] {
+        let stage = Stage::new(vec![reply(200, header, NO_ROWS)]);
+        let error = stage.run().select(&stage.address, "SELECT * {}").unwrap_err();
+        assert!(format!("{error:#}").contains("cut the results short"));
+        assert_eq!((stage.cached(), stage.requests().len()), (0, 1));
+    }
 }
 
 #[test]
@@ -185,7 +217,7 @@ fn limits_time_and_unpacked_size() {
 fn fetches_again_what_is_damaged_in_the_cache() {
     let stage = Stage::new(vec![ok(NOTHING)]);
     stage.run().map(&want(1));
-    std::fs::write(stage.cache.path().read_dir().unwrap().next().unwrap().unwrap().path(), "{").unwrap();
+    std::fs::write(&stage.files("json")[0], "{").unwrap();
     assert_eq!((stage.run().map(&want(1)).failed, stage.requests().len()), (vec![], 2));
 }
 

@@ -2,7 +2,7 @@
 
 use super::client::{Answer, Question, Service};
 use super::grid::Grid;
-use super::{Fetched, Gap, Online};
+use super::{Allowance, Fetched, Gap, Online};
 use crate::model::Position;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use chrono::{Datelike, NaiveDate};
@@ -25,7 +25,7 @@ impl Online {
             address: &self.addresses.open_meteo,
             accept: "application/json",
             pause: Duration::from_millis(200),
-            requests: 2_000,
+            allowance: Allowance::for_a_run(2_000),
         };
         let mut days: Vec<_> = visits.iter().map(|&(position, day)| (GRID.cell(position), day)).collect();
         days.sort();

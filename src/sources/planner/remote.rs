@@ -5,6 +5,7 @@ use crate::{
         Graph, Quads,
         terms::{COLUMN, minted},
     },
+    http::CutShort,
     sources::{
         ask::{Answer, Row},
         declaration::Source,
@@ -38,7 +39,17 @@ pub fn ask(
     };
     // A LIMIT holds for each asking, and in standard SPARQL would hold for the whole batch.
     let size = if source.question.is_limited() { 1 } else { BATCH };
-    let mut fetched: Vec<_> = new.chunks(size).map(|batch| (batch.to_vec(), fetch(batch))).collect();
+    let mut pending: Vec<&[Row]> = new.chunks(size).rev().collect();
+    let mut fetched = Vec::new();
+    while let Some(batch) = pending.pop() {
+        match fetch(batch) {
+            Err(error) if error.is::<CutShort>() && batch.len() > 1 => {
+                let (first, second) = batch.split_at(batch.len() / 2);
+                pending.extend([second, first]);
+            }
+            answers => fetched.push((batch.to_vec(), answers)),
+        }
+    }
     let answered =
         fetched.iter().filter_map(|(batch, answers)| Some(batch.iter().map(node).zip(answers.as_ref().ok()?)));
     if let Err(error) = keep(graph, source, answered.flatten().collect()) {

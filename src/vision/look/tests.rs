@@ -105,9 +105,9 @@ fn videos_and_absent_files_are_passed_over_and_damaged_files_are_named() {
 fn the_libheif_advice_is_given_once() {
     let mut warnings = BTreeSet::new();
     for file in ["a.heic", "b.heic"] {
-        or_warn::<()>(Err(anyhow::Error::new(MissingLibheif).context(file)), &mut warnings);
+        or_warn::<()>(Err(anyhow::Error::new(MissingLibheif::Decoder).context(file)), &mut warnings);
     }
-    assert_eq!(warnings, BTreeSet::from([MissingLibheif.to_string()]));
+    assert_eq!(warnings, BTreeSet::from([MissingLibheif::Decoder.to_string()]));
 }
 
 #[test]

@@ -18,15 +18,28 @@ const BRANDS: [&[u8]; 8] = [b"heic", b"heix", b"heim", b"heis", b"mif1", b"msf1"
 const COLORSPACE_RGB: c_int = 1;
 const CHROMA_INTERLEAVED_RGB: c_int = 10;
 const CHANNEL_INTERLEAVED: c_int = 10;
-const SUBERROR_NO_DECODER: c_int = 6003;
+/// "Unsupported codec", and what later versions say when no plug-in decodes it.
+const SUBERRORS_NO_DECODER: [c_int; 2] = [3000, 6003];
+/// 1.18.0, as libheif numbers it. Earlier versions refuse the gain maps that iPhones write since iOS 18.
+const READS_GAIN_MAPS: u32 = 0x0112_0000;
 
-/// libheif, or its decoder for the file's codec, is not installed.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error(
-    "HEIC and AVIF pictures need libheif: run `brew install libheif`, `dnf install libheif libheif-freeworld` or \
-     `apt install libheif1` (with libheif-plugin-libde265 and libheif-plugin-dav1d, where they exist)"
-)]
-pub struct MissingLibheif;
+/// What must be installed before some pictures can be decoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MissingLibheif {
+    /// The library, or its decoder for the file's codec.
+    #[error(
+        "HEIC and AVIF pictures need libheif and its decoders: run `brew install libheif`, `dnf install libheif \
+         libheif-freeworld` or `apt install libheif1` (with libheif-plugin-libde265 and libheif-plugin-dav1d, where \
+         they exist)"
+    )]
+    Decoder,
+    /// A later version of the library.
+    #[error(
+        "HEIC pictures from recent iPhones need libheif 1.18 or later: on Debian 12 run `apt install -t \
+         bookworm-backports libheif1 libheif-plugin-libde265`, and elsewhere upgrade libheif"
+    )]
+    Version,
+}
 
 /// Whether the file starts as HEIC and AVIF files do.
 pub fn is_heif(bytes: &[u8]) -> bool {
@@ -41,7 +54,19 @@ pub fn has_own_orientation(bytes: &[u8]) -> bool {
 /// Decodes the main image, or its thumbnail if that suffices.
 pub fn decode(bytes: &[u8], min_side: u32) -> Result<RgbImage> {
     static LIBHEIF: LazyLock<Option<Libheif>> = LazyLock::new(|| LIBRARY_NAMES.into_iter().find_map(Libheif::load));
-    LIBHEIF.as_ref().ok_or(MissingLibheif)?.decode(bytes, min_side)
+    let libheif = LIBHEIF.as_ref().ok_or(MissingLibheif::Decoder)?;
+    // SAFETY: the function takes nothing and returns a constant.
+    let version = unsafe { (libheif.get_version_number)() };
+    libheif.decode(bytes, min_side).map_err(|error| match is_too_new(bytes, version) {
+        true if !error.is::<MissingLibheif>() => MissingLibheif::Version.into(),
+        _ => error,
+    })
+}
+
+/// Whether the file has a tone-map item or brand, which this version of libheif does not know.
+fn is_too_new(bytes: &[u8], version: u32) -> bool {
+    const METADATA: usize = 64 << 10;
+    version < READS_GAIN_MAPS && memchr::memmem::find(&bytes[..bytes.len().min(METADATA)], b"tmap").is_some()
 }
 
 type Pointer = *mut c_void;
@@ -57,7 +82,7 @@ impl Status {
     fn check(self) -> Result<()> {
         match self {
             Self { code: 0, .. } => Ok(()),
-            Self { subcode: SUBERROR_NO_DECODER, .. } => bail!(MissingLibheif),
+            Self { subcode, .. } if SUBERRORS_NO_DECODER.contains(&subcode) => bail!(MissingLibheif::Decoder),
             // SAFETY: libheif always sets the message, and it lives as long as the object that failed.
             Self { message, .. } => bail!("{}", unsafe { CStr::from_ptr(message) }.to_string_lossy().trim()),
         }
@@ -110,6 +135,7 @@ macro_rules! functions {
 
 functions! {
     init(*const c_void) -> Status;
+    get_version_number() -> u32;
     context_alloc() -> Pointer;
     context_free(Pointer);
     context_read_from_memory_without_copy(Pointer, *const u8, usize, *const c_void) -> Status;
@@ -168,5 +194,22 @@ impl Libheif {
             }
             Ok(pixels)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_plug_in_and_an_old_version_are_told_from_a_damaged_file() {
+        let advice = |subcode| {
+            let error = Status { code: 4, subcode, message: c"refused".as_ptr() }.check().unwrap_err();
+            error.downcast::<MissingLibheif>().ok()
+        };
+        assert_eq!([3000, 6003, 100].map(advice), [Some(MissingLibheif::Decoder), Some(MissingLibheif::Decoder), None]);
+        let (recent, older) = (b"\0\0\0\x18ftypheic\0\0\0\0mif1tmap", b"\0\0\0\x14ftypheic\0\0\0\0mif1");
+        assert!(is_too_new(recent, 0x010f_0100));
+        assert!(!is_too_new(recent, 0x0112_0200) && !is_too_new(older, 0x010f_0100));
     }
 }

@@ -1,19 +1,24 @@
 //! Fetches the model's files once, resuming where an earlier attempt stopped.
 
 use super::{TOKENIZER, WEIGHTS};
+use crate::{
+    file,
+    http::{self, Address},
+};
 use anyhow::{Context, Result, bail, ensure};
+use oxiri::Iri;
 use sha2::{Digest, Sha256};
 use std::{
     env,
     fs::{self, File},
     io::{BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
+    thread,
     time::Duration,
 };
 use ureq::{
-    Agent,
-    http::StatusCode,
-    tls::{RootCerts, TlsConfig},
+    Body,
+    http::{Response, StatusCode},
 };
 
 /// The model's name on the Hugging Face Hub.
@@ -33,6 +38,12 @@ const FILES: [Pinned; 2] = [
     },
 ];
 const ATTEMPTS: usize = 5;
+/// The most redirects, and the most waits, before one answer.
+const DETOURS: u32 = 5;
+/// The hub counts requests in windows of five minutes.
+const LONGEST_WAIT: Duration = Duration::from_secs(330);
+/// A mirror may fetch the whole file before it answers.
+const LONGEST_SILENCE: Duration = Duration::from_secs(300);
 
 struct Pinned<'a> {
     name: &'a str,
@@ -90,20 +101,12 @@ impl Pinned<'_> {
             fs::remove_file(&partial)?;
             bail!("its SHA-256 is {found}, not {}; the next run starts afresh", self.sha256);
         }
-        file.sync_all()?;
+        file::sync(&file)?;
         Ok(fs::rename(&partial, path)?)
     }
 
     fn resume(&self, url: &str, mut file: &File, mut done: u64, progress: &dyn Fn(u64)) -> Result<()> {
-        let agent: Agent = Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .timeout_connect(Some(Duration::from_secs(30)))
-            // A mirror may fetch the whole file before it answers.
-            .timeout_per_read(Some(Duration::from_secs(300)))
-            .build()
-            .into();
-        let request = agent.get(url).header("Accept-Encoding", "identity");
-        let response = if done > 0 { request.header("Range", format!("bytes={done}-")) } else { request }.call()?;
+        let response = request(url, done)?;
         if response.status() != StatusCode::PARTIAL_CONTENT {
             file.set_len(0)?;
             done = 0;
@@ -117,6 +120,39 @@ impl Pinned<'_> {
         ensure!(done == self.size, "the transfer ended after {done} of {} bytes", self.size);
         Ok(())
     }
+}
+
+/// Asks for a file from a byte on. It follows the hub's redirect to its storage, and waits while either is busy.
+fn request(url: &str, from: u64) -> Result<Response<Body>> {
+    let mut url = Iri::parse(url.to_owned())?;
+    let (mut redirects, mut waits) = (0, 0);
+    loop {
+        let agent = url.parse::<Address>()?.agent()?.timeout_per_read(Some(LONGEST_SILENCE)).build().new_agent();
+        let request = agent.get(url.as_str()).header("Accept-Encoding", "identity");
+        let response = if from > 0 { request.header("Range", format!("bytes={from}-")) } else { request }.call()?;
+        let status = response.status();
+        match (status.as_u16(), http::header(&response, "Location")) {
+            (200..=299, _) => return Ok(response),
+            (300..=399, Some(location)) if redirects < DETOURS => {
+                url = url.resolve_unchecked(location);
+                redirects += 1;
+            }
+            (429 | 502..=504, _) if waits < DETOURS => {
+                let wait = asked_wait(&response).unwrap_or(Duration::from_secs(1 << waits));
+                ensure!(wait <= LONGEST_WAIT, "the server answered {status}; try again in {} s", wait.as_secs());
+                thread::sleep(wait);
+                waits += 1;
+            }
+            _ => bail!("the server answered {status}"),
+        }
+    }
+}
+
+/// The hub gives the seconds until its window ends as `RateLimit: "resolvers";r=0;t=55`.
+fn asked_wait(response: &Response<Body>) -> Option<Duration> {
+    let seconds = |limit: &str| limit.split(';').find_map(|field| field.trim().strip_prefix("t=")?.parse().ok());
+    http::retry_after(response)
+        .or_else(|| http::header(response, "RateLimit").and_then(seconds).map(Duration::from_secs))
 }
 
 fn sha256(path: &Path) -> Result<String> {
@@ -141,7 +177,7 @@ fn each_block(reader: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> R
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::{cell::Cell, net::TcpListener, thread};
+    use std::{cell::Cell, net::TcpListener};
 
     const ABC: [Pinned; 1] =
         [Pinned { name: "abc", size: 3, sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad" }];
@@ -155,7 +191,8 @@ mod tests {
                 let (mut stream, _) = listener.accept().unwrap();
                 let lines = BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty());
                 let range = lines.filter_map(|line| Some(line.strip_prefix("range: ")?.to_owned())).last();
-                write!(stream, "HTTP/1.1 {status} X\r\nContent-Length: {length}\r\n\r\n{body}").unwrap();
+                let headers = format!("Content-Length: {length}\r\nLocation: /moved\r\nRateLimit: \"all\";r=0;t=0");
+                write!(stream, "HTTP/1.1 {status} X\r\n{headers}\r\n\r\n{body}").unwrap();
                 range
             };
             answers.iter().map(answer).collect()
@@ -172,6 +209,14 @@ mod tests {
         assert_eq!((outcome.unwrap(), ranges), (3, vec![None, Some("bytes=1-".into())]));
         assert_eq!(fs::read(folder.path().join("abc")).unwrap(), b"abc");
         assert_eq!(fetch_from(&[], folder.path()).0.unwrap(), 0);
+    }
+
+    #[test]
+    fn a_busy_server_is_waited_for_and_a_redirect_keeps_the_range() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("abc.part"), "a").unwrap();
+        let (outcome, ranges) = fetch_from(&[(429, 0, ""), (302, 0, ""), (503, 0, ""), (206, 2, "bc")], folder.path());
+        assert_eq!((outcome.unwrap(), ranges), (3, vec![Some("bytes=1-".into()); 4]));
     }
 
     #[test]

@@ -135,3 +135,22 @@ fn text_from_captions_calendars_maps_and_addresses_stays_text() {
     let (body, _credits) = link.split_once("<footer").unwrap();
     assert!(found(r#"href="([^"]*)""#, body).iter().all(|address| address.starts_with('/')));
 }
+
+#[test]
+#[ignore = "needs curl, and root's right to become another user"]
+fn another_user_of_the_machine_is_refused() {
+    use std::os::unix::process::CommandExt;
+    const NOBODY: u32 = 65_534;
+    let scratch = Scratch::with_sample();
+    for host in ["127.0.0.1", "127.0.0.2"] {
+        let served = Served::start(&scratch, &["--host", host]);
+        let status = |user: Option<u32>| {
+            let mut curl = std::process::Command::new("curl");
+            user.into_iter().for_each(|user| _ = curl.uid(user));
+            curl.args(["-q", "--noproxy", "*", "--silent", "--output", "/dev/null", "--write-out", "%{http_code}"]);
+            String::from_utf8(curl.arg(format!("{}sparql?query=ASK%7B%7D", served.url)).output().unwrap().stdout)
+                .unwrap()
+        };
+        assert_eq!([status(None), status(Some(NOBODY))], ["200", "403"]);
+    }
+}
