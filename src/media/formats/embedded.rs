@@ -44,12 +44,12 @@ const IPTC: &[(u8, &str, Form)] = &[
     (110, "photoshop:Credit", Form::Text),
     (115, "photoshop:Source", Form::Text),
     (116, "dc:rights", Form::Translated),
-    (118, "dc:publisher", Form::Bag),
     (120, "dc:description", Form::Translated),
     (122, "photoshop:CaptionWriter", Form::Text),
 ];
 
 const RATING: &str = "xmp:Rating";
+const RATING_PERCENT: &str = "MicrosoftPhoto:Rating";
 const USER_COMMENT: u16 = 0x9286;
 /// The fields that Windows writes, in UTF-16.
 const WINDOWS: std::ops::RangeInclusive<u16> = 0x9c9b..=0x9c9f;
@@ -59,7 +59,7 @@ const EXIF: &[(u16, &str, Form)] = &[
     (0x010e, "dc:description", Form::Translated),
     (0x013b, "dc:creator", Form::Sequence),
     (0x4746, RATING, Form::Text),
-    (0x4749, "MicrosoftPhoto:Rating", Form::Text),
+    (0x4749, RATING_PERCENT, Form::Text),
     (0x8298, "dc:rights", Form::Translated),
     (USER_COMMENT, "exif:UserComment", Form::Translated),
     (USER_COMMENT, "dc:description", Form::Translated),
@@ -113,6 +113,10 @@ impl Blocks {
                 _ => fill(&mut properties, name, form, [text]),
             }
         }
+        // Windows writes 1, 25, 50, 75 and 99 for one to five stars.
+        let percent = properties.get(RATING_PERCENT).and_then(|value| value.as_text()?.parse::<u8>().ok());
+        let stars = percent.filter(|percent| (1..=100).contains(percent)).map(|percent| (percent + 12) / 25 + 1);
+        fill(&mut properties, RATING, Form::Text, stars.map(|stars| stars.to_string()).as_deref());
         properties
     }
 }

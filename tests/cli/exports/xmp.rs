@@ -1,5 +1,9 @@
 //! Sidecars.
 
+mod copies;
+mod managers;
+mod stores;
+
 use super::{AWKWARD, contents, dinner, read, tool};
 use crate::support::{Scratch, assert_mentions, at, shared};
 use serde_json::{Value, json};
@@ -10,6 +14,7 @@ fn packet(attributes: &str, properties: &str) -> String {
         r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:exif="http://ns.adobe.com/exif/1.0/"
  xmlns:lr="http://ns.adobe.com/lightroom/1.0/" xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/"
+ xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:digiKam="http://www.digikam.org/ns/1.0/"
  xmlns:crs="http://ns.adobe.com/camera-raw-settings/1.0/" {attributes}>{properties}</rdf:Description>
 </rdf:RDF></x:xmpmeta>"#
     )
@@ -21,9 +26,13 @@ fn bag(name: &str, item: &str) -> String {
 
 /// Puts a packet inside a JPEG.
 fn embed(scratch: &Scratch, name: &str, packet: &str) {
-    let (jpeg, body) = (fs::read(scratch.path(name)).unwrap(), format!("http://ns.adobe.com/xap/1.0/\0{packet}"));
+    insert_segment(scratch, name, 0xe1, format!("http://ns.adobe.com/xap/1.0/\0{packet}").as_bytes());
+}
+
+fn insert_segment(scratch: &Scratch, name: &str, marker: u8, body: &[u8]) {
+    let jpeg = fs::read(scratch.path(name)).unwrap();
     let length = u16::try_from(body.len() + 2).unwrap().to_be_bytes();
-    scratch.write(name, [&jpeg[..2], b"\xff\xe1", &length, body.as_bytes(), &jpeg[2..]].concat());
+    scratch.write(name, [&jpeg[..2], &[0xff, marker], &length, body, &jpeg[2..]].concat());
 }
 
 /// Writes a RAW file with a JPEG's EXIF.

@@ -52,13 +52,24 @@ pub fn undone(text: &str) -> Result<Option<String>> {
     let bare = bare(&packet, keywords)?;
     let is_blank = Packet::parse(&bare)?.descriptions().next().is_none();
     if !packet.has(CREATED) {
-        return Ok((!is_blank).then_some(bare));
+        return Ok((!is_blank).then(|| undeclared(bare)));
     }
     // A sidecar that stays for the owner's edits would hide whatever it no longer repeated.
     let whole = without_conclusions(&packet);
     let lacks_keyword = |list: &&str| !repeated(&packet, list).is_subset(&BTreeSet::from_iter(packet.values(list)));
     let is_edited = Copies::noted_in(&packet).is_edited(&Packet::parse(&whole)?) || LISTS.iter().any(lacks_keyword);
-    Ok((is_edited || !is_blank).then_some(whole))
+    Ok((is_edited || !is_blank).then(|| undeclared(whole)))
+}
+
+/// A text without the declarations of the prefix that the notes had.
+fn undeclared(text: String) -> String {
+    if text.contains("photolore:") {
+        return text;
+    }
+    let declaration = format!("xmlns:photolore=\"{OWN_SCHEMA}\"");
+    let mut pieces: Vec<_> = text.split(&declaration).collect();
+    let last = pieces.pop().unwrap_or_default();
+    pieces.into_iter().map(str::trim_ascii_end).chain([last]).collect()
 }
 
 /// The text without conclusions, notes, and the copies of the file's properties.

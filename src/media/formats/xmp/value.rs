@@ -260,7 +260,7 @@ impl<'a> Writer<'a> {
         match value {
             Value::Text { text, language } => {
                 let language = language.iter().map(|it| format!(" xml:lang=\"{}\"", escape(legal(it)))).join("");
-                let text = text.lines().map(legal).join("\n");
+                let text = text.lines().map(|line| line.replace(|letter| letter != '\t' && is_illegal(letter), " ")).join("\n");
                 write!(self.text, "{line}<{tag}{language}>{}</{tag}>", partial_escape(text)).ok();
             }
             Value::List { container, items } => {
@@ -279,5 +279,9 @@ impl<'a> Writer<'a> {
 
 /// Text that XML can hold, on one line.
 pub fn legal(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ").trim().to_owned()
+    text.replace(is_illegal, " ").trim().to_owned()
+}
+
+fn is_illegal(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}')
 }
