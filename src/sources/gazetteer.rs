@@ -2,6 +2,10 @@
 //!
 //! Each data set is built into the binary and prepared on first use.
 
+mod address;
+
+pub use address::{Address, address};
+
 use crate::model::{Instant, Metres, Position};
 use country_boundaries::{BOUNDARIES_ODBL_360X180, CountryBoundaries, LatLon};
 use geo::{Destination, Geometry, Haversine, Intersects};

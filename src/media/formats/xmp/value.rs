@@ -260,7 +260,10 @@ impl<'a> Writer<'a> {
         match value {
             Value::Text { text, language } => {
                 let language = language.iter().map(|it| format!(" xml:lang=\"{}\"", escape(legal(it)))).join("");
-                let text = text.lines().map(|line| line.replace(|letter| letter != '\t' && is_illegal(letter), " ")).join("\n");
+                let text = text
+                    .lines()
+                    .map(|line| line.replace(|letter| letter != '\t' && is_illegal(letter), " "))
+                    .join("\n");
                 write!(self.text, "{line}<{tag}{language}>{}</{tag}>", partial_escape(text)).ok();
             }
             Value::List { container, items } => {
