@@ -51,14 +51,17 @@ pub fn address(position: Position, error: Metres) -> Address {
     };
     let town = if is_in_town { here.town } else { city(position, nearest, is_core).map(String::from) };
 
-    let is_in_region = town.is_some()
-        || match borders.iter().find(|area| area.contains('-')) {
-            Some(state) => is_within(state) && areas(centre(nearest)).contains(state),
-            None => around(Metres(REGION_MARGIN.0 + distance.0))
-                .map(nearest_of_all)
-                .all(|other| other.cc != nearest.cc || other.admin1 == nearest.admin1),
-        };
-    [town, Some(nearest.admin1.clone()).filter(|region| is_in_region && !region.is_empty()), country]
+    let town_of_region = match borders.iter().find(|area| area.contains('-')) {
+        Some(state) if is_within(state) => nearest_town(position, |town| areas(centre(town)).contains(state)),
+        Some(_) => None,
+        None => {
+            let mut neighbours = around(Metres(REGION_MARGIN.0 + distance.0)).map(nearest_of_all);
+            let is_same_region = |other: &Record| other.cc != nearest.cc || other.admin1 == nearest.admin1;
+            (town.is_some() || neighbours.all(is_same_region)).then_some(nearest)
+        }
+    };
+    let region = town_of_region.map(|town| town.admin1.clone()).filter(|region| !region.is_empty());
+    [town, region, country]
 }
 
 fn nearest_of_all(position: Position) -> &'static Record {

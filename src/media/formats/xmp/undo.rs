@@ -52,17 +52,18 @@ pub fn undone(text: &str) -> Result<Option<String>> {
     let bare = bare(&packet, keywords)?;
     let is_blank = Packet::parse(&bare)?.descriptions().next().is_none();
     if !packet.has(CREATED) {
-        return Ok((!is_blank).then(|| undeclared(bare)));
+        return Ok((!is_blank).then(|| unsigned(&bare)));
     }
     // A sidecar that stays for the owner's edits would hide whatever it no longer repeated.
     let whole = without_conclusions(&packet);
     let lacks_keyword = |list: &&str| !repeated(&packet, list).is_subset(&BTreeSet::from_iter(packet.values(list)));
     let is_edited = Copies::noted_in(&packet).is_edited(&Packet::parse(&whole)?) || LISTS.iter().any(lacks_keyword);
-    Ok((is_edited || !is_blank).then(|| undeclared(whole)))
+    Ok((is_edited || !is_blank).then(|| unsigned(&whole)))
 }
 
-/// A text without the declarations of the prefix that the notes had.
-fn undeclared(text: String) -> String {
+/// A text that is the owner's from now on: without our name as its writer, or the prefix that the notes had.
+fn unsigned(text: &str) -> String {
+    let text = text.replacen(" x:xmptk=\"photolore\"", "", 1);
     if text.contains("photolore:") {
         return text;
     }

@@ -243,6 +243,7 @@ fn real_files_sidecars_repeat_all_of_their_xmp() {
     let listing = tool(&scratch, "exiftool", &["-q", "-q", "-r", "-j", "-n", "-XMP:all", "photos"]);
     let rows: Vec<Value> = serde_json::from_str(&listing).unwrap();
     let mut compared = 0;
+    let mut lost = Vec::new();
     for file in rows.iter().filter(|row| is_media(row["SourceFile"].as_str().unwrap())) {
         let folder = file["SourceFile"].as_str().unwrap().rsplit_once('/').unwrap().0;
         let is_its_sidecar = |name: &str| name.starts_with(folder) && name.ends_with(".xmp");
@@ -254,15 +255,16 @@ fn real_files_sidecars_repeat_all_of_their_xmp() {
         for (tag, value) in file.as_object().unwrap() {
             let is_ours = ["SourceFile", "XMPToolkit", "About", "DateCreated", "DateTimeOriginal"].contains(&&**tag);
             let is_bytes =
-                tag == "HasExtendedXMP" || tag.starts_with("Thumbnail") || value.to_string().contains("(Binary");
+                ["HasExtendedXMP", "Thumbnail", "HdrPlusMakernote"].iter().any(|start| tag.starts_with(start))
+                    || value.to_string().contains("(Binary");
             if !is_ours && !is_bytes {
                 let kept = items(&sidecar[tag]);
-                assert!(items(value).iter().all(|item| kept.contains(item)), "{tag} of {folder}: {value} {kept:?}");
+                lost.extend(items(value).iter().any(|item| !kept.contains(item)).then(|| format!("{tag} of {folder}")));
                 compared += 1;
             }
         }
     }
-    assert!(compared > 200, "{compared}");
+    assert!(compared > 200 && lost.is_empty(), "of {compared}: {lost:?}");
     scratch.run(&["export", "xmp", "--undo"]);
     assert!(contents(&scratch.path("photos")) == before);
 }
