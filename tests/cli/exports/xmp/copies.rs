@@ -240,7 +240,7 @@ fn real_files_sidecars_repeat_all_of_their_xmp() {
     scratch.run(&["narrate", "photos"]);
     let before = contents(&scratch.path("photos"));
     scratch.run(&["export", "xmp"]);
-    let listing = tool(&scratch, "exiftool", &["-q", "-q", "-r", "-j", "-n", "-XMP:all", "photos"]);
+    let listing = tool(&scratch, "exiftool", &["-q", "-q", "-r", "-j", "-n", "-G1", "-XMP:all", "photos"]);
     let rows: Vec<Value> = serde_json::from_str(&listing).unwrap();
     let mut compared = 0;
     let mut lost = Vec::new();
@@ -252,13 +252,14 @@ fn real_files_sidecars_repeat_all_of_their_xmp() {
         };
         let text = |item: &Value| item.to_string().trim_matches(['"', ' ']).to_owned();
         let items = |value: &Value| value.as_array().map_or(vec![text(value)], |all| all.iter().map(text).collect());
-        for (tag, value) in file.as_object().unwrap() {
-            let is_ours = ["SourceFile", "XMPToolkit", "About", "DateCreated", "DateTimeOriginal"].contains(&&**tag);
+        for (name, value) in file.as_object().unwrap() {
+            let tag = name.rsplit(':').next().unwrap();
+            let is_ours = ["SourceFile", "XMPToolkit", "About", "DateCreated", "DateTimeOriginal"].contains(&tag);
             let is_bytes =
                 ["HasExtendedXMP", "Thumbnail", "HdrPlusMakernote"].iter().any(|start| tag.starts_with(start))
                     || value.to_string().contains("(Binary");
             if !is_ours && !is_bytes {
-                let kept = items(&sidecar[tag]);
+                let kept = items(&sidecar[name]);
                 lost.extend(items(value).iter().any(|item| !kept.contains(item)).then(|| format!("{tag} of {folder}")));
                 compared += 1;
             }
