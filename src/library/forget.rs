@@ -2,6 +2,7 @@
 
 use super::{Library, resolve_gone, settings::remember, stock::Stock};
 use crate::{
+    export::sidecars::Written,
     graph::{File, Record},
     model::PhotoId,
     pages::counted,
@@ -45,6 +46,8 @@ impl Library {
                 "kept {files} under {drive}, which may be a drive that is not mounted; to drop them, forget that path"
             ));
         }
+        let roots = self.settings.paths.iter().filter(|root| !only_missing && is_named(root));
+        Written::of(&self.folder).add_found(roots)?;
         let known = self.settings.paths.len();
         let is_away = |root: &Path| away.keys().any(|drive| root.starts_with(drive) || drive.starts_with(root));
         self.settings.paths.retain(|root| !is_named(root) || (only_missing && (!is_missing(root) || is_away(root))));
@@ -74,7 +77,7 @@ impl Library {
     }
 
     /// Removes what was made from the pictures of any photo but these.
-    fn purge_cache(&self, records: &[Record]) -> Result<()> {
+    pub(super) fn purge_cache(&self, records: &[Record]) -> Result<()> {
         let is_kept = |photo: PhotoId| Record::find(records, photo).is_some();
         let files = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         for picture in files(&self.folder.join("cache/pictures")).flat_map(|folder| files(&folder)) {

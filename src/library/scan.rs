@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     graph::{File, Record, Settled},
-    media::{self, Entry},
+    media::{self, Entry, Skip},
     model::{Photo, PhotoId, TimeSource},
     sources::stamp,
 };
@@ -70,6 +70,11 @@ impl Library {
         let (unchanged, wanted): (Vec<&Entry>, Vec<&Entry>) = survey.entries.par_iter().partition(is_current);
         let mut summary =
             ScanSummary { unchanged: unchanged.len(), skipped: survey.skipped.clone(), ..ScanSummary::default() };
+        let (trashed, wanted): (Vec<&Entry>, Vec<&Entry>) =
+            wanted.into_par_iter().partition(|it| media::is_trashed(it));
+        if !trashed.is_empty() {
+            *summary.skipped.entry(Skip::Deleted.to_string()).or_default() += trashed.len();
+        }
         let mut found = self.read_entries(&wanted, &mut summary);
         summary.read = found.len();
         // Copies can differ in their sidecars, so when one changes all are read, and the same one wins in any order.
@@ -127,6 +132,11 @@ impl Library {
         self.repoint_aliases(&successors)?;
         stock.add(new);
         stock.tidy();
+        let trashed: FxHashSet<&OsStr> = trashed.iter().map(|entry| entry.path.as_os_str()).collect();
+        self.drop_files(stock, |file| {
+            trashed.contains(file.path.as_os_str())
+                || (is_absent(file) && survey.excludes(&file.path, &self.settings.paths))
+        })?;
         let is_used = |root: &Path| stock.records().iter().flat_map(|it| &it.files).any(|it| it.path.starts_with(root));
         self.settings.follow(&moves, is_used);
         summary.moved = moves.len();
@@ -138,6 +148,17 @@ impl Library {
         };
         summary.missing = stock.records().par_iter().flat_map_iter(|record| &record.files).filter(is_missing).count();
         Ok(summary)
+    }
+
+    /// Takes out the files that have turned out not to be the owner's photos, with what was made of their pictures.
+    fn drop_files(&self, stock: &mut Stock, is_dropped: impl Fn(&File) -> bool + Sync) -> Result<()> {
+        let touched: Vec<_> = stock.records().par_iter().positions(|it| it.files.iter().any(&is_dropped)).collect();
+        if touched.is_empty() {
+            return Ok(());
+        }
+        touched.into_iter().for_each(|at| stock.edit(at).files.retain(|file| !is_dropped(file)));
+        stock.tidy();
+        self.purge_cache(stock.records())
     }
 
     /// Takes the files that are gone out of a record, and pairs each with the file that it has become.

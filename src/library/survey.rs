@@ -19,6 +19,8 @@ pub(super) struct Survey {
     pub entries: Vec<Entry>,
     pub tables: Vec<PathBuf>,
     pub skipped: BTreeMap<String, usize>,
+    /// The files and folders that are there, but are not the owner's photos.
+    excluded: BTreeSet<PathBuf>,
 }
 
 impl Survey {
@@ -38,6 +40,12 @@ impl Survey {
         hasher.finalize().to_string()
     }
 
+    /// Whether a file was left out on purpose, and lies in nothing that the user has named all the same.
+    pub fn excludes(&self, file: &Path, named: &[PathBuf]) -> bool {
+        let is_named = |path: &Path| self.roots.iter().chain(named).any(|root| root == path);
+        file.ancestors().take_while(|path| !is_named(path)).any(|path| self.excluded.contains(path))
+    }
+
     /// The summary of a scan that had nothing to do.
     pub fn unchanged(self) -> ScanSummary {
         ScanSummary { unchanged: self.entries.len(), skipped: self.skipped, ..ScanSummary::default() }
@@ -48,13 +56,14 @@ impl Library {
     pub(super) fn survey(&self, paths: &[PathBuf]) -> Result<Survey> {
         self.progress.begin("Looking for photos", None);
         let mut survey = Survey { roots: paths.to_vec(), ..Survey::default() };
-        let mut excluded = BTreeSet::<PathBuf>::new();
         // Outer folders come first, since what they leave out is still read if the user has named it.
         for path in paths.iter().sorted_by_key(|path| paths.iter().any(|outer| is_inside(path, outer)).then_some(*path))
         {
             let is_listed_by = |outer: &PathBuf| {
                 let mut between = path.ancestors().take_while(|folder| folder != outer);
-                is_inside(path, outer) && !self.is_forgotten(path, outer) && !between.any(|it| excluded.contains(it))
+                is_inside(path, outer)
+                    && !self.is_forgotten(path, outer)
+                    && !between.any(|it| survey.excluded.contains(it))
             };
             if !path.exists() {
                 self.progress.warn(&format!("{} is not there; its photos stay in the library", path.display()));
@@ -65,7 +74,7 @@ impl Library {
                 self.warn_all(&listing.warnings);
                 listing.entries.retain(|entry| !self.is_forgotten(&entry.path, path));
                 survey.entries.extend(listing.entries);
-                excluded.extend(listing.excluded);
+                survey.excluded.extend(listing.excluded);
                 listing
                     .skipped
                     .into_iter()

@@ -1,6 +1,7 @@
 //! The folders that a library has written sidecars to, so that an undo finds them after their photos are forgotten.
 
-use crate::export::file;
+use super::{Folder, Sidecar};
+use crate::{export::file, media};
 use anyhow::{Context, Result};
 use std::{
     collections::BTreeSet,
@@ -39,6 +40,21 @@ impl Written {
         }
         let append = || fs::File::options().create(true).append(true).open(&self.0)?.write_all(&bytes);
         append().with_context(|| format!("cannot write {}", self.0.display()))
+    }
+
+    /// Adds the folders that hold our sidecars under some scanned folders or beside some files, before those are
+    /// forgotten. Version 0.1.0 listed none.
+    pub fn add_found<'a>(&self, roots: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        let candidates = |root: &PathBuf| match root.parent() {
+            Some(folder) if root.is_file() => vec![folder.to_owned()],
+            _ => media::folders_with_xmp(root),
+        };
+        let has_ours = |folder: &PathBuf| {
+            let sidecars = Sidecar::others(folder, &Folder::default()).unwrap_or_default();
+            sidecars.iter().any(|sidecar| sidecar.undo().is_ok_and(|edit| edit.is_some()))
+        };
+        let folders: BTreeSet<_> = roots.flat_map(candidates).collect();
+        self.add(folders.iter().filter(|folder| has_ours(folder)).map(PathBuf::as_path))
     }
 
     /// Keeps only some of the folders.

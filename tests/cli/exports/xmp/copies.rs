@@ -196,11 +196,26 @@ fn an_undo_finds_the_sidecars_of_forgotten_photos() {
     }
     scratch.run(&["narrate", "photos", "card"]);
     scratch.run(&["export", "xmp"]);
+    // Version 0.1.0 kept no list of where it wrote.
+    fs::remove_file(scratch.path("library/sidecar-folders")).unwrap();
     scratch.run(&["forget", "card", "photos/inner"]);
     // What lies on a drive that is away is found once it is back.
     fs::rename(scratch.path("card"), scratch.path("away")).unwrap();
     assert_mentions(&scratch.messages(0, &["export", "xmp", "--undo"]), &["Sidecars: 2 removed."]);
     fs::rename(scratch.path("away"), scratch.path("card")).unwrap();
+    assert_mentions(&scratch.messages(0, &["export", "xmp", "--undo"]), &["Sidecars: 1 removed."]);
+}
+
+#[test]
+fn an_undo_finds_the_sidecars_that_moved_photos_have_left_behind() {
+    let scratch = Scratch::new();
+    shoot(&scratch, ROME);
+    export(&scratch);
+    fs::create_dir(scratch.path("elsewhere")).unwrap();
+    fs::rename(scratch.path(PHOTO), scratch.path("elsewhere/a.jpg")).unwrap();
+    fs::rename(scratch.path("photos"), scratch.path("away")).unwrap();
+    scratch.run(&["narrate", "elsewhere"]);
+    fs::rename(scratch.path("away"), scratch.path("photos")).unwrap();
     assert_mentions(&scratch.messages(0, &["export", "xmp", "--undo"]), &["Sidecars: 1 removed."]);
 }
 

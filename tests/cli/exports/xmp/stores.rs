@@ -95,3 +95,37 @@ fn a_marked_folder_is_read_if_it_is_named() {
     scratch.run(&["scan", "photos"]);
     assert_listed(&scratch, &["a.jpg", "chat/Kept/c.jpg"]);
 }
+
+#[test]
+fn takeouts_trash_is_known_by_its_json_in_any_folder() {
+    let scratch = Scratch::new();
+    fill(&scratch, &["Ruslakarfa/a.jpg", "Album/b.jpg", "Album/b-edited.jpg", "Album/c.jpg"]);
+    let mark = |name: &str, trashed: bool| {
+        scratch.write(&format!("photos/{name}.json"), format!(r#"{{"trashed": {trashed}}}"#))
+    };
+    mark("Ruslakarfa/a.jpg.supplemental-metadata", true);
+    mark("Album/b.jpg", true);
+    mark("Album/c.jpg", false);
+    assert_mentions(&scratch.messages(0, &["narrate", "photos"]), &["3 deleted"]);
+    assert_listed(&scratch, &["Album/c.jpg"]);
+    // A later export is unpacked over the first.
+    mark("Album/b.jpg", false);
+    mark("Album/c.jpg", true);
+    scratch.run(&["narrate"]);
+    assert_listed(&scratch, &["Album/b.jpg", "Album/b-edited.jpg"]);
+}
+
+#[test]
+fn a_library_drops_what_turns_out_not_to_be_the_owners_and_an_undo_cleans_up() {
+    let scratch = Scratch::new();
+    fill(&scratch, &["a.jpg", "gone/b.jpg", "chat/c.jpg", "iPhoto/Originals/d.jpg", "iPhoto/Data/e.jpg"]);
+    scratch.run(&["narrate", "photos"]);
+    assert_mentions(&scratch.messages(0, &["export", "xmp"]), &["5 created"]);
+    fs::remove_file(scratch.path("library/sidecar-folders")).unwrap();
+    fill(&scratch, &["chat/.nomedia", "iPhoto/AlbumData.xml"]);
+    fs::remove_file(scratch.path("photos/gone/b.jpg")).unwrap();
+    scratch.run(&["narrate"]);
+    // A file that is merely missing stays.
+    assert_listed(&scratch, &["a.jpg", "gone/b.jpg", "iPhoto/Originals/d.jpg"]);
+    assert_mentions(&scratch.messages(0, &["export", "xmp", "--undo"]), &["Sidecars: 5 removed."]);
+}
