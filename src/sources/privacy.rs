@@ -18,7 +18,7 @@ const PASSWORD: &str = r"
     [^,;|(\[–—\n]* (?:
         pass(?:word|wort|code|phrase|wd) | kenn(?:wort|code) | wachtwoord | contraseña | lösenord | mot\sde\spasse
         | \b(?:pwd?|senha|wi-?fi|wlan)\b
-        | \bpass\s*[:=]
+        | \bpass\s*[:=] | \b(?-i:PIN)\b | \b(?:door|gate|access|entry|key|lock|alarm|safe|pin|tür|zugangs)[\s-]?code\b
         | (?: code | \b(?:pin|key|id|ref|pnr|token|login|lockbox|keybox|codice|código|booking|confirmation|reservation) )
             (?: \s*[:=\#] | \s+is\b | \.?\s*(?:(?:no|nr|number)\.?\s*)?[a-z]*[0-9] )
     )";
@@ -154,7 +154,8 @@ mod tests {
             "Check in»; door code 4711",
             "Hotel» (booking no. X7K9QP)",
             "Feier», Türcode: 12",
-            "»Lunch PIN 4711",
+            "»Lunch pin 4711",
+            "Lunch», gate code swordfish",
         ];
         assert_cuts(title, &cases);
     }
