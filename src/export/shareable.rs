@@ -27,9 +27,9 @@ const OF_EVENTS: &str = "class subeventOf parent hasSubevent occursDuring occurs
     after temporalOverlap coOccurringWith spatiallyNear coLocatedWith sameAs ambientConstraint start end localStart \
     localEnd month leg corrected size order townName regionName countryName translation";
 const OF_PHOTOS: &str = "versionOf witnesses device camera make model path mediaKind cameraTime utcTime containerTime \
-    cameraDay gpsTime gpsLatitude gpsLongitude gpsError exposureTime fNumber iso focalLength flash subjectDistance \
-    sceneCaptureType meteringMode orientation captureId caption keyword timeSource time localTime zoneSource latitude \
-    longitude positionError positionSource";
+    cameraDay cameraPeriod rivalTime offsetSource gpsTime gpsLatitude gpsLongitude gpsError exposureTime fNumber iso \
+    focalLength flash subjectDistance sceneCaptureType meteringMode orientation captureId caption keyword timeSource \
+    time localTime zoneSource latitude longitude positionError positionSource";
 const OF_EVIDENCE: &str = "cluster descriptor descriptorType confidence coverage plausibility check alternative \
     inquiry discarded venue source constraint required support outcome";
 const OF_CLOCKS: &str = "occasion clockOf pair ownPhoto otherPhoto gallery member matches status offsetSeconds uncertaintySeconds basis distance";
