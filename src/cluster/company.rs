@@ -1,6 +1,6 @@
 //! Finds the devices that are shown to be together.
 
-use crate::model::{Metres, Shot, ZoneSource, day_of, nearest};
+use crate::model::{Fix, Shot, ZoneSource, day_of, nearest};
 use chrono::TimeDelta;
 use std::collections::BTreeMap;
 
@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 const MOMENT: TimeDelta = TimeDelta::minutes(3);
 /// Photos this close in time can be compared by position, and suggest company at a declared occasion.
 const AROUND: TimeDelta = TimeDelta::minutes(30);
-const APART: Metres = Metres(1000.0);
 
 /// Sets each shot's party. At a declared occasion the user has said that the photos belong together, so less is needed
 /// and a party lasts throughout. Otherwise company must be shown anew each day.
@@ -47,6 +46,11 @@ pub fn find_parties(shots: &mut [Shot], declared: bool) {
     }
 }
 
+/// Whether the photos alone show that two devices are together. Each one's shots are in order of time.
+pub fn are_together(guest: &[&Shot], host: &[&Shot]) -> bool {
+    together(guest, host, false)
+}
+
 fn together(guest: &[&Shot], host: &[&Shot], declared: bool) -> bool {
     let (mut agree, mut disagree, mut moments, mut shared, mut around) = (0, 0, 0, 0, 0);
     // A burst counts once.
@@ -61,7 +65,7 @@ fn together(guest: &[&Shot], host: &[&Shot], declared: bool) -> bool {
             continue;
         };
         match shot.whereabouts().zip(other.whereabouts()) {
-            Some((a, b)) if a.gap(b) <= APART => agree += 1,
+            Some((a, b)) if a.gap(b) <= Fix::APART => agree += 1,
             Some(_) => disagree += usize::from(gap <= MOMENT * 3),
             None => {
                 let tagged =

@@ -11,12 +11,11 @@ use super::{
     sight::Sight,
 };
 use crate::{
-    clocks::settle_zones,
     graph::{Graph, Record, Section, Sections},
-    model::{Located, MediaKind, PositionSource, Shot, Term},
+    model::Term,
     ontology::{Domain, Ontology},
     sources::{
-        Bucket, ContextKind, Importer, Need, Tracks, gazetteer,
+        Bucket, ContextKind, Importer, Need, OccasionShots, Tracks,
         online::{Addresses, Online},
     },
     vision::Look,
@@ -103,12 +102,12 @@ impl Library {
             .repair(&mut groups, &self.folder.join("cache/clocks"))?;
         self.warn_all(&std::mem::take(&mut early.warnings));
         drop(early);
-        self.follow_tracks(&self.graph, ontology, shop.online, &mut shop.importer, &mut groups)?;
         let declared = 1..=self.settings.occasions.len();
-        groups
-            .par_iter_mut()
-            .zip(&kept)
-            .for_each(|(group, plan)| settle_together(&mut group.shots, declared.contains(plan)));
+        let mut occasions = (groups.iter_mut().zip(&kept))
+            .map(|(group, plan)| OccasionShots { shots: &mut group.shots, is_declared: declared.contains(plan) })
+            .collect_vec();
+        shop.importer.follow_tracks(&self.settings.contexts, shop.online, &mut occasions)?;
+        occasions.into_par_iter().for_each(|occasion| settle_together(occasion.shots, occasion.is_declared));
         shop.import(&Need::of(groups.iter().flat_map(|group| &group.shots)))?;
         let mut bucket = shop.bucket()?;
         if groups.first().is_some_and(|group| group.domain.root.is_none()) {
@@ -132,44 +131,6 @@ impl Library {
         sections.write("all", "", Section { own, ..Section::default() }, &mut writer)?;
         sections.close(&mut writer, |_| Ok(Vec::new()))?;
         writer.finish()
-    }
-
-    /// Gives the shots that have no position the one that a track, or a source of the user's, has for their time.
-    fn follow_tracks(
-        &self,
-        graph: &Graph,
-        ontology: &Ontology,
-        online: Option<&Online>,
-        importer: &mut Importer,
-        groups: &mut [Group],
-    ) -> Result<()> {
-        let tracks = self.settings.contexts.iter().filter(|context| context.kind == ContextKind::Track).collect_vec();
-        if !tracks.is_empty() {
-            let mut all = groups.iter().flat_map(|group| &group.shots).collect_vec();
-            all.sort_by_cached_key(|shot| shot.photo.id);
-            tracks.iter().try_for_each(|context| importer.track(context, &all))?;
-        }
-        let datasets = importer.datasets.iter().filter(|it| it.kind != ContextKind::Calendar).cloned().collect_vec();
-        if datasets.is_empty() {
-            return Ok(());
-        }
-        let mut bucket = Bucket::new(graph, ontology, &datasets, online)?;
-        for group in groups {
-            let is_wanting = |shot: &&mut Shot| {
-                shot.located.is_none() && shot.time.is_some() && shot.photo.kind != MediaKind::Screenshot
-            };
-            let wanting = group.shots.iter_mut().filter(is_wanting).collect_vec();
-            let fixes = bucket.locate(&wanting.iter().filter_map(|shot| shot.instant()).collect_vec());
-            let is_changed = fixes.iter().any(Option::is_some);
-            for (shot, fix) in wanting.into_iter().zip(fixes) {
-                shot.located = fix.map(|fix| Located { fix, source: PositionSource::Track });
-            }
-            if is_changed {
-                settle_zones(&mut group.shots, gazetteer::zone_at);
-            }
-        }
-        self.warn_all(&bucket.warnings);
-        Ok(())
     }
 }
 
@@ -236,7 +197,8 @@ impl<'a> Workshop<'a> {
             let scratch = Graph::in_memory()?;
             let mut importer = Importer::new(&scratch, ontology);
             importer.declared()?;
-            library.follow_tracks(&scratch, ontology, None, &mut importer, std::slice::from_mut(&mut rest)).ok();
+            let ordinary = OccasionShots { shots: &mut rest.shots, is_declared: false };
+            importer.follow_tracks(&library.settings.contexts, None, &mut [ordinary]).ok();
             settle_together(&mut rest.shots, false);
         }
         let mut bucket = self.bucket()?;

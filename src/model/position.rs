@@ -78,6 +78,9 @@ impl Fix {
     /// Assumed where no error is reported: a consumer receiver among buildings.
     const USUAL_ERROR: Metres = Metres(30.0);
 
+    /// Fixes with a wider [`Fix::gap`] are in different places.
+    pub const APART: Metres = Metres(1000.0);
+
     /// The reported error, or the usual one.
     pub fn accuracy(self) -> Metres {
         self.error.unwrap_or(Self::USUAL_ERROR)
@@ -86,6 +89,12 @@ impl Fix {
     /// The distance that neither fix's error explains.
     pub fn gap(self, other: Self) -> Metres {
         Metres((self.position.distance(other.position).0 - self.accuracy().0 - other.accuracy().0).max(0.0))
+    }
+
+    /// The most accurate of several fixes for one moment, unless another is in a different place.
+    pub fn agreed(fixes: &[Self]) -> Option<Self> {
+        let best = fixes.iter().min_by(|a, b| a.accuracy().0.total_cmp(&b.accuracy().0))?;
+        fixes.iter().all(|fix| fix.gap(*best) <= Self::APART).then_some(*best)
     }
 
     /// The mean of the fixes, weighted by inverse variance. Errors at one spot are correlated, so the result
@@ -114,6 +123,13 @@ pub enum PositionSource {
     Neighbours,
     /// Another device that is shown to have been there too.
     Companions,
+}
+
+impl PositionSource {
+    /// Whether a receiver was there at the time. Any other position says nothing that its lenders do not.
+    pub fn is_measured(self) -> bool {
+        matches!(self, Self::File | Self::Track)
+    }
 }
 
 /// A photo's best known position.

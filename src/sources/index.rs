@@ -1,6 +1,6 @@
 //! The spatial and time indexes over a source's features.
 
-use super::triples::Triples;
+use super::{namesakes::rename_namesakes, triples::Triples};
 use crate::{
     graph::{
         Graph, Node,
@@ -58,7 +58,8 @@ pub struct Index {
 
 impl Index {
     pub fn load(graph: &Graph, names: &[NamedNode], ontology: &Ontology) -> Result<Self> {
-        let graphs: Vec<_> = names.iter().map(|name| graph.nodes(name.as_ref())).collect::<Result<_>>()?;
+        let mut graphs: Vec<_> = names.iter().map(|name| graph.nodes(name.as_ref())).collect::<Result<_>>()?;
+        rename_namesakes(&mut graphs);
         let stated = graphs.iter().flatten().flat_map(|(subject, node)| {
             node.0.iter().map(move |(predicate, object)| TripleRef::new(subject, predicate, object))
         });

@@ -25,9 +25,12 @@ impl<'a> Tracks<'a> {
         self.paths.is_empty()
     }
 
-    /// The position at an instant. A file that cannot be read says nothing here; its import reports why.
+    /// The position at an instant, unless the tracks of two devices are in different places then. A file that cannot
+    /// be read says nothing here; its import reports why.
     pub fn at(&self, instant: Instant) -> Option<Fix> {
-        let tracks = self.tracks.get_or_init(|| self.paths.iter().filter_map(|path| track::read(path).ok()).collect());
-        tracks.iter().find_map(|track| track.at(instant))
+        let tracks = self.tracks.get_or_init(|| {
+            self.paths.iter().filter_map(|path| track::read(path, &mut Vec::new()).ok()).flatten().collect()
+        });
+        Fix::agreed(&tracks.iter().filter_map(|track| track.at(instant)).collect::<Vec<_>>())
     }
 }

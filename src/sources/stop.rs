@@ -66,10 +66,9 @@ impl Stop {
     pub fn new(shots: &[Shot], members: Vec<usize>) -> Self {
         let all = || members.iter().map(|&index| &shots[index]);
         let fixes: Vec<_> = all().filter_map(Shot::fix).collect();
-        let is_measured = |source| matches!(source, PositionSource::File | PositionSource::Track);
         let measured: Vec<_> = all()
             .filter_map(|shot| shot.located)
-            .filter(|located| is_measured(located.source))
+            .filter(|located| located.source.is_measured())
             .map(|located| located.fix)
             .collect();
         let rough: Vec<_> = all().filter_map(|shot| shot.rough).collect();

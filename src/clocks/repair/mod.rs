@@ -17,6 +17,8 @@ mod roll;
 mod tests;
 mod witness;
 
+pub(crate) use phones::is_phone;
+
 use crate::model::{DeviceId, Fix, Instant, Interval, Position, Shot};
 use chrono::TimeDelta;
 use group::Solution;

@@ -5,6 +5,8 @@ mod services;
 mod statements;
 mod tracks;
 
+pub use tracks::OccasionShots;
+
 use super::{
     Context, ContextKind, Dataset, Need, calendar,
     dataset::Areas,
@@ -13,7 +15,7 @@ use super::{
 };
 use crate::{
     graph::{Graph, Quads, terms},
-    model::{Metres, Shot, Term, lore},
+    model::{Metres, Term, lore},
     ontology::Ontology,
 };
 use anyhow::{Context as _, Result};
@@ -79,18 +81,6 @@ impl<'a> Importer<'a> {
             }),
             ContextKind::Track | ContextKind::Source => Ok(()),
         }
-    }
-
-    /// Imports a track as the position at each of the shots' times.
-    pub fn track(&mut self, context: &Context, shots: &[&Shot]) -> Result<()> {
-        let name = context.graph();
-        let need = shots
-            .iter()
-            .map(|shot| (shot.time.map(|time| (time.instant(), time.zone)), shot.fix().is_some()))
-            .collect_vec();
-        self.file(&name, context.kind, &context.path, need, |warnings| {
-            tracks::statements(&name, &context.path, shots, warnings)
-        })
     }
 
     /// Imports the files of the user's own sources, and keeps what their endpoints have answered.

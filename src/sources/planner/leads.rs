@@ -81,18 +81,24 @@ impl Entry {
         Some(leads)
     }
 
-    /// The row that asks for the position at an instant.
-    pub(super) fn row_at(&self, instant: Instant) -> Option<Row> {
+    /// The rows that ask for the position at an instant: one for each feature that holds it, if the query takes one.
+    pub(super) fn rows_at(&self, instant: Instant) -> Vec<Row> {
         let time = LocalTime { time: instant.fixed_offset(), zone: ZoneSource::Tag };
         let span = Span { start: time, end: time };
+        let row = |feature: Option<&Feature>| {
+            let value = |variable: &Variable| match variable.as_str() {
+                FEATURE => Some(feature?.iri.clone().into()),
+                "moment" => self.moment(time.time),
+                _ => None,
+            };
+            self.source.question.bound.iter().map(value).collect::<Option<Row>>()
+        };
+        if !self.source.question.binds(FEATURE) {
+            return row(None).into_iter().collect();
+        }
         let features = self.index.at(instant).into_iter().map(|at| &self.index.features[at]);
         let holds = |feature: &&Feature| feature.interval_for(span).is_some_and(|interval| interval.contains(instant));
-        let value = |variable: &Variable| match variable.as_str() {
-            FEATURE => features.clone().find(holds).map(|feature| feature.iri.clone().into()),
-            "moment" => self.moment(time.time),
-            _ => None,
-        };
-        self.source.question.bound.iter().map(value).collect()
+        features.filter(holds).filter_map(|feature| row(Some(feature))).collect()
     }
 
     /// Exact fixes and times never leave the machine.

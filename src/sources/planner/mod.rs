@@ -13,8 +13,11 @@ use super::{
     online::Online,
 };
 use crate::{
-    graph::{Graph, terms::parse_position},
-    model::{Fix, Instant, Interval, Metres, Place, Span, Term, lore},
+    graph::{
+        Graph, Record,
+        terms::{self, parse_position},
+    },
+    model::{DeviceId, Fix, Interval, Metres, Place, Shot, Span, Term, lore},
     ontology::Ontology,
 };
 use anyhow::Result;
@@ -94,24 +97,24 @@ impl<'a> Bucket<'a> {
         self.entries.iter_mut().filter(is_fleeting).for_each(|entry| entry.answers = FxHashMap::default());
     }
 
-    /// The position at each instant, from the sources that give one.
-    pub fn locate(&mut self, instants: &[Instant]) -> Vec<Option<Fix>> {
-        let mut fixes = vec![None; instants.len()];
+    /// For each shot, the positions that the cheapest source with any has for its time and its device.
+    pub fn locate(&mut self, shots: &[&Shot]) -> Vec<Vec<Fix>> {
+        let mut offers = vec![Vec::new(); shots.len()];
         for at in 0..self.entries.len() {
             if !self.entries[at].source.gives(lore!("position")) {
                 continue;
             }
-            let rows = instants.iter().map(|&instant| self.entries[at].row_at(instant)).collect_vec();
+            let rows_of = |shot: &&Shot| shot.instant().map(|instant| self.entries[at].rows_at(instant));
+            let rows = shots.iter().map(|shot| rows_of(shot).unwrap_or_default()).collect_vec();
             self.ask(at, rows.iter().flatten());
-            for (fix, row) in fixes.iter_mut().zip(&rows) {
-                let answer = row.as_ref().and_then(|row| self.entries[at].answers[row].as_ref());
-                let error = answer.and_then(|answer| answer.text("error")?.parse().ok()).map(Metres);
-                *fix = fix.or(answer
-                    .and_then(|answer| parse_position(answer.text("position")?))
-                    .map(|position| Fix { position, error }));
+            for ((fixes, rows), shot) in offers.iter_mut().zip(&rows).zip(shots) {
+                if fixes.is_empty() {
+                    let answers = rows.iter().filter_map(|row| self.entries[at].answers[row].as_ref());
+                    fixes.extend(answers.filter_map(|answer| position_for(answer, &shot.device)));
+                }
             }
         }
-        fixes
+        offers
     }
 
     /// The calendar entries around a span that are shorter than a day, on its timeline and sorted.
@@ -207,6 +210,17 @@ impl<'a> Bucket<'a> {
             entry.answers.extend(batch.into_iter().map(|row| (row, answers.next())));
         }
     }
+}
+
+/// The position in an answer, unless that names the devices that it is for, and this is none of them.
+fn position_for(answer: &Answer, device: &DeviceId) -> Option<Fix> {
+    let devices = answer.values("lentTo");
+    let own = Record::device_iri(device);
+    if !devices.is_empty() && !devices.iter().any(|named| terms::text(named) == own.as_str()) {
+        return None;
+    }
+    let error = answer.text("error").and_then(|error| error.parse().ok()).map(Metres);
+    Some(Fix { position: parse_position(answer.text("position")?)?, error })
 }
 
 impl Entry {

@@ -3,6 +3,7 @@
 use super::Track;
 use crate::model::{Fix, Instant, Metres};
 use chrono::TimeDelta;
+use itertools::Itertools;
 
 /// Covers any mistake of zone, and stops short of the next day, when a routine repeats.
 const LARGEST_SHIFT: TimeDelta = TimeDelta::hours(20);
@@ -22,6 +23,8 @@ const FEWEST_PLACES: usize = 4;
 /// Fewer photos than this may all carry stale fixes.
 const FEWEST_CONTRADICTIONS: usize = 3;
 const MOST_SAMPLES: usize = 100;
+/// A shift is sought for all devices together, and then for this many by themselves.
+const MOST_ROLLS: usize = 4;
 
 /// How a track's times compare with geotagged photos.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,21 +48,47 @@ pub enum ClockCheck {
 
 type Sample = (Instant, Fix);
 
+/// How some samples compare with the track as it is.
+struct Tally {
+    agreeing: usize,
+    contradicting: usize,
+    /// At how many different places they agree.
+    places: usize,
+}
+
+impl Tally {
+    fn agrees(&self) -> bool {
+        self.agreeing > 0 && self.agreeing >= self.contradicting
+    }
+}
+
 impl Track {
-    /// Compares the track with the true times and own fixes of photos.
-    pub fn check_clock(&self, photos: &[(Instant, Fix)]) -> ClockCheck {
-        let samples = self.samples(photos);
-        let gaps: Vec<_> = self.pairs(&samples, TimeDelta::zero()).map(|(photo, track)| photo.gap(track)).collect();
-        let agreeing = gaps.iter().filter(|&&gap| gap <= PLACE).count();
-        if agreeing > 0 && agreeing * 2 >= gaps.len() {
+    /// Compares the track with the true times and own fixes of each device's photos. It is only one person's track,
+    /// so a device that it follows outweighs any number that it does not.
+    pub fn check_clock(&self, rolls: &[Vec<Sample>]) -> ClockCheck {
+        let each = rolls.iter().map(|roll| self.samples(roll)).collect_vec();
+        let unshifted = each.iter().map(|samples| self.tally(samples)).collect_vec();
+        // Someone who follows the same route later agrees at most where it starts.
+        if unshifted.iter().any(|tally| tally.agrees() && tally.places > 1) {
             return ClockCheck::Agrees;
         }
-        match self.shift(&samples, agreeing) {
+        let all = self.samples(&rolls.concat());
+        let agreeing = unshifted.iter().map(|tally| tally.agreeing).max().unwrap_or_default();
+        let busiest =
+            each.iter().filter(|samples| samples.len() < all.len()).k_largest_by_key(MOST_ROLLS, |it| it.len());
+        match std::iter::once(&all).chain(busiest).find_map(|samples| self.shift(samples, agreeing)) {
             Some(ClockCheck::Shifted { by, .. }) if by.abs() < SMALLEST_SHIFT => ClockCheck::Agrees,
             Some(shifted) => shifted,
-            None if gaps.len() - agreeing >= FEWEST_CONTRADICTIONS => ClockCheck::Disagrees,
+            None if unshifted.iter().any(Tally::agrees) => ClockCheck::Agrees,
+            None if self.tally(&all).contradicting >= FEWEST_CONTRADICTIONS => ClockCheck::Disagrees,
             None => ClockCheck::CannotTell,
         }
+    }
+
+    fn tally(&self, samples: &[Sample]) -> Tally {
+        let (agreeing, contradicting): (Vec<_>, Vec<_>) =
+            self.pairs(samples, TimeDelta::zero()).partition(|(photo, track)| photo.gap(*track) <= PLACE);
+        Tally { agreeing: agreeing.len(), contradicting: contradicting.len(), places: places(&agreeing) }
     }
 
     /// The photos that some shift could reach, thinned so that a burst or a long stay does not outvote the rest.
@@ -84,6 +113,9 @@ impl Track {
 
     /// The one shift that explains the samples far better than the `unshifted` count that agree already.
     fn shift(&self, samples: &[Sample], unshifted: usize) -> Option<ClockCheck> {
+        if samples.len() < FEWEST_PLACES || samples.len() <= 2 * unshifted {
+            return None;
+        }
         let count = |by| self.matches(samples, by).count();
         let rough = steps(LARGEST_SHIFT, SEARCH_STEP).max_by_key(|&by| (count(by), -by.abs()))?;
         let misfit = |by: TimeDelta| {
@@ -92,15 +124,11 @@ impl Track {
         };
         let by = steps(PEAK, TimeDelta::seconds(1)).map(|step| rough + step).min_by_key(|&by| misfit(by))?;
 
-        let (mut places, mut distances) = (Vec::<Fix>::new(), Vec::new());
-        for (photo, track) in self.matches(samples, by) {
-            distances.push(photo.position.distance(track.position).0);
-            if places.iter().all(|place| place.position.distance(photo.position) > PLACE) {
-                places.push(photo);
-            }
-        }
+        let matches = self.matches(samples, by).collect_vec();
+        let mut distances =
+            matches.iter().map(|(photo, track)| photo.position.distance(track.position).0).collect_vec();
         let support = distances.len();
-        let convincing = places.len() >= FEWEST_PLACES
+        let convincing = places(&matches) >= FEWEST_PLACES
             && support > 2 * unshifted
             && support * 3 >= self.pairs(samples, by).count() * 2;
         let is_rival = |other: TimeDelta| (other - by).abs() > PEAK && count(other) * 4 >= support * 3;
@@ -111,6 +139,17 @@ impl Track {
             residual: Metres(distances[support / 2]),
         })
     }
+}
+
+/// The number of different places among the photos of some pairs.
+fn places(pairs: &[(Fix, Fix)]) -> usize {
+    let mut places: Vec<Fix> = Vec::new();
+    for (photo, _) in pairs {
+        if places.iter().all(|place| place.position.distance(photo.position) > PLACE) {
+            places.push(*photo);
+        }
+    }
+    places.len()
 }
 
 /// The multiples of `step` from `-reach` to `reach`.

@@ -1,14 +1,18 @@
-//! Google location history: Records, Semantic, and the Android and iOS exports. One item is in memory at a time.
+//! Google location history: Records, Semantic, Timeline Edits, and the Android and iOS exports. One item is in memory
+//! at a time.
 
-use super::{MOST_POINTS, Track, fix, instant, is_real};
+use super::devices::{Device, carried};
+use super::{MOST_DEVICES, MOST_POINTS, Track, fix, instant, is_real};
 use crate::model::{Fix, Instant, Interval, Metres, Position};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, TimeDelta};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use std::collections::BTreeMap;
 use std::io::Read;
 
+/// The keys under which the forms list their items.
+pub(super) const LISTS: [&str; 5] = ["locations", "timelineObjects", "semanticSegments", "rawSignals", "timelineEdits"];
 /// A visit gives the middle of a place, not where the person stood.
 const VISIT_ERROR: Metres = Metres(50.0);
 /// A visit becomes a point this often, so that it needs no special case afterwards.
@@ -29,6 +33,13 @@ impl Scalar {
         match self {
             Self::Number(number) => Some(*number),
             Self::Text(text) => text.parse().ok(),
+        }
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text.clone(),
         }
     }
 
@@ -67,6 +78,9 @@ impl Spot {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Item {
+    #[serde(alias = "deviceId")]
+    device_tag: Option<Scalar>,
+    form_factor: Option<Scalar>,
     #[serde(alias = "latE7")]
     latitude_e7: Option<i64>,
     #[serde(alias = "lngE7")]
@@ -75,6 +89,7 @@ struct Item {
     point: Option<Spot>,
     #[serde(alias = "accuracyMeters")]
     accuracy: Option<Scalar>,
+    accuracy_mm: Option<Scalar>,
     #[serde(alias = "time")]
     timestamp: Option<Scalar>,
     timestamp_ms: Option<Scalar>,
@@ -100,6 +115,11 @@ struct Item {
     timeline_path: Vec<Item>,
     #[serde(alias = "simplifiedRawPath")]
     position: Option<Box<Item>>,
+    /// Timeline Edits wraps its facts in further objects.
+    #[serde(alias = "rawSignal", alias = "signal", alias = "segment")]
+    wrapped: Option<Box<Item>>,
+    inferred_semantic_segment: Option<Box<Item>>,
+    user_edited_semantic_segment: Option<Box<Item>>,
 }
 
 /// Records use this name for a list of guesses at the means of travel, which hold no position.
@@ -134,22 +154,53 @@ fn either(text: &Option<Scalar>, milliseconds: &Option<Scalar>) -> Option<Instan
     text.as_ref().or(milliseconds.as_ref())?.instant()
 }
 
+struct Visit {
+    interval: Interval,
+    position: Position,
+    /// Whether the user has put it in place of Google's guess.
+    is_edited: bool,
+}
+
+/// What one device has recorded.
 #[derive(Default)]
-struct History {
+struct Log {
     points: Vec<(Instant, Fix)>,
-    visits: Vec<(Interval, Position)>,
+    visits: Vec<Visit>,
     /// How many points the visits will become.
     held: usize,
+    /// Whether the file calls it something other than a phone.
+    is_bulky: bool,
+}
+
+/// The log of each device, by its tag.
+#[derive(Default)]
+struct History {
+    logs: BTreeMap<Option<String>, Log>,
+    points: usize,
 }
 
 impl History {
-    fn add(&mut self, item: &Item, outer: [Option<Instant>; 2]) {
+    fn add(&mut self, item: &Item) -> Result<()> {
+        let log = self.logs.entry(item.device_tag.as_ref().map(Scalar::text)).or_default();
+        let earlier = log.points.len() + log.held;
+        log.add(item, [None; 2], false);
+        log.is_bulky |= matches!(&item.form_factor, Some(Scalar::Text(form)) if form == "TABLET" || form == "DESKTOP");
+        self.points += log.points.len() + log.held - earlier;
+        ensure!(self.points <= MOST_POINTS, "it has more than {MOST_POINTS} points");
+        ensure!(self.logs.len() <= MOST_DEVICES, "it has more than {MOST_DEVICES} devices");
+        Ok(())
+    }
+}
+
+impl Log {
+    fn add(&mut self, item: &Item, outer: [Option<Instant>; 2], is_edited: bool) {
         let times @ [start, end] = item.times(outer);
         let after_start = || {
             let minutes = item.duration_minutes_offset_from_start_time.as_ref()?.number()?;
             start?.checked_add_signed(TimeDelta::try_minutes(minutes as i64)?).filter(is_real)
         };
         let accuracy = item.accuracy.as_ref().and_then(Scalar::number);
+        let accuracy = accuracy.or_else(|| Some(item.accuracy_mm.as_ref()?.number()? / 1000.0));
         let time = either(&item.timestamp, &item.timestamp_ms).or_else(after_start);
         self.points.extend(time.zip(item.position().map(|position| fix(position, accuracy))));
         // A route has no times of its own, so only its ends can stand in for a journey's.
@@ -163,24 +214,28 @@ impl History {
         {
             let end = end.filter(|&end| start <= end && end - start <= LONGEST_VISIT).unwrap_or(start);
             self.held += ((end - start).num_minutes() / VISIT_STEP.num_minutes()) as usize;
-            self.visits.push((Interval { start, end }, position));
+            self.visits.push(Visit { interval: Interval { start, end }, position, is_edited });
         }
         if let Some(Activity::Journey(journey)) = &item.activity {
-            self.add(journey, times);
+            self.add(journey, times, is_edited);
         }
-        for inner in item.timeline_path.iter().chain(item.position.as_deref()) {
-            self.add(inner, times);
+        let single = [&item.position, &item.wrapped, &item.inferred_semantic_segment];
+        for inner in item.timeline_path.iter().chain(single.into_iter().filter_map(Option::as_deref)) {
+            self.add(inner, times, is_edited);
+        }
+        if let Some(edited) = &item.user_edited_semantic_segment {
+            self.add(edited, times, true);
         }
     }
 
-    /// A visit replaces whatever else falls within it, and a shorter visit overrides a longer one.
+    /// A visit replaces whatever else falls within it. An edited visit overrides a guess, and a shorter a longer one.
     fn into_track(mut self) -> Track {
         if self.visits.is_empty() {
             return Track::from_points(self.points);
         }
         let mut points: BTreeMap<_, _> = Track::from_points(self.points).points.into_iter().collect();
-        self.visits.sort_by_key(|(interval, _)| (-interval.duration(), interval.start));
-        for (interval @ Interval { start, end }, position) in self.visits {
+        self.visits.sort_by_key(|visit| (visit.is_edited, -visit.interval.duration(), visit.interval.start));
+        for Visit { interval: interval @ Interval { start, end }, position, .. } in self.visits {
             points.extract_if(start..=end, |_, _| true).for_each(drop);
             let steps = std::iter::successors(Some(start), |&time| Some(time + VISIT_STEP).filter(|&next| next < end));
             // The ends themselves may pass to the visits before and after.
@@ -209,17 +264,14 @@ impl<'de> Visitor<'de> for &mut History {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         while let Some(item) = items.next_element()? {
-            self.add(&item, [None; 2]);
-            if self.points.len() + self.held > MOST_POINTS {
-                return Err(A::Error::custom(format!("it has more than {MOST_POINTS} points")));
-            }
+            self.add(&item).map_err(A::Error::custom)?;
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            if matches!(key.as_str(), "locations" | "timelineObjects" | "semanticSegments" | "rawSignals") {
+            if LISTS.contains(&key.as_str()) {
                 map.next_value_seed(&mut *self)?;
             } else {
                 map.next_value::<IgnoredAny>()?;
@@ -229,9 +281,13 @@ impl<'de> Visitor<'de> for &mut History {
     }
 }
 
-pub(super) fn parse(input: impl Read) -> Result<Track> {
+pub(super) fn parse(input: impl Read) -> Result<Vec<Track>> {
     let mut history = History::default();
     let mut json = serde_json::Deserializer::from_reader(input);
-    (&mut history).deserialize(&mut json).and_then(|()| json.end()).context("neither GPX nor a location history")?;
-    Ok(history.into_track())
+    (&mut history)
+        .deserialize(&mut json)
+        .and_then(|()| json.end())
+        .context("not GPX, TCX, FIT or a location history")?;
+    let device = |log: Log| Device { is_phone: !log.is_bulky, track: log.into_track() };
+    Ok(carried(history.logs.into_values().map(device).collect()))
 }

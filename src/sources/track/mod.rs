@@ -1,18 +1,25 @@
-//! Where someone was over time, from GPX or Google location history.
+//! Where someone was over time, from GPX, TCX, FIT or Google location history.
 
 mod clock;
+mod devices;
+mod fit;
 mod google;
-mod gpx;
+mod lending;
 #[cfg(test)]
 mod tests;
+mod xml;
 
 pub use clock::ClockCheck;
+pub use lending::{IN_USE, Timed};
 
-use crate::media::{Text, extension, sheet::Stamp};
+use super::gzip;
+use crate::cluster::speed;
+use crate::media::{Text, sheet::Stamp};
 use crate::model::{Fix, Instant, Interval, Metres, Position};
 use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Datelike, TimeDelta};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -27,8 +34,13 @@ const STILL: Metres = Metres(200.0);
 const WANDER: f64 = 3.0;
 /// The most points that a file may hold: one every ten seconds for fifteen years.
 const MOST_POINTS: usize = 50_000_000;
+/// The most devices that a file may hold.
+const MOST_DEVICES: usize = 1_000;
+/// A compressed file may unpack to this many bytes, or to this many times its size if that is more.
+const ALWAYS_UNPACKED: u64 = 64 << 20;
+const MOST_COMPRESSION: u64 = 200;
 
-/// Timed positions, in order.
+/// The timed positions of one device, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Track {
     points: Vec<(Instant, Fix)>,
@@ -36,35 +48,60 @@ pub struct Track {
 
 /// Whether a file that starts with `head` is a track or a location history.
 pub fn recognises(path: &Path, head: &[u8]) -> bool {
-    let head = Text::decode(path, head).content;
-    let has = |text: &str| head.contains(text);
-    match extension(path).as_str() {
-        "json" => {
-            ["\"timelineObjects\"", "\"semanticSegments\"", "\"rawSignals\""].into_iter().any(has)
-                || (has("\"locations\"") && has("\"latitudeE7\""))
-                || (has("\"startTime\"") && has("\"geo:"))
-        }
-        extension => extension == "gpx" || has("<gpx"),
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let head = gzip::content_head(head);
+    let text = Text::decode(path, &head).content;
+    let has = |part: &str| text.contains(part);
+    let is_history = google::LISTS.iter().any(|list| *list != "locations" && has(&format!("\"{list}\"")))
+        || (has("\"locations\"") && has("\"latitudeE7\""))
+        || (has("\"startTime\"") && has("\"geo:"));
+    if text.trim_start().starts_with(['{', '[']) && is_history {
+        return true;
     }
+    [".gpx", ".tcx", ".fit"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending))
+        || fit::recognises(&head)
+        || has("<gpx")
+        || has("<TrainingCenterDatabase")
 }
 
-/// Reads a GPX file or any form of Google location history, without holding its text in memory.
-pub fn read(path: &Path) -> Result<Track> {
+/// Reads the track of each device in a file, which may be compressed with gzip, without holding its text in memory.
+pub fn read(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Track>> {
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(file).with_context(|| path.display().to_string())
+    let size = file.metadata()?.len();
+    unpack(BufReader::new(file), size, warnings).with_context(|| path.display().to_string())
 }
 
-fn parse(bytes: impl Read) -> Result<Track> {
+fn unpack(mut input: impl BufRead, size: u64, warnings: &mut Vec<String>) -> Result<Vec<Track>> {
+    if !gzip::is_packed(input.fill_buf()?) {
+        return parse(input, warnings);
+    }
+    let largest = (size * MOST_COMPRESSION).max(ALWAYS_UNPACKED);
+    let mut unpacked = MultiGzDecoder::new(input).take(largest + 1);
+    let tracks = parse(BufReader::new(&mut unpacked), warnings);
+    ensure!(unpacked.limit() > 0, "it unpacks to more than {} MB", largest >> 20);
+    tracks
+}
+
+fn parse(mut bytes: impl BufRead, warnings: &mut Vec<String>) -> Result<Vec<Track>> {
+    let mut tracks =
+        if fit::recognises(bytes.fill_buf()?) { vec![fit::parse(bytes, warnings)?] } else { parse_text(bytes)? };
+    tracks.retain(|track| !track.points.is_empty());
+    ensure!(
+        !tracks.is_empty(),
+        "no point has both a position and a time; a planned route or an indoor activity cannot place photos"
+    );
+    Ok(tracks)
+}
+
+fn parse_text(bytes: impl Read) -> Result<Vec<Track>> {
     // No words are used, so a name in another encoding does no harm.
     let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes);
     let mut input = BufReader::with_capacity(1 << 16, text);
     let is_xml = input.fill_buf()?.trim_ascii_start().starts_with(b"<");
-    let track = if is_xml { gpx::parse(input)? } else { google::parse(input)? };
-    ensure!(!track.points.is_empty(), "no point has both a position and a time; a planned route cannot place photos");
-    Ok(track)
+    if is_xml { xml::parse(input) } else { google::parse(input) }
 }
 
-/// Both formats mean UTC where they give no offset.
+/// Every format means UTC where they give no offset.
 fn instant(text: &str) -> Option<Instant> {
     let loose = || Stamp::parse(text).map(Stamp::utc);
     DateTime::parse_from_rfc3339(text).map(|time| time.to_utc()).ok().or_else(loose)
@@ -109,6 +146,10 @@ impl Track {
         };
         let gap = end - start;
         if gap > LONGEST_STILL_GAP || (gap > LONGEST_MOVING_GAP && from.gap(to) > STILL) {
+            return None;
+        }
+        // Points that nobody could have passed in turn are of two devices, or one of them is wild.
+        if from.gap(to).0 > speed::AIRLINER * gap.as_seconds_f64() {
             return None;
         }
         let part = (instant - start).as_seconds_f64() / gap.as_seconds_f64();

@@ -1,4 +1,5 @@
 use super::*;
+use itertools::Itertools;
 
 fn minute(minutes: i64) -> Instant {
     "2022-05-02T08:00:00Z".parse::<Instant>().unwrap() + TimeDelta::minutes(minutes)
@@ -19,7 +20,7 @@ fn photos(start: i64) -> Vec<(Instant, Fix)> {
 }
 
 fn from_text(text: &str) -> Result<Track> {
-    parse(text.as_bytes())
+    Ok(parse(text.as_bytes(), &mut Vec::new())?.into_iter().exactly_one().unwrap())
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn the_encoding_of_a_track_does_not_matter() {
     let wide: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [&*encoding_rs::WINDOWS_1252.encode(text).0, &wide] {
         assert!(recognises(Path::new("walk.xml"), bytes));
-        assert_eq!(parse(bytes).unwrap(), from_text(text).unwrap());
+        assert_eq!(parse(bytes, &mut Vec::new()).unwrap(), [from_text(text).unwrap()]);
     }
 }
 
@@ -97,6 +98,17 @@ fn every_google_form_gives_the_same_position() {
             r#"{{"timelineObjects": [{{"activitySegment": {{"waypointPath": {{"waypoints": [{{{e7}}}]}},
             "duration": {{"startTimestampMs": "1651478400000"}}}}}}]}}"#
         ),
+        format!(
+            r#"{{"timelineEdits": [{{"deviceId": "-7", "placeAggregates": {{"placeAggregateInfo": []}}}},
+            {{"deviceId": "-7", "rawSignal": {{"signal": {{"position":
+            {{"point": {{{e7}}}, "accuracyMm": 9000, "timestamp": "2022-05-02T08:00:00Z"}}}}}}}}]}}"#
+        ),
+        format!(
+            r#"{{"timelineEdits": [{{"userEditedSemanticSegment": {{{times},
+            "segment": {{"visit": {{"topCandidate": {{"placeLocation": {{{e7}}}}}}}}}}}}},
+            {{"inferredSemanticSegment": {{"startTime": "2022-05-02T07:50:00Z", "endTime": "2022-05-02T08:10:00Z",
+            "segment": {{"visit": {{"topCandidate": {{"placeLocation": {{"latE7": 1, "lngE7": 1}}}}}}}}}}}}]}}"#
+        ),
         format!(r#"[{{{times}, "visit": {{"topCandidate": {{"placeLocation": "geo:50.5,-8.25"}}}}}}]"#),
         format!(
             r#"[{{{times}, "timelinePath": [{{"point": "geo:50.5,-8.25", "durationMinutesOffsetFromStartTime": "60"}}]}}]"#
@@ -110,9 +122,9 @@ fn every_google_form_gives_the_same_position() {
 
 #[test]
 fn a_wrong_clock_is_found_and_a_right_one_left_alone() {
-    assert_eq!(Track::from_points(walk(0)).check_clock(&photos(0)), ClockCheck::Agrees);
+    assert_eq!(Track::from_points(walk(0)).check_clock(&[photos(0)]), ClockCheck::Agrees);
     for late in [-420, 60, 893] {
-        let ClockCheck::Shifted { by, support, .. } = Track::from_points(walk(late)).check_clock(&photos(0)) else {
+        let ClockCheck::Shifted { by, support, .. } = Track::from_points(walk(late)).check_clock(&[photos(0)]) else {
             panic!("a track {late} minutes late was not shifted");
         };
         assert!((by + TimeDelta::minutes(late)).abs() <= TimeDelta::seconds(2));
@@ -124,15 +136,73 @@ fn a_wrong_clock_is_found_and_a_right_one_left_alone() {
 fn a_routine_gives_no_shift() {
     const DAY: i64 = 24 * 60;
     let week = Track::from_points((0..5).flat_map(|day| walk(day * DAY)).collect());
-    assert_eq!(week.check_clock(&photos(2 * DAY + 60)), ClockCheck::Disagrees);
-    assert_eq!(week.check_clock(&photos(2 * DAY + 300)), ClockCheck::CannotTell);
-    assert_eq!(Track::from_points(walk(0)).check_clock(&photos(DAY - 30)), ClockCheck::CannotTell);
+    assert_eq!(week.check_clock(&[photos(2 * DAY + 60)]), ClockCheck::Disagrees);
+    assert_eq!(week.check_clock(&[photos(2 * DAY + 300)]), ClockCheck::CannotTell);
+    assert_eq!(Track::from_points(walk(0)).check_clock(&[photos(DAY - 30)]), ClockCheck::CannotTell);
 }
 
 #[test]
 fn photos_elsewhere_or_at_one_place_give_no_shift() {
     let track = Track::from_points(walk(0));
     let all_at = |metres, start| photos(start).iter().map(|photo| (photo.0, north(metres))).collect::<Vec<_>>();
-    assert_eq!(track.check_clock(&all_at(90_000.0, 0)), ClockCheck::Disagrees);
-    assert_eq!(track.check_clock(&all_at(0.0, 400)), ClockCheck::CannotTell);
+    assert_eq!(track.check_clock(&[all_at(90_000.0, 0)]), ClockCheck::Disagrees);
+    assert_eq!(track.check_clock(&[all_at(0.0, 400)]), ClockCheck::CannotTell);
+}
+
+#[test]
+fn one_device_on_the_track_outweighs_another_that_follows_later_or_is_elsewhere() {
+    let track = Track::from_points(walk(0));
+    assert_eq!(track.check_clock(&[photos(0)[..3].to_vec(), photos(90)]), ClockCheck::Agrees);
+    let elsewhere = (0..200).map(|step| (minute(step * 3), north(90_000.0 + step as f64 * 200.0))).collect();
+    assert!(matches!(track.check_clock(&[elsewhere, photos(300)]), ClockCheck::Shifted { support: 10, .. }));
+}
+
+#[test]
+fn points_that_nobody_could_have_passed_in_turn_are_not_joined() {
+    let track = Track::from_points(vec![(minute(0), north(0.0)), (minute(5), north(700_000.0))]);
+    assert_eq!(track.at(minute(2)), None);
+}
+
+/// A FIT file of these messages, with no checksum.
+fn fit_file(messages: &[&[u8]]) -> Vec<u8> {
+    let data = messages.concat();
+    [&[12, 0x20, 0, 0][..], &(data.len() as u32).to_le_bytes(), b".FIT", &data, &[0, 0]].concat()
+}
+
+#[test]
+fn fit_is_read_in_either_byte_order_with_short_times_and_developer_fields() {
+    // The last second before the lowest five bits of the time turn over.
+    let start = (minute(0).timestamp() - 631_065_600) as u32 | 0x1f;
+    let (latitude, longitude) = (1_i32 << 29, -(1_i32 << 28));
+    let little = fit_file(&[
+        &[0x60, 0, 0, 20, 0, 4, 253, 4, 0x86, 0, 4, 0x85, 1, 4, 0x85, 31, 1, 2, 1, 0, 2, 0],
+        &[&[0][..], &start.to_le_bytes(), &latitude.to_le_bytes(), &longitude.to_le_bytes(), &[7, 9, 9]].concat(),
+        &[0x41, 0, 1, 0, 20, 2, 0, 4, 0x85, 1, 4, 0x85],
+        &[&[0xa2][..], &latitude.to_be_bytes(), &longitude.to_be_bytes()].concat(),
+        &[&[0xa9][..], &i32::MAX.to_be_bytes(), &i32::MAX.to_be_bytes()].concat(),
+    ]);
+    let position = Position { latitude: 45.0, longitude: -22.5 };
+    let at = |later: i64| DateTime::from_timestamp(i64::from(start) + 631_065_600 + later, 0).unwrap();
+    let points = vec![(at(0), fix(position, Some(7.0))), (at(3), fix(position, None))];
+    let whole = [Track { points }];
+    for (bytes, warning) in [
+        ([fit_file(&[]), little.clone()].concat(), ""),
+        (little[..little.len() - 5].to_vec(), "the FIT data is cut short"),
+        ([&little[..little.len() - 1], &[1]].concat(), "the FIT data is damaged: its checksum is wrong"),
+    ] {
+        let mut warnings = Vec::new();
+        assert_eq!(parse(&bytes[..], &mut warnings).unwrap(), whole);
+        assert_eq!(warnings.concat().split(';').next(), Some(warning));
+    }
+    let error = parse(&fit_file(&[&[3]])[..], &mut Vec::new()).unwrap_err();
+    assert_eq!(error.to_string(), "the FIT data is damaged near byte 13");
+}
+
+#[test]
+fn a_file_that_unpacks_without_end_is_refused() {
+    let mut member = Vec::new();
+    flate2::read::GzEncoder::new(&[b' '; 1 << 20][..], Default::default()).read_to_end(&mut member).unwrap();
+    let packed = member.repeat(65);
+    let error = unpack(&packed[..], packed.len() as u64, &mut Vec::new()).unwrap_err();
+    assert_eq!(error.to_string(), "it unpacks to more than 64 MB");
 }

@@ -8,6 +8,7 @@ mod tests;
 
 pub use json::parse_open_meteo;
 
+use super::gzip;
 use crate::media::{Text, extension};
 use crate::model::{Interval, Position};
 use anyhow::{Context, Result, ensure};
@@ -15,7 +16,6 @@ use flate2::read::MultiGzDecoder;
 use std::io::Read;
 use std::path::Path;
 
-const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 /// The most bytes that a compressed file may hold: several centuries of hourly records.
 const LARGEST_UNPACKED: u64 = 256 << 20;
 
@@ -77,12 +77,7 @@ pub enum Code {
 
 /// Whether a file that starts with `head` holds weather records.
 pub fn recognises(path: &Path, head: &[u8]) -> bool {
-    let mut unpacked = Vec::new();
-    if head.starts_with(GZIP_MAGIC) {
-        // The head ends in mid-stream, and what comes before that error is all that is needed.
-        MultiGzDecoder::new(head).take(4096).read_to_end(&mut unpacked).ok();
-    }
-    let text = Text::decode(path, if unpacked.is_empty() { head } else { &unpacked }).content.to_lowercase();
+    let text = Text::decode(path, &gzip::content_head(head)).content.to_lowercase();
     match extension(path).as_str() {
         "json" => text.contains("\"utc_offset_seconds\""),
         "csv" | "tsv" | "txt" | "gz" => table::recognises(&text),
@@ -94,7 +89,7 @@ pub fn recognises(path: &Path, head: &[u8]) -> bool {
 pub fn read(path: &Path) -> Result<Weather> {
     let name = || path.display().to_string();
     let mut bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    if bytes.starts_with(GZIP_MAGIC) {
+    if gzip::is_packed(&bytes) {
         bytes = unpack(&bytes).with_context(name)?;
     }
     // Only numbers are read, so a degree sign in another encoding is no cause for a warning.
