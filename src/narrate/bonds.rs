@@ -2,6 +2,7 @@
 
 use super::{Cluster, Occasion, Tuning, pixels::likeness};
 use crate::{
+    cluster::Paths,
     model::Span,
     ontology::{Domain, EventClass},
     vision::Embedding,
@@ -65,7 +66,7 @@ impl Gap {
 }
 
 impl Bonds {
-    pub fn new(occasion: Occasion, clusters: &[Cluster], tuning: Tuning) -> Self {
+    pub fn new(occasion: Occasion, clusters: &[Cluster], paths: &Paths, tuning: Tuning) -> Self {
         let device = |cluster: &Cluster| &cluster.first(occasion).device;
         let chains = clusters
             .chunk_by(|a, b| device(a) == device(b) && a.span.is_some() == b.span.is_some())
@@ -95,7 +96,10 @@ impl Bonds {
             }
             let rank = timeline.partition_point(|&other| interval(other) < interval(at));
             let others = timeline[around(rank, timeline.len())].iter().copied();
-            let company = others.filter(|&other| device(&clusters[other]) != device(cluster));
+            let company = others.filter(|&other| {
+                let other = &clusters[other];
+                device(other) != device(cluster) && !cluster.is_apart_from(other, occasion, paths)
+            });
             let company = company.map(|other| (other, Gap::between(cluster, &clusters[other]))).collect_vec();
             // However many cameras there are, together they lend no more than one beside it would.
             let crowd = company.iter().map(|(_, gap)| (-gap.seconds / MOMENT).exp()).sum::<f64>().max(1.0);
@@ -113,8 +117,9 @@ impl Bonds {
     /// Adds to a cluster's log odds what others believe.
     pub fn lend(&self, domain: &Domain, beliefs: &[Vec<f64>], at: usize, scores: &mut [f64]) {
         for &(other, gap, odds) in &self.lenders[at] {
-            // Having no class is nothing to pass on.
-            for (kind, belief) in beliefs[other].iter().enumerate().skip(1).filter(|(_, belief)| **belief > 0.01) {
+            // What is no likelier than having no class is nothing to pass on: two cameras would talk each other into it.
+            let floor = beliefs[other][Domain::MISCELLANEOUS].max(0.01);
+            for (kind, belief) in beliefs[other].iter().enumerate().filter(|(_, belief)| **belief > floor) {
                 scores[kind] += odds * belief * gap.closeness(domain.head(kind), self.tuning);
             }
         }

@@ -7,7 +7,7 @@ use super::{
     pixels::{likeness, mean_concepts},
 };
 use crate::{
-    cluster::{Dendrogram, Method, OpticalDistance},
+    cluster::{Dendrogram, Method, OpticalDistance, Paths},
     model::{Fact, Fix, Photo, Shot, Span, Term, Value, lore},
     sources::Stop,
     vision::Embedding,
@@ -49,6 +49,16 @@ impl Cluster {
     /// Its first shot, whose device and party are those of all.
     pub(super) fn first<'a>(&self, occasion: Occasion<'a>) -> &'a Shot<'a> {
         &occasion.shots[self.shots[0]]
+    }
+
+    /// Whether the two were taken by people who were in different places then.
+    pub(super) fn is_apart_from(&self, other: &Self, occasion: Occasion, paths: &Paths) -> bool {
+        let located = |cluster: &Self| {
+            cluster.shots.iter().map(|&shot| &occasion.shots[shot]).find(|shot| shot.located.is_some())
+        };
+        self.fix.is_some()
+            && other.fix.is_some()
+            && located(self).zip(located(other)).is_some_and(|(a, b)| paths.are_apart(a, b))
     }
 }
 

@@ -17,6 +17,7 @@ mod relations;
 mod sequence;
 mod sites;
 mod story;
+mod support;
 mod tags;
 mod teller;
 #[cfg(test)]
@@ -35,7 +36,7 @@ pub use titles::{Locality, capitalised, time_of_day};
 pub use tuning::Tuning;
 
 use crate::{
-    cluster::{self, Method},
+    cluster::{self, Method, Paths},
     model::{Instant, Shot, Span, by_device},
     ontology::{Domain, Ontology},
     sources::{Bucket, Stop},
@@ -113,11 +114,14 @@ struct Inference {
 
 /// Ranks, groups and validates. Each round sees the tags of the last, until they repeat and none is cancelled.
 fn infer(occasion: Occasion, clusters: &[Cluster], span: Option<Span>, tuning: Tuning) -> Inference {
+    let paths = Paths::new(occasion.shots);
+    let group = |kinds: &[usize]| tags::group(occasion, clusters, kinds, &paths, tuning);
     if occasion.domain.kinds.len() == 1 {
-        let (tags, count) = (tags::group(occasion, clusters, &vec![0; clusters.len()], tuning), clusters.len());
+        let count = clusters.len();
+        let tags = group(&vec![0; count]);
         return Inference { tags, beliefs: vec![vec![1.0]; count], cancelled: vec![Vec::new(); count] };
     }
-    let bonds = bonds::Bonds::new(occasion, clusters, tuning);
+    let bonds = bonds::Bonds::new(occasion, clusters, &paths, tuning);
     let mut inference =
         Inference { tags: Vec::new(), beliefs: Vec::new(), cancelled: vec![Vec::new(); clusters.len()] };
     let mut seen = Vec::new();
@@ -125,9 +129,12 @@ fn infer(occasion: Occasion, clusters: &[Cluster], span: Option<Span>, tuning: T
         let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, round > 1);
         let mut evidence = rank::evidence(&siblings, &bonds.voices, &inference.cancelled);
         pins::constrain(occasion, clusters, &mut evidence);
-        let (mut kinds, beliefs) = sequence::decode(occasion, clusters, &bonds, &evidence);
+        let (mut kinds, mut beliefs) = sequence::decode(occasion, clusters, &bonds, &evidence);
         pins::unify(clusters, &beliefs, &mut kinds);
-        inference.tags = tags::group(occasion, clusters, &kinds, tuning);
+        inference.tags = group(&kinds);
+        if support::drop_unsupported(occasion.domain, &inference.tags, &evidence, &mut kinds, &mut beliefs) {
+            inference.tags = group(&kinds);
+        }
         inference.beliefs = beliefs;
         let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, true);
         let failures = refine::validate(&siblings, &evidence, &inference.cancelled);

@@ -9,7 +9,8 @@ use super::{
     refine::{entry_for, venue_for},
 };
 use crate::{
-    model::{Fix, Metres, Span, Term, day_of},
+    cluster::Paths,
+    model::{Metres, Span, Term, day_of},
     ontology::Domain,
 };
 use chrono::TimeDelta;
@@ -58,18 +59,18 @@ struct Seed<'a> {
     clusters: Vec<usize>,
     span: Span,
     /// The last that was known of each.
-    fix: Option<Fix>,
+    located: Option<&'a Cluster>,
     venue: Option<&'a Term>,
     entry: Option<&'a Term>,
 }
 
 /// The events, in order of time.
-pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuning) -> Vec<Tag> {
+pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], paths: &Paths, tuning: Tuning) -> Vec<Tag> {
     let pinned =
         (0..clusters.len()).filter_map(|at| Some((clusters[at].pin?, at))).into_group_map().into_iter().sorted();
     let mut groups = pinned.map(|(_, members)| (kinds[members[0]], members)).collect_vec();
     let spans = groups.iter().map(|(_, members)| span_of(clusters, members)).collect_vec();
-    for (kind, members) in dated(occasion, clusters, kinds, tuning) {
+    for (kind, members) in dated(occasion, clusters, kinds, paths, tuning) {
         // Photos that came after a correction, as from another camera, join the corrected event that they fall in.
         let is_inside =
             |span: Span| members.iter().filter_map(|&at| clusters[at].span).all(|own| span.union(own) == span);
@@ -128,7 +129,13 @@ fn usual_pause(occasion: Occasion) -> TimeDelta {
     TimeDelta::seconds((logs.iter().sum::<f64>() / logs.len().max(1) as f64).exp() as i64)
 }
 
-fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuning) -> Vec<(usize, Vec<usize>)> {
+fn dated(
+    occasion: Occasion,
+    clusters: &[Cluster],
+    kinds: &[usize],
+    paths: &Paths,
+    tuning: Tuning,
+) -> Vec<(usize, Vec<usize>)> {
     // Someone who keeps four photos a day has not left the garden because an hour has passed. An ordinary day must not
     // depend on the rest of the library.
     let usual = occasion.domain.root.as_ref().map_or(0.0, |_| usual_pause(occasion).as_seconds_f64());
@@ -145,7 +152,8 @@ fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuni
         let class = occasion.domain.head(kind);
         let venue = venue_for(occasion, class, &cluster.evidence, &[]).map(|(place, _)| &place.id);
         let entry = entry_for(occasion, class, &cluster.evidence, None).map(|entry| &entry.id);
-        let next = Seed { kind, clusters: vec![at], span, fix: cluster.fix, venue, entry };
+        let located = cluster.fix.map(|_| cluster);
+        let next = Seed { kind, clusters: vec![at], span, located, venue, entry };
         let device = &cluster.first(occasion).device;
         if cluster.pin.is_some() {
             last_seed.insert(device, (usize::MAX, span.end.time));
@@ -158,18 +166,17 @@ fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuni
         let is_interrupted = |seed: usize| {
             last_seed.get(device).is_some_and(|&(last, end)| last != seed && end > seeds[seed].span.end.time)
         };
-        let joined = open
-            .iter()
-            .rev()
-            .copied()
-            .find(|&seed| continues(occasion, clusters, &seeds[seed], &next, is_interrupted(seed), patience));
+        let joined =
+            open.iter().rev().copied().find(|&seed| {
+                continues(occasion, clusters, paths, &seeds[seed], &next, is_interrupted(seed), patience)
+            });
         last_seed.insert(device, (joined.unwrap_or(seeds.len()), span.end.time));
         match joined {
             Some(seed) => {
                 let seed = &mut seeds[seed];
                 seed.clusters.push(at);
-                (seed.span, seed.fix, seed.venue, seed.entry) =
-                    (seed.span.union(span), next.fix.or(seed.fix), venue.or(seed.venue), entry.or(seed.entry));
+                (seed.span, seed.located, seed.venue, seed.entry) =
+                    (seed.span.union(span), located.or(seed.located), venue.or(seed.venue), entry.or(seed.entry));
             }
             None => {
                 open.push(seeds.len());
@@ -184,6 +191,7 @@ fn dated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], tuning: Tuni
 fn continues(
     occasion: Occasion,
     clusters: &[Cluster],
+    paths: &Paths,
     seed: &Seed,
     next: &Seed,
     is_interrupted: bool,
@@ -192,10 +200,10 @@ fn continues(
     let class = occasion.domain.head(seed.kind);
     let (last, cluster) = (&clusters[seed.clusters[seed.clusters.len() - 1]], &clusters[next.clusters[0]]);
     let gap = seed.span.interval().gap(next.span.interval());
-    let distance = seed.fix.zip(next.fix).map(|(a, b)| a.gap(b));
+    let distance = seed.located.and_then(|located| Some(located.fix?.gap(cluster.fix?)));
     // Photos with no position take no place from a device that is not shown to be with them.
     let is_stranger = last.first(occasion).party != cluster.first(occasion).party
-        && seed.fix.is_some() != next.fix.is_some()
+        && seed.located.is_some() != next.located.is_some()
         && (seed.kind == Domain::MISCELLANEOUS || seed.venue.or(next.venue).is_some());
     let day = |span: Span| day_of(span.start.time.naive_local());
     if seed.kind != next.kind || is_stranger || (seed.kind == Domain::MISCELLANEOUS && day(seed.span) != day(next.span))
@@ -204,6 +212,11 @@ fn continues(
     }
     if class.limit == Some(1) {
         return true;
+    }
+    // People in different places are in parallel events, unless one venue holds them all.
+    let shares_venue = seed.venue.is_some() && seed.venue == next.venue;
+    if !shares_venue && seed.located.is_some_and(|located| located.is_apart_from(cluster, occasion, paths)) {
+        return false;
     }
     let rules_out = |cluster: &Cluster, venue: Option<&Term>| {
         venue.is_some_and(|id| !cluster.evidence.venues().any(|(place, share)| place.id == *id && share >= POSSIBLE))

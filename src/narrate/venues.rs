@@ -57,7 +57,8 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
         return reserves;
     }
     let weigh = |(at, stop): (usize, &Stop)| {
-        let fix = stop.fix.filter(|_| !stop.is_borrowed)?;
+        // A stop without fixes has only a wide one, from a phone mast, which may be days old.
+        let fix = stop.fix.filter(|_| !stop.is_borrowed && !stop.fixes.is_empty())?;
         let nearby = stop.nearby.iter().map(|place| site_of[&place.id]).unique().collect_vec();
         let around: f64 = nearby
             .iter()

@@ -10,6 +10,7 @@ mod exports;
 mod layers;
 mod network;
 mod occasions;
+mod people;
 mod queries;
 mod reliability;
 mod scan;

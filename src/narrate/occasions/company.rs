@@ -12,6 +12,8 @@ const SHIFT: TimeDelta = TimeDelta::minutes(100);
 /// Companions share at least this many photos, and this much more than chance would give.
 const FEWEST: f64 = 4.0;
 const BEYOND_CHANCE: f64 = 0.35;
+/// Any two people now and then take a few photos within the same minutes, so what they share must last longer.
+const ONE_SITTING: TimeDelta = TimeDelta::minutes(30);
 const APART: Metres = Metres(30_000.0);
 
 /// The share of some instants that have one of the sorted others beside them.
@@ -20,16 +22,20 @@ pub fn shared(own: &[Instant], others: &[Instant]) -> f64 {
 }
 
 fn shared_after(shift: TimeDelta, own: &[Instant], others: &[Instant]) -> f64 {
-    let is_shared =
-        |time: &&Instant| nearest(others, **time + shift, |other| *other).is_some_and(|(_, gap)| gap <= MOMENT);
-    own.iter().filter(is_shared).count() as f64 / own.len().max(1) as f64
+    own.iter().filter(|&&time| has_one_beside(time + shift, others)).count() as f64 / own.len().max(1) as f64
+}
+
+fn has_one_beside(time: Instant, others: &[Instant]) -> bool {
+    nearest(others, time, |other| *other).is_some_and(|(_, gap)| gap <= MOMENT)
 }
 
 /// Whether two sorted series of photos coincide far more than by chance.
 pub fn are_together(a: &[Instant], b: &[Instant]) -> bool {
     let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     let (share, chance) = (shared(few, many), shared_after(SHIFT, few, many).midpoint(shared_after(-SHIFT, few, many)));
-    share * few.len() as f64 >= FEWEST && share >= 0.6 && share - chance >= BEYOND_CHANCE
+    let mut common = few.iter().filter(|&&time| has_one_beside(time, many));
+    let lasts = common.next().zip(common.next_back()).is_some_and(|(first, last)| *last - *first > ONE_SITTING);
+    lasts && share * few.len() as f64 >= FEWEST && share >= 0.6 && share - chance >= BEYOND_CHANCE
 }
 
 /// The instants of some sessions, sorted.
