@@ -9,10 +9,11 @@ const SWITCHED_ON: u32 = 900;
 /// A clock that ran, or a real New Year's Eve, has other photos this near.
 const AROUND: TimeDelta = TimeDelta::days(2);
 
-/// The shots whose clock did not run, and that the user has not corrected.
+/// The shots whose clock did not run, and whose time the user has neither corrected nor set in an editor.
 pub fn never_ran(shots: &[Shot]) -> Vec<usize> {
     let is_at_start = |wall: &NaiveDateTime| wall.ordinal() == 1 && wall.num_seconds_from_midnight() < SWITCHED_ON;
-    let wall = |shot: &Shot| shot.photo.camera_time.and_then(CameraTime::reading);
+    let wall =
+        |shot: &Shot| shot.photo.camera_time.and_then(CameraTime::reading).filter(|_| !shot.photo.is_dated_by_owner());
     let suspects = shots.iter().filter(|shot| wall(shot).is_some_and(|wall| is_at_start(&wall)));
     let mut stopped = Vec::new();
     for device in suspects.map(|shot| &shot.device).unique() {

@@ -1,10 +1,11 @@
 //! What a file's name says: its kind, a date, a frame number, and the original that it derives from.
 
-use super::clock::is_plausible;
-use crate::model::{CameraTime, MediaKind};
-use chrono::{DateTime, NaiveDate};
-use regex::Regex;
-use std::{path::Path, sync::LazyLock};
+use super::{clock::is_plausible, sheet::Stamp};
+use crate::model::{CameraTime, FIRST_DIGITAL_YEAR, MediaKind};
+use chrono::{DateTime, Datelike, NaiveDate, Utc};
+use itertools::Itertools;
+use regex::{Captures, Regex};
+use std::{path::Path, str::FromStr, sync::LazyLock};
 
 /// What Google Photos, in its languages, and common editors add to the name of an edited copy.
 const EDITS: &str = "edited edit effects smile mix bearbeitet modifié modifie\u{301} editado editada editat modificato \
@@ -33,14 +34,40 @@ const SCREENSHOTS: [&str; 16] = [
 /// Messengers name a picture by when it was sent or saved.
 const MESSENGERS: [&str; 8] = ["-wa0", "-wa1", "whatsapp", "signal-", "photo_20", "viber", "telegram", "received_"];
 
+/// A time of day after a date.
+const TIME: &str = r"(?x) (?: (?:[-_t,\ ]{0,3} | \ [a-zà\ ]{1,5}\ )
+        (?<hour>[0-9]{2}|[0-9]\b) (?<colon>[-_.:h\ ]?) (?<minute>[0-9]{2}) (?<colon_again>[-_.:m\ ]?)
+        (?<second>[0-9]{2}) (?:[0-9]{3})? (?:\s?(?<half>[ap])m)? )?
+    (?:[^0-9]|$)";
+
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
+    let date =
+        r"(?:^|[^0-9])(?<year>(?:19|20)[0-9]{2})(?<mark>[-_.]?)(?<month>[01][0-9])(?<again>[-_.]?)(?<day>[0-3][0-9])";
+    pattern(&format!("{date}{TIME}"))
+});
+/// The year comes last, and the day or the month first.
+static LOCAL_DATE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r"(?:^|[^0-9])(?<date>[0-3][0-9](?:-[0-3][0-9]-|\.[01][0-9]\.)(?:19|20)[0-9]{{2}}){TIME}"))
+});
+/// Nextcloud's app writes a year of two digits, and the frame number last.
+static SHORT_YEAR: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^[0-9]{2}-[01][0-9]-[0-3][0-9] [0-9]{2}-[0-9]{2}-[0-9]{2} [0-9a-z]{4}$"));
+/// A UUID, a digest or the numbers that a photo site gives, in which any date is there by chance.
+static RANDOM: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x) (?:^|[^0-9]) ((?:19|20)[0-9]{2}) [-_.]? ([01][0-9]) [-_.]? ([0-3][0-9])
-        (?: (?:[-_t\ ]{0,3} | \ [a-zà\ ]{1,5}\ ) ([0-9]{2}|[0-9]\b) [-_.:h\ ]? ([0-9]{2}) [-_.:m\ ]? ([0-9]{2}) (?:[0-9]{3})?
-            (?:\s?([ap])m)? )?
-        (?:[^0-9]|$)",
+        r"(?x) [0-9a-f]{8} (?:[-_][0-9a-f]{4}){3} [-_][0-9a-f]{12}
+        | ^ [0-9]+ (?:_[0-9]{9,})+ (?:_[0-9]+)? _[a-z] (?:\W|$) | ^ [0-9]+ _[0-9a-f]{10} _[a-z] $
+        | [0-9a-f]* (?: [0-9][a-f]+[0-9]{8} | [0-9]{8}[a-f]+[0-9] ) [0-9a-f]*",
     )
 });
+/// Scanners name a picture by the day of the scan.
+static SCANNED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:(?:epson|hp|cano|cam|vue|adobe\ )?scan(?:ned|ner)?(?: image| document)?[-_ ]*20|img20[0-9]{6}_[0-9]{8}$)",
+    )
+});
+/// How phones, dashboard cameras and drones begin a name that holds their clock.
+const RECORDERS: [&str; 8] = ["img_", "vid_", "pxl_", "dji_", "pro_vid_", "lrv_", "mvimg_", "pano_"];
 static UNIX_TIME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:fb_img_|mmexport|wx_camera_|img_)?(1[2-9][0-9]{11})$"));
 static DERIVED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:~[0-9]+|[ -]+(?:copy|kopie|copie)(?: [0-9]+)?)$"));
@@ -89,25 +116,72 @@ fn is_random(stem: &str) -> bool {
     hex.into_iter().any(|run| run.len() >= 24 && run.matches(|c: char| c.is_ascii_alphabetic()).count() >= 3)
 }
 
-/// The date in the name.
+/// Whether the name is as a recorder gives it, and not as a person or a program that sorts files would.
+pub fn is_from_recorder(path: &Path) -> bool {
+    let stem = stem(path);
+    RECORDERS.iter().any(|start| stem.starts_with(start))
+}
+
+/// The first date in the name that can be that of the capture.
 pub fn time(path: &Path) -> Option<CameraTime> {
-    let stem = Some(stem(path)).filter(|stem| !is_random(stem))?;
-    if let Some(found) = UNIX_TIME.captures(&stem) {
-        return Some(CameraTime::Day(DateTime::from_timestamp_millis(found[1].parse().ok()?)?.date_naive()));
+    let whole = stem(path);
+    if SCANNED.is_match(&whole) {
+        return None;
     }
-    let found = DATE.captures(&stem)?;
-    let number = |group| found.get(group)?.as_str().parse::<u32>().ok();
-    let date = NaiveDate::from_ymd_opt(number(1)? as i32, number(2)?, number(3)?).filter(|&date| is_plausible(date))?;
-    let wall = || {
-        let hour = number(4)?;
-        let hour = found.get(7).map_or(hour, |half| hour % 12 + if half.as_str() == "p" { 12 } else { 0 });
-        date.and_hms_opt(hour, number(5)?, number(6)?)
+    let century = if SHORT_YEAR.is_match(&whole) { "20" } else { "" };
+    let stem = format!("{century}{}", RANDOM.replace_all(&whole, " "));
+    let is_possible = |day: &NaiveDate| {
+        // A recorder that gives an earlier year has lost its clock.
+        let is_reset = is_from_recorder(path) && day.year() < FIRST_DIGITAL_YEAR;
+        is_plausible(*day) && !is_reset && (*day - Utc::now().date_naive()).num_days() <= 1
     };
-    Some(match wall().filter(|_| !MESSENGERS.iter().any(|word| stem.contains(word))) {
+    if let Some(day) = unix_day(&stem) {
+        return Some(day).filter(is_possible).map(CameraTime::Day);
+    }
+    // With a mark in one place and not the other, the digits are two numbers.
+    let is_even =
+        |found: &Captures, marks: [&str; 2]| marks.iter().map(|mark| found.name(mark).map(|it| it.len())).all_equal();
+    let next = |found: &Captures| DATE.captures_at(&stem, found.name("day")?.end());
+    let iso = std::iter::successors(DATE.captures(&stem), next).filter(|found| is_even(found, ["mark", "again"]));
+    let iso = iso.filter_map(|found| Some((iso_date(&found)?, found)));
+    let local = LOCAL_DATE.captures_iter(&stem).filter_map(|found| Some((Stamp::parse(&found["date"])?.date, found)));
+    let (date, found) = iso.chain(local).find(|(day, _)| is_possible(day))?;
+    Some(if is_even(&found, ["colon", "colon_again"]) { on_day(date, &found, &stem) } else { CameraTime::Day(date) })
+}
+
+/// The first thing in the name that has the form of a date, whatever it is the date of.
+pub fn first_time(path: &Path) -> Option<CameraTime> {
+    let stem = Some(stem(path)).filter(|stem| !is_random(stem))?;
+    let Some(found) = DATE.captures(&stem) else { return unix_day(&stem).map(CameraTime::Day) };
+    Some(on_day(iso_date(&found).filter(|&day| is_plausible(day))?, &found, &stem))
+}
+
+fn unix_day(stem: &str) -> Option<NaiveDate> {
+    Some(DateTime::from_timestamp_millis(UNIX_TIME.captures(stem)?[1].parse().ok()?)?.date_naive())
+}
+
+fn iso_date(found: &Captures) -> Option<NaiveDate> {
+    NaiveDate::from_ymd_opt(number(found, "year")?, number(found, "month")?, number(found, "day")?)
+}
+
+/// A date with the time of day that follows it in a name, unless that is when the file was sent.
+fn on_day(date: NaiveDate, found: &Captures, stem: &str) -> CameraTime {
+    let wall = || {
+        let hour: u32 = number(found, "hour")?;
+        let hour = found.name("half").map_or(hour, |half| hour % 12 + if half.as_str() == "p" { 12 } else { 0 });
+        date.and_hms_opt(hour, number(found, "minute")?, number(found, "second")?)
+    };
+    let is_sent =
+        MESSENGERS.iter().any(|word| stem.contains(word)) || (stem.starts_with("photo_") && stem.contains('@'));
+    match wall().filter(|_| !is_sent) {
         Some(utc) if stem.starts_with("pxl_") => CameraTime::Utc(utc.and_utc()),
         Some(wall) => CameraTime::Wall(wall),
         None => CameraTime::Day(date),
-    })
+    }
+}
+
+fn number<T: FromStr>(found: &Captures, name: &str) -> Option<T> {
+    found.name(name)?.as_str().parse().ok()
 }
 
 /// The stem without the mark of an edited copy, if it has one. Takeout cuts long names, and the mark with them.

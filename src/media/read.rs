@@ -7,7 +7,7 @@ use super::{
     tags::{Tag, Tags},
     values::{self, Sidecar},
 };
-use crate::model::{Photo, PictureDigest};
+use crate::model::{CameraTime, Photo, PictureDigest};
 use anyhow::{Context, Result, bail, ensure};
 use std::{fs::File, io::Read, path::Path};
 
@@ -31,6 +31,7 @@ pub fn read(entry: &Entry) -> Result<Reading> {
     let unreadable = || format!("cannot read {}", path.display());
     let source = Source::open(path).with_context(unreadable)?;
     let (mut sidecars, mut warnings) = (Vec::new(), Vec::new());
+    sidecars.extend(entry.details.map(|details| Sidecar::ICloud(details.tags())));
     for path in &entry.sidecars {
         match sidecar(path) {
             Ok(sidecar) => sidecars.push(sidecar),
@@ -47,7 +48,8 @@ pub fn read(entry: &Entry) -> Result<Reading> {
             warnings.push(format!("{}: the file is empty, so only its sidecar describes it", path.display()));
             let kind = names::kind(path).unwrap_or_default();
             let photo = values::photo(Default::default(), path.clone(), kind, Tags::default(), sidecars);
-            identified(photo, path.file_name().unwrap_or_default().as_encoded_bytes())
+            let time = photo.camera_time;
+            identified(photo, time, path.file_name().unwrap_or_default().as_encoded_bytes())
         }
     };
     let picture = source.picture_digest();
@@ -56,8 +58,8 @@ pub fn read(entry: &Entry) -> Result<Reading> {
 }
 
 /// Gives a photo that has no content an identity from its name, time and camera.
-pub fn identified(photo: Photo, name: &[u8]) -> Photo {
-    let time = photo.camera_time.and_then(|time| time.reading()).map_or(0, |time| time.and_utc().timestamp());
+pub fn identified(photo: Photo, time: Option<CameraTime>, name: &[u8]) -> Photo {
+    let time = time.and_then(|time| time.reading()).map_or(0, |time| time.and_utc().timestamp());
     let model = photo.camera.model.as_deref().unwrap_or_default();
     let id = Source::digest(blake3::Hasher::new().update(&time.to_le_bytes()).update(name).update(model.as_bytes()));
     Photo { id, ..photo }
@@ -93,6 +95,9 @@ pub fn sidecar_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn sidecar(path: &Path) -> Result<Sidecar> {
+    if names::extension(path) == "thm" {
+        return Ok(Sidecar::Thumbnail(Format::Jpeg.tags(&Source::open(path)?)));
+    }
     let bytes = sidecar_bytes(path)?;
     if names::extension(path) == "json" {
         return formats::takeout(&bytes).map(Sidecar::Takeout);

@@ -11,19 +11,25 @@ use std::{
 /// Takeout cuts a sidecar's name to this many characters before its counter and `.json`.
 const CUT: usize = 46;
 
-/// For each media file, the indexes of its sidecars, the least trusted first: JSON, `d.xmp`, `d.raf.xmp`.
+/// For each media file, the indexes of its sidecars, the least trusted first: THM, JSON, `d.xmp`, `d.raf.xmp`.
 pub fn assign(media: &[&Path], sidecars: &[&Path]) -> Vec<Vec<usize>> {
-    let (json, xmp): (Vec<_>, Vec<_>) = (0..sidecars.len()).partition(|&i| names::extension(sidecars[i]) == "json");
+    let of_kind =
+        |extension: &'static str| (0..sidecars.len()).filter(move |&i| names::extension(sidecars[i]) == extension);
+    let json = of_kind("json").collect();
     let mut assigned: Vec<Vec<usize>> = takeout(media, sidecars, json).into_iter().map(Vec::from_iter).collect();
-    if xmp.is_empty() {
+    let [thumbnails, xmp] = ["thm", "xmp"].map(|extension| {
+        let mut index = Index::default();
+        of_kind(extension)
+            .for_each(|i| index.insert(folder(sidecars[i]), sidecars[i].file_stem().unwrap_or_default(), i));
+        index
+    });
+    if thumbnails.exact.is_empty() && xmp.exact.is_empty() {
         return assigned;
     }
-    let mut index = Index::default();
-    for i in xmp {
-        index.insert(folder(sidecars[i]), sidecars[i].file_stem().unwrap_or_default(), i);
-    }
     for (path, own) in media.iter().zip(&mut assigned) {
-        own.extend([path.file_stem(), path.file_name()].into_iter().filter_map(|name| index.get(folder(path), name?)));
+        let clip = path.file_stem().filter(|_| names::kind(path) == Some(MediaKind::Video));
+        own.splice(..0, clip.and_then(|stem| thumbnails.get(folder(path), stem)));
+        own.extend([path.file_stem(), path.file_name()].into_iter().filter_map(|name| xmp.get(folder(path), name?)));
         own.dedup();
     }
     assigned

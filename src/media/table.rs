@@ -2,7 +2,7 @@
 
 use super::{
     Text,
-    clock::CAPTURE_TAGS,
+    clock::{CAPTURE_TAGS, period, stated_time},
     formats, names,
     read::identified,
     sheet::{Sheet, Stamp, may_group},
@@ -10,7 +10,7 @@ use super::{
     tags::{Tag, Tags},
     values::{self, Sidecar},
 };
-use crate::model::Photo;
+use crate::model::{MediaKind, Photo};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 use std::{
@@ -29,7 +29,9 @@ pub struct Table {
 
 /// Whether the path is a file that [`read_table`] should be given.
 pub fn is_table(path: &Path) -> bool {
-    matches!(names::extension(path).as_str(), "json" | "csv" | "tsv" | "txt") && path.is_file()
+    matches!(names::extension(path).as_str(), "json" | "csv" | "tsv" | "txt")
+        && !super::icloud::is_list(path)
+        && path.is_file()
 }
 
 /// Reads the output of `exiftool -j` or `-csv`, with or without `-n` and `-G`. Rows of XMP files act as sidecars.
@@ -62,12 +64,14 @@ pub fn read_table(path: &Path) -> Result<Table> {
     let [media_paths, xmp_paths] = [&media, &xmp].map(|files| files.keys().map(PathBuf::as_path).collect::<Vec<_>>());
     let assigned = sidecars::assign(&media_paths, &xmp_paths);
     let photos = media.iter().zip(assigned).map(|((source, tags), own)| {
-        let sidecars = own.into_iter().map(|i| Sidecar::Xmp(xmp[xmp_paths[i]].clone())).collect();
-        let (file, kind) = (path.with_file_name("").join(source), names::kind(source).unwrap_or_default());
-        identified(
-            values::photo(Default::default(), file, kind, tags.clone(), sidecars),
-            source.as_os_str().as_encoded_bytes(),
-        )
+        let sidecars = || own.iter().map(|&i| &xmp[xmp_paths[i]]);
+        let file = path.with_file_name("").join(source);
+        let kind = names::kind(source).unwrap_or_default();
+        let stated = stated_time(tags, kind, &file, sidecars());
+        let sidecars = sidecars().cloned().map(Sidecar::Xmp).collect();
+        let photo = values::photo(Default::default(), file, kind, tags.clone(), sidecars);
+        let stated = stated.filter(|_| photo.kind != MediaKind::Screenshot);
+        identified(photo, stated, source.as_os_str().as_encoded_bytes())
     });
     Ok(Table { photos: photos.collect(), warnings })
 }
@@ -149,14 +153,18 @@ fn csv_rows(text: &Text, warnings: &mut Vec<String>) -> Result<Vec<(String, Tags
         sheet.headers.iter().enumerate().filter_map(|(i, name)| Some((ranked_tag(name)?, i))).collect();
     columns.sort_by_key(|((rank, _), _)| *rank);
     for ((_, tag), column) in columns {
-        let is_date =
-            CAPTURE_TAGS.contains(&tag) || matches!(tag, Tag::ModifyDate | Tag::GpsDateTime | Tag::GpsDateStamp);
+        let is_date = CAPTURE_TAGS.contains(&tag)
+            || matches!(
+                tag,
+                Tag::ModifyDate | Tag::GpsDateTime | Tag::GpsDateStamp | Tag::ContentCreateDate | Tag::DateTimeUtc
+            );
         let dates = if is_date { sheet.dates(column)? } else { Vec::new() };
         let mut unread = None;
         for (index, (row, (_, tags))) in sheet.rows.iter().zip(&mut rows).enumerate() {
             let Some(text) = row.cell(column).filter(|text| *text != "-") else { continue };
             match (tag, dates.get(index)) {
                 (_, Some(Some(stamp))) if Stamp::parse(text).is_none() => tags.push(tag, &stamp.to_string()),
+                (_, Some(None)) if period(text).is_some() => tags.push(tag, text),
                 (_, Some(None)) if text.contains(|c| matches!(c, '1'..='9')) && !text.contains(" 24:") => {
                     unread.get_or_insert(row);
                 }

@@ -14,6 +14,7 @@ pub enum Tag {
     DateCreated,
     #[strum(serialize = "CreateDate", serialize = "DateTimeDigitized", serialize = "CreationTime")]
     CreateDate,
+    ContentCreateDate,
     ModifyDate,
     SubSecTimeOriginal,
     OffsetTimeOriginal,
@@ -22,7 +23,15 @@ pub enum Tag {
     TimeZoneOffset,
     #[strum(serialize = "TimeZone", serialize = "AndroidTimeZone")]
     TimeZone,
+    TimeZoneCity,
     DaylightSavings,
+    #[strum(serialize = "DateTimeUtc", serialize = "TimeStamp")]
+    DateTimeUtc,
+    WorldTimeLocation,
+    HometownCity,
+    DestinationCity,
+    HometownDst,
+    DestinationDst,
     Duration,
     AndroidVersion,
     GpsDateTime,
@@ -30,6 +39,8 @@ pub enum Tag {
     GpsTimeStamp,
     GpsLatitude,
     GpsLatitudeRef,
+    // DJI has misspelt it.
+    #[strum(serialize = "GpsLongitude", serialize = "GpsLongtitude")]
     GpsLongitude,
     GpsLongitudeRef,
     #[strum(serialize = "GpsPosition", serialize = "GpsCoordinates")]

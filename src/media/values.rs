@@ -5,7 +5,7 @@ use super::{
     sheet::parse_number,
     tags::{Tag, Tags},
 };
-use crate::model::{Camera, CameraTime, Fix, MediaKind, Metres, Optics, Photo, PhotoId, Position, TimeSource};
+use crate::model::{Camera, CameraTime, Fix, MediaKind, Metres, Optics, Photo, PhotoId, Position};
 use std::{collections::BTreeSet, path::PathBuf};
 
 /// The root of the keywords that photolore writes. They are conclusions, and must not return as evidence.
@@ -20,10 +20,24 @@ pub enum Sidecar {
     Xmp(Tags),
     /// Google Takeout's JSON, with the time of capture as `GpsDateTime` and that of upload as `ModifyDate`.
     Takeout(Tags),
+    /// A row of iCloud's list, with its times under the same tags.
+    ICloud(Tags),
+    /// The EXIF of the small picture that a camera puts beside a clip, which is as good as the clip's own.
+    Thumbnail(Tags),
+}
+
+impl Sidecar {
+    fn into_tags(self) -> Tags {
+        let (Self::Xmp(tags) | Self::Takeout(tags) | Self::ICloud(tags) | Self::Thumbnail(tags)) = self;
+        tags
+    }
 }
 
 /// The photo that a file's tags describe, amended by its sidecars. A later sidecar outranks an earlier one.
-pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, sidecars: Vec<Sidecar>) -> Photo {
+pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, mut sidecars: Vec<Sidecar>) -> Photo {
+    for thumbnail in sidecars.extract_if(.., |sidecar| matches!(sidecar, Sidecar::Thumbnail(_))) {
+        tags.append(thumbnail.into_tags());
+    }
     let says_screenshot = || names::is_screenshot(&path) || tags.get(Tag::UserComment) == Some("Screenshot");
     let screenshot = tags.get(Tag::ExposureTime).is_none() && says_screenshot();
     let own_time = clock::of_file(&tags, kind, &path);
@@ -31,30 +45,32 @@ pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, sideca
     let (mut time, mut fix, mut gps_time) = (own_time, own_fix, clock::gps_time(&tags));
     for sidecar in &sidecars {
         let (edited, said) = match sidecar {
-            Sidecar::Xmp(said) => (clock::edited_in_xmp(own_time, &tags, said, time.is_some()), said),
+            Sidecar::Xmp(said) => (clock::edited_in_xmp(own_time, &tags, said, time.is_dated()), said),
+            Sidecar::ICloud(said) => (clock::edited_in_icloud(own_time, &tags, said), said),
+            Sidecar::Thumbnail(_) => continue,
             Sidecar::Takeout(said) => (clock::edited_in_takeout(own_time, &tags, said, &mut gps_time), said),
         };
-        time = edited.map(|edited| (edited, TimeSource::Sidecar)).or(time);
+        time = edited.unwrap_or(time);
         let moved = |new: &Fix| own_fix.is_none_or(|own| own.position.distance(new.position) > ROUNDING);
         fix = self::fix(said).filter(moved).or(fix);
     }
     let (own_camera, own_optics) = (camera(&tags), optics(&tags));
-    for Sidecar::Xmp(said) | Sidecar::Takeout(said) in sidecars {
-        let earlier = std::mem::replace(&mut tags, said);
+    for sidecar in sidecars {
+        let earlier = std::mem::replace(&mut tags, sidecar.into_tags());
         tags.append(earlier);
     }
     let (keywords, people) = words(&tags);
-    let camera_time = time.map(|(time, _)| match time.reading() {
-        // What a screen shows happened at some earlier time.
-        Some(reading) if screenshot => CameraTime::Day(reading.date()),
-        _ => time,
-    });
+    // What a screen shows happened at some earlier time.
+    let camera_time = time.time.map(|time| if screenshot { CameraTime::Day(time.day()) } else { time });
     Photo {
         id,
         path,
         kind: if screenshot { MediaKind::Screenshot } else { kind },
         camera_time,
-        time_source: time.map(|(_, source)| source).unwrap_or_default(),
+        period: time.period,
+        time_source: time.source,
+        offset_source: time.offset_source,
+        rival_time: time.rival.filter(|_| !screenshot),
         gps_time: gps_time.filter(|_| !screenshot),
         fix: fix.filter(|_| !screenshot),
         camera: if own_camera.model.is_some() { own_camera } else { camera(&tags) },
@@ -63,22 +79,22 @@ pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, sideca
         caption: tags.all(Tag::Description).chain(tags.all(Tag::Title)).find(|text| is_caption(text)).map(Into::into),
         keywords,
         people,
-        ..Photo::default()
     }
 }
 
-fn fix(tags: &Tags) -> Option<Fix> {
+/// The position that some tags give.
+pub fn fix(tags: &Tags) -> Option<Fix> {
     let negative = |tag| tags.get(tag).is_some_and(|text| text.starts_with(['S', 's', 'W', 'w']));
     let (south, west) = (negative(Tag::GpsLatitudeRef), negative(Tag::GpsLongitudeRef));
     let joined = tags.all(Tag::GpsPosition).filter_map(|text| {
         let mut parts = text.split(if text.contains(", ") { ", " } else { " " });
         parts.next().zip(parts.next())
     });
-    let mut pairs = tags.all(Tag::GpsLatitude).zip(tags.all(Tag::GpsLongitude)).chain(joined);
+    let pairs = tags.all(Tag::GpsLatitude).zip(tags.all(Tag::GpsLongitude)).chain(joined);
     let position = pairs
-        .find_map(|(latitude, longitude)| Position::new(degrees(latitude, south)?, degrees(longitude, west)?))
+        .filter_map(|(latitude, longitude)| Position::new(degrees(latitude, south)?, degrees(longitude, west)?))
         // A pole is what some receivers write before their first fix.
-        .filter(|position| position.latitude.abs() < 90.0)?;
+        .find(|position| position.latitude.abs() < 90.0)?;
     Some(Fix { position, error: tags.quantity(Tag::GpsHPositioningError, 2e7).map(Metres) })
 }
 
@@ -86,7 +102,7 @@ fn fix(tags: &Tags) -> Option<Fix> {
 pub fn degrees(text: &str, negative: bool) -> Option<f64> {
     let letter = text.chars().find(|c| matches!(c, 'N' | 'S' | 'E' | 'W'));
     if let Some(number) = parse_number(text).filter(|_| !text.contains(' ')) {
-        return Some(if negative { -number.abs() } else { number });
+        return Some(if negative && !text.starts_with('+') { -number.abs() } else { number });
     }
     let commas_separate = letter.is_some() && !text.contains([' ', '°']);
     let is_digit = |c: char| c.is_ascii_digit() || c == '.' || (c == ',' && !commas_separate);

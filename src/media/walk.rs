@@ -2,6 +2,7 @@
 
 use super::{
     formats::{Format, Source},
+    icloud::{self, Details},
     names, sidecars, stores,
 };
 use anyhow::{Context, Result, ensure};
@@ -14,8 +15,8 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-/// Counts the changes to what is read from Takeout's JSON, so that a library reads its photos again after each.
-const TAKEOUT_READING: u64 = 1;
+/// Counts the changes to what is read from files and sidecars, so that a library reads its photos again after each.
+const READING: u64 = 2;
 
 /// Why something was left out, worded to follow a count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
@@ -53,11 +54,17 @@ pub struct Entry {
     pub path: PathBuf,
     /// Its sidecars, the least trusted first.
     pub sidecars: Vec<PathBuf>,
+    /// What iCloud's list in its folder says about it.
+    pub details: Option<Details>,
     /// A digest of the names, sizes and modification times of the file and its sidecars, but not of their folder.
     pub stamp: u64,
 }
 
 impl Entry {
+    fn is_deleted(&self) -> bool {
+        self.details.is_some_and(|details| details.is_deleted)
+    }
+
     /// Those of its sidecars that are XMP.
     pub fn xmp(&self) -> impl Iterator<Item = &PathBuf> {
         self.sidecars.iter().filter(|path| names::extension(path) == "xmp")
@@ -88,6 +95,8 @@ type Stamped = (PathBuf, u64);
 enum Item {
     Media(Stamped),
     Sidecar(Stamped),
+    /// One of iCloud's lists.
+    List(PathBuf),
     Folder(PathBuf),
     LinkedFolder(PathBuf),
     Skipped(Skip),
@@ -103,11 +112,7 @@ pub fn walk(root: &Path) -> Result<Listing> {
     let metadata = fs::metadata(root).with_context(unreadable)?;
     if !metadata.is_dir() {
         ensure!(metadata.is_file(), "{} is neither a file nor a folder", root.display());
-        let beside = list(root.parent().unwrap_or(root)).unwrap_or_default();
-        let sidecars =
-            beside.into_iter().filter_map(|item| if let Item::Sidecar(file) = item { Some(file) } else { None });
-        let (entries, _) = pair(vec![stamped(root.to_owned(), &metadata)], sidecars.collect());
-        return Ok(Listing { entries, ..Listing::default() });
+        return Ok(of_file(stamped(root.to_owned(), &metadata)));
     }
 
     let mut listing = Listing::default();
@@ -115,6 +120,7 @@ pub fn walk(root: &Path) -> Result<Listing> {
     let real_root = root.canonicalize().with_context(unreadable)?;
     let mut entered = HashSet::from([real_root.clone()]);
     let (mut media, mut sidecars, mut links) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut lists = Vec::new();
     let mut items = list_root(root).with_context(unreadable)?;
     while !items.is_empty() || !links.is_empty() {
         let mut folders = Vec::new();
@@ -122,6 +128,7 @@ pub fn walk(root: &Path) -> Result<Listing> {
             match item {
                 Item::Media(file) => media.push(file),
                 Item::Sidecar(file) => sidecars.push(file),
+                Item::List(path) => lists.push(path),
                 Item::Folder(path) => folders.push(path),
                 Item::LinkedFolder(path) => drop(links.insert(path)),
                 Item::Skipped(skip) => count(skip),
@@ -150,7 +157,12 @@ pub fn walk(root: &Path) -> Result<Listing> {
         items =
             folders.par_iter().flat_map(|path| list_inner(path).unwrap_or_else(|e| vec![failed(path, &e)])).collect();
     }
-    let (entries, unmatched) = pair(media, sidecars);
+    let (mut entries, unmatched) = pair(media, sidecars);
+    icloud::attach(&lists, &mut entries, &mut listing.warnings);
+    for deleted in entries.extract_if(.., |entry| entry.is_deleted()) {
+        count(Skip::Deleted);
+        listing.excluded.push(deleted.path);
+    }
     for path in unmatched {
         count(if sidecars::is_sidecar(&path) { Skip::UnmatchedSidecar } else { Skip::NotMedia });
     }
@@ -179,17 +191,40 @@ pub fn folders_with_xmp(root: &Path) -> Vec<PathBuf> {
 
 /// The media in one folder, and its XMP sidecars that describe none of them.
 pub fn beside(folder: &Path) -> Result<(Vec<Entry>, Vec<PathBuf>)> {
-    let (mut media, mut sidecars) = (Vec::new(), Vec::new());
-    for item in list(folder).with_context(|| format!("cannot read {}", folder.display()))? {
+    let (media, sidecars, lists) = files(list(folder).with_context(|| format!("cannot read {}", folder.display()))?);
+    let (mut entries, mut orphans) = pair(media, sidecars);
+    icloud::attach(&lists, &mut entries, &mut Vec::new());
+    orphans.retain(|path| names::extension(path) == "xmp");
+    Ok((entries, orphans))
+}
+
+/// Lists one file with what lies beside it. One of iCloud's lists stands for the files that it names.
+fn of_file(file: Stamped) -> Listing {
+    let (media, sidecars, lists) = files(list(file.0.parent().unwrap_or(&file.0)).unwrap_or_default());
+    let mut listing = Listing::default();
+    if icloud::is_list(&file.0) {
+        (listing.entries, _) = pair(media, sidecars);
+        icloud::attach(&[file.0], &mut listing.entries, &mut listing.warnings);
+        listing.entries.retain(|entry| entry.details.is_some() && !entry.is_deleted());
+    } else {
+        (listing.entries, _) = pair(vec![file], sidecars);
+        icloud::attach(&lists, &mut listing.entries, &mut listing.warnings);
+    }
+    listing
+}
+
+/// The media, the sidecars and iCloud's lists among some items.
+fn files(items: Vec<Item>) -> (Vec<Stamped>, Vec<Stamped>, Vec<PathBuf>) {
+    let (mut media, mut sidecars, mut lists) = (Vec::new(), Vec::new(), Vec::new());
+    for item in items {
         match item {
             Item::Media(file) => media.push(file),
             Item::Sidecar(file) => sidecars.push(file),
+            Item::List(path) => lists.push(path),
             _ => {}
         }
     }
-    let (entries, mut orphans) = pair(media, sidecars);
-    orphans.retain(|path| names::extension(path) == "xmp");
-    Ok((entries, orphans))
+    (media, sidecars, lists)
 }
 
 fn failed(path: &Path, error: &io::Error) -> Item {
@@ -258,11 +293,8 @@ fn examine(child: &fs::DirEntry, path: PathBuf) -> io::Result<Item> {
     Ok(match names::extension(&path).as_str() {
         _ if metadata.is_dir() => Item::LinkedFolder(path),
         _ if !metadata.is_file() => Item::Skipped(Skip::NotMedia),
-        "xmp" => Item::Sidecar(stamped(path, &metadata)),
-        "json" => {
-            let (path, stamp) = stamped(path, &metadata);
-            Item::Sidecar((path, stamp.wrapping_add(TAKEOUT_READING)))
-        }
+        "xmp" | "json" | "thm" => Item::Sidecar(stamped(path, &metadata)),
+        "csv" if icloud::is_list(&path) => Item::List(path),
         "" if Format::of(&Source::open(&path)?.head).is_some() => Item::Media(stamped(path, &metadata)),
         _ if names::kind(&path).is_some() => Item::Media(stamped(path, &metadata)),
         _ => Item::Skipped(Skip::NotMedia),
@@ -275,7 +307,7 @@ fn stamped(path: PathBuf, metadata: &fs::Metadata) -> Stamped {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&metadata.len().to_le_bytes()).update(&modified.as_nanos().to_le_bytes());
     let stamp = Source::digest(hasher.update(path.file_name().unwrap_or_default().as_encoded_bytes())).0 as u64;
-    (path, stamp)
+    (path, stamp.wrapping_add(READING))
 }
 
 /// The media with their sidecars, and the sidecars that are left over.
@@ -289,6 +321,7 @@ fn pair(mut media: Vec<Stamped>, mut sidecars: Vec<Stamped>) -> (Vec<Entry>, Vec
     let claimed: HashSet<usize> = assigned.iter().flatten().copied().collect();
     let entries = media.into_iter().zip(assigned).map(|((path, stamp), own)| Entry {
         path,
+        details: None,
         sidecars: own.iter().map(|&i| sidecars[i].0.clone()).collect(),
         stamp: own.iter().fold(stamp, |stamp, &i| stamp.wrapping_add(sidecars[i].1)),
     });

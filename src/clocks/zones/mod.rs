@@ -1,21 +1,27 @@
 //! Learns each photo's zone from its tags, its GPS time, its place and its companions.
 
+mod clips;
 mod disputes;
+mod offsets;
+mod witnesses;
 
 pub use disputes::disputed_zones;
 
 use super::stopped::never_ran;
-use crate::model::{CameraTime, Instant, LocalTime, MediaKind, Position, Shot, ZoneSource, nearest};
+use crate::model::{CameraTime, Instant, LocalTime, Position, Shot, ZoneSource, is_phone, nearest, with_offset};
 use chrono::{DateTime, FixedOffset, MappedLocalTime, NaiveDateTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::Tz;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+use witnesses::Witnesses;
 
 /// How far a zone carries along one device, and across to another.
 const SAME_DEVICE: TimeDelta = TimeDelta::hours(48);
 const OTHER_DEVICE: TimeDelta = TimeDelta::hours(6);
 /// Within this, an unknown zone takes its neighbours' offset as a placeholder, so that the photos interleave.
 const PLACEHOLDER: TimeDelta = TimeDelta::days(30);
+/// A clock that is right is within this of a receiver's time.
+const DRIFT: TimeDelta = TimeDelta::minutes(4);
 
 /// A corrected clock reading, once it is known which kind it is.
 #[derive(Clone, Copy)]
@@ -34,11 +40,13 @@ struct Tick {
     time: Option<LocalTime>,
 }
 
-/// Sets the time of every shot whose clock ran. A wall clock moves only when the instant is known and the place is in
-/// another zone.
+/// Sets the time of every shot whose clock ran. A wall clock moves only when the instant is known, and the place or the
+/// companions are in another zone.
 pub fn settle_zones(shots: &mut [Shot], zone_at: impl Fn(Position) -> Option<Tz> + Sync) {
     let zones: Vec<_> = shots.par_iter().map(|shot| zone_at(shot.whereabouts()?.position)).collect();
-    let (mut readings, stopped) = rayon::join(|| readings(shots, &zones), || never_ran(shots));
+    let witnesses = Witnesses::of(shots, &zones);
+    let placed = witnesses.placed();
+    let (mut readings, stopped) = rayon::join(|| readings(shots, &zones, &witnesses), || never_ran(shots));
     stopped.into_iter().for_each(|shot| readings[shot] = None);
     let mut devices: BTreeMap<_, Vec<Tick>> = BTreeMap::new();
     for (shot, (reading, place)) in readings.into_iter().zip(zones).enumerate() {
@@ -53,6 +61,8 @@ pub fn settle_zones(shots: &mut [Shot], zone_at: impl Fn(Position) -> Option<Tz>
         });
         let offsets = gps_offsets(shots, roll);
         roll.iter_mut().zip(offsets).for_each(|(tick, by_gps)| tick.time = own_time(tick.reading, by_gps, tick.place));
+        let is_phone = is_phone(&shots[roll[0].shot].photo.camera);
+        offsets::weigh(shots, roll, if is_phone { &placed } else { &witnesses });
         order_repeated_hour(shots, roll);
     });
     // The second pass along each device carries on what it has just learnt from another.
@@ -70,69 +80,31 @@ pub fn settle_zones(shots: &mut [Shot], zone_at: impl Fn(Position) -> Option<Tz>
     }
 }
 
-fn readings(shots: &[Shot], zones: &[Option<Tz>]) -> Vec<Option<Reading>> {
-    // A clip often names no camera, so its folder's stills stand in for its device's.
-    let (mut by_device, mut by_folder) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-    if shots.iter().any(|shot| matches!(shot.photo.camera_time, Some(CameraTime::Container(_)))) {
-        for (shot, zone) in shots.iter().zip(zones).filter(|(shot, _)| shot.photo.kind != MediaKind::Video) {
-            let still = match shot.photo.camera_time {
-                Some(CameraTime::Zoned(time)) => (time.naive_local(), Some(time.to_utc())),
-                Some(CameraTime::Wall(wall)) => (wall, zone.map(|zone| in_zone(wall, zone).to_utc())),
-                _ => continue,
-            };
-            by_device.entry(&shot.device).or_default().push(still);
-            by_folder.entry(shot.photo.path.parent()).or_default().push(still);
-        }
-        by_device.values_mut().chain(by_folder.values_mut()).for_each(|stills| stills.sort());
-    }
-    let read = |shot: &Shot| {
+fn readings(shots: &[Shot], zones: &[Option<Tz>], witnesses: &Witnesses) -> Vec<Option<Reading>> {
+    let has_clips = shots.iter().any(|shot| matches!(shot.photo.camera_time, Some(CameraTime::Container(_))));
+    let wall_clocks = if has_clips { clips::with_wall_clock(shots, zones, witnesses) } else { Default::default() };
+    let read = |(index, shot): (usize, &Shot)| {
         Some(match shot.photo.camera_time? {
             CameraTime::Wall(wall) => Reading::Wall(wall + shot.correction),
             CameraTime::Zoned(time) => Reading::Zoned(time + shot.correction),
             CameraTime::Utc(instant) => Reading::Utc(instant + shot.correction),
             CameraTime::Day(_) => return None,
-            CameraTime::Container(time) => {
-                let stills = by_device.get(&shot.device).or_else(|| by_folder.get(&shot.photo.path.parent()));
-                if is_wall_clock(shot, time, stills.map_or(&[], Vec::as_slice)) {
-                    Reading::Wall(time + shot.correction)
-                } else {
-                    Reading::Utc(time.and_utc() + shot.correction)
-                }
-            }
+            CameraTime::Container(time) if wall_clocks.contains(&index) => Reading::Wall(time + shot.correction),
+            CameraTime::Container(time) => Reading::Utc(time.and_utc() + shot.correction),
         })
     };
-    shots.iter().map(read).collect()
-}
-
-/// Whether a container's time lands nearer to the device's stills as a wall clock than as UTC.
-fn is_wall_clock(clip: &Shot, time: NaiveDateTime, stills: &[(NaiveDateTime, Option<Instant>)]) -> bool {
-    let day = TimeDelta::hours(24);
-    let around = &stills
-        [stills.partition_point(|still| still.0 < time - day)..stills.partition_point(|still| still.0 < time + day)];
-    let as_wall = nearest(around, time, |still| still.0).map(|(_, gap)| gap);
-    let as_utc = around.iter().filter_map(|still| still.1).map(|instant| (instant - time.and_utc()).abs()).min();
-    match (as_wall, as_utc) {
-        (Some(wall), Some(utc)) if wall != utc => wall < utc,
-        (Some(wall), None) if wall <= TimeDelta::hours(1) => true,
-        // Phones keep to the specification and write a position; cameras write their maker's name and neither.
-        _ => clip.photo.fix.is_none() && clip.photo.camera.make.is_some(),
-    }
+    shots.iter().enumerate().map(read).collect()
 }
 
 /// The offset that each shot's GPS time implies. An old fix can lag by a round amount, so a neighbour must agree.
 fn gps_offsets(shots: &[Shot], roll: &[Tick]) -> Vec<Option<FixedOffset>> {
     const STEP: i64 = 15 * 60;
-    const DRIFT: i64 = 4 * 60;
     let implied = |tick: &Tick| {
         let gps_time = shots[tick.shot].photo.gps_time?;
-        let wall = match tick.reading {
-            Reading::Wall(wall) => wall,
-            Reading::Zoned(time) => time.naive_local(),
-            Reading::Utc(_) => return None,
-        };
+        let Reading::Wall(wall) = tick.reading else { return None };
         let ahead = (wall.and_utc() - gps_time).num_seconds();
         let rounded = (ahead + STEP / 2).div_euclid(STEP) * STEP;
-        let is_zone = (ahead - rounded).abs() <= DRIFT && (-12 * 3600..=14 * 3600).contains(&rounded);
+        let is_zone = (ahead - rounded).abs() <= DRIFT.num_seconds() && (-12 * 3600..=14 * 3600).contains(&rounded);
         FixedOffset::east_opt(i32::try_from(rounded).ok()?).filter(|_| is_zone)
     };
     let offsets: Vec<_> = roll.iter().map(implied).collect();
@@ -148,17 +120,8 @@ fn gps_offsets(shots: &[Shot], roll: &[Tick]) -> Vec<Option<FixedOffset>> {
 
 /// The time by the shot's own evidence.
 fn own_time(reading: Reading, by_gps: Option<FixedOffset>, place: Option<Tz>) -> Option<LocalTime> {
-    let at = |wall: NaiveDateTime, offset| wall.and_local_timezone(offset).single();
     let (time, zone) = match reading {
-        // The owner set the hands and not the zone: the receiver shows that the wall clock is the right one.
-        Reading::Zoned(time) => match by_gps.zip(place) {
-            Some((offset, place))
-                if offset != *time.offset() && offset == *in_zone(time.naive_local(), place).offset() =>
-            {
-                (at(time.naive_local(), offset)?, ZoneSource::GpsTime)
-            }
-            _ => (time, ZoneSource::Tag),
-        },
+        Reading::Zoned(time) => (time, ZoneSource::Tag),
         Reading::Utc(instant) => (instant.with_timezone(&place?).fixed_offset(), ZoneSource::Place),
         Reading::Wall(wall) => {
             let by_place = place.map(|place| in_zone(wall, place));
@@ -170,7 +133,7 @@ fn own_time(reading: Reading, by_gps: Option<FixedOffset>, place: Option<Tz>) ->
                 })
             };
             match by_gps.filter(is_plausible) {
-                Some(offset) => (at(wall, offset)?, ZoneSource::GpsTime),
+                Some(offset) => (with_offset(wall, offset), ZoneSource::GpsTime),
                 None => (by_place?, ZoneSource::Place),
             }
         }
@@ -187,7 +150,7 @@ fn own_time(reading: Reading, by_gps: Option<FixedOffset>, place: Option<Tz>) ->
 fn in_zone(wall: NaiveDateTime, zone: Tz) -> DateTime<FixedOffset> {
     let offset = zone.offset_from_local_datetime(&wall).earliest();
     let offset = offset.unwrap_or_else(|| zone.offset_from_utc_datetime(&(wall - TimeDelta::days(1)))).fix();
-    DateTime::from_naive_utc_and_offset(wall - offset, offset)
+    with_offset(wall, offset)
 }
 
 /// In the repeated autumn hour, the frames after the clock steps back belong to its second run.
@@ -232,7 +195,7 @@ fn lend(rolls: &mut [Vec<Tick>], reach: TimeDelta, zone: ZoneSource) {
     };
     for tick in rolls.iter_mut().flatten().filter(|tick| tick.time.is_none()) {
         let time = match tick.reading {
-            Reading::Wall(wall) => offset(&by_wall, wall).and_then(|offset| wall.and_local_timezone(offset).single()),
+            Reading::Wall(wall) => offset(&by_wall, wall).map(|offset| with_offset(wall, offset)),
             Reading::Utc(instant) if zone != ZoneSource::Unknown => {
                 offset(&by_instant, instant.naive_utc()).map(|offset| instant.with_timezone(&offset))
             }

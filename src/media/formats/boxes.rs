@@ -1,6 +1,6 @@
 //! ISO base media files: HEIC and AVIF items, CR3's EXIF boxes, and the metadata of MP4 and MOV.
 
-use super::{Found, Source, big, exif, images, legacy_text, tiff::Data};
+use super::{Found, Source, atoms, big, exif, images, legacy_text, tiff::Data};
 use crate::{
     media::{tags::Tag, values::sexagesimal},
     model::MediaKind,
@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
 
     fn child(&mut self, name: &[u8; 4], content: Range<u64>, depth: u8) -> Option<()> {
         match name {
-            b"moov" | b"udta" | b"CNTH" => self.container(content, depth + 1),
+            b"moov" | b"udta" | b"CNTH" | b"NCDT" => self.container(content, depth + 1),
             b"uuid" => {
                 let rest = content.start + 16..content.end;
                 match self.source.bytes(content.start, 4).as_ref() {
@@ -73,21 +73,32 @@ impl<'a> Reader<'a> {
             b"CMT4" => exif::gps_block(Data::Memory(&self.bytes(&content)), self.found)?,
             b"CNDA" => images::jpeg(self.source, content.start, self.found)?,
             b"XMP_" => self.found.add_xmp(&self.bytes(&content)),
-            b"MTDT" => self.sony_zone(&self.bytes(&content))?,
+            b"trak" if self.kind == MediaKind::Video => {
+                let inner = |range, wanted: &[u8; 4]| children(self.source, range).find(|(name, _)| name == wanted);
+                let (_, handler) = inner(inner(content, b"mdia")?.1, b"hdlr")?;
+                // A handler names the maker less surely than any box does.
+                atoms::handler(&self.bytes(&handler), &mut self.found.iptc);
+            }
             b"loci" => {
                 let bytes = self.bytes(&content);
                 let at = 8 + bytes.get(6..)?.iter().position(|&byte| byte == 0)?;
                 let degrees = |at| Some(f64::from(big(&bytes, at, 4)? as i32) / 65536.0);
                 self.found.tags.push(Tag::GpsPosition, &format!("{} {}", degrees(at + 4)?, degrees(at)?));
             }
-            [0xa9, ..] => {
+            // Ricoh writes `@` for `©`.
+            [0xa9 | b'@', rest @ ..] if !matches!(rest, b"mdl" | b"dji") => {
                 let bytes = self.bytes(&content);
                 let text = bytes.get(4..)?;
-                self.keyed(name, text.get(..big(&bytes, 0, 2)? as usize).unwrap_or(text))?;
+                self.keyed(&[&[0xa9], &rest[..]].concat(), text.get(..big(&bytes, 0, 2)? as usize).unwrap_or(text))?;
             }
-            _ => {}
+            _ => self.makers(name, &content)?,
         }
         Some(())
+    }
+
+    fn makers(&mut self, name: &[u8; 4], content: &Range<u64>) -> Option<()> {
+        let data = Data::of(self.source, content.start, content.end.saturating_sub(content.start));
+        if self.kind == MediaKind::Video { atoms::read(name, data, self.found) } else { None }
     }
 
     fn movie_header(&mut self, bytes: &[u8]) -> Option<()> {
@@ -101,21 +112,15 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn sony_zone(&mut self, bytes: &[u8]) -> Option<()> {
-        let mut at = 2;
-        while big(bytes, at + 2, 4)? != 0x0b {
-            at += big(bytes, at, 2)?.max(10) as usize;
-        }
-        self.found.tags.push(Tag::TimeZone, &(big(bytes, at + 10, 2)? as i16).to_string());
-        Some(())
-    }
-
     fn meta(&mut self, content: Range<u64>) -> Option<()> {
         // MP4 has a version here, and QuickTime has none.
         let version = if big(&self.source.bytes(content.start, 4), 0, 4)? == 0 { 4 } else { 0 };
         let boxes: HashMap<_, _> = children(self.source, content.start + version..content.end).collect();
         if let (Some(list), Some(places)) = (boxes.get(b"iinf"), boxes.get(b"iloc")) {
             return self.items(list, places, boxes.get(b"idat").map_or(0, |data| data.start));
+        }
+        if let Some(xml) = boxes.get(b"xml ") {
+            self.makers(b"xml ", xml);
         }
         let keys = boxes.get(b"keys").into_iter().flat_map(|keys| children(self.source, keys.start + 8..keys.end));
         let keys: Vec<_> = keys.map(|(_, key)| self.bytes(&key)).collect();
@@ -137,11 +142,10 @@ impl<'a> Reader<'a> {
             }
             b"location.accuracy.horizontal" => Tag::GpsHPositioningError,
             b"creationdate" => Tag::CreationDate,
-            // With no offset, this is a copy of the container's time or a year of release.
-            b"\xa9day" if text.get(19..).is_some_and(|rest| rest.contains(['+', '-'])) => Tag::CreationDate,
+            b"\xa9day" | b"date" | b"creation_time" => Tag::ContentCreateDate,
             b"make" | b"\xa9mak" | b"com.android.manufacturer" => Tag::Make,
             b"model" | b"\xa9mod" | b"com.android.model" => Tag::Model,
-            b"com.android.version" => Tag::AndroidVersion,
+            b"com.android.version" | b"com.android.capture.fps" => Tag::AndroidVersion,
             b"com.samsung.android.utc_offset" => Tag::TimeZone,
             b"content.identifier" => Tag::ContentIdentifier,
             b"description" | b"\xa9des" | b"desc" => Tag::Description,

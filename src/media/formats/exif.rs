@@ -1,7 +1,7 @@
-//! EXIF blocks, TIFF files and the maker notes that hold a zone, a serial number or a capture's identifier.
+//! EXIF blocks and TIFF files.
 
 use super::{
-    Found, Source, big, images, legacy_text,
+    Found, Source, images, legacy_text, notes,
     tiff::{Data, Directory, Field, Kind, Tiff},
 };
 use crate::media::{
@@ -51,6 +51,8 @@ const GPS: [(u16, Tag); 7] = [
 const EXIF_DIRECTORY: u16 = 0x8769;
 const GPS_DIRECTORY: u16 = 0x8825;
 const MAKER_NOTE: u16 = 0x927c;
+/// Where a Pentax puts its note in a DNG file.
+const DNG_NOTE: u16 = 0xc634;
 const XMP: u16 = 0x02bc;
 const IPTC: u16 = 0x83bb;
 /// RW2 keeps its full EXIF in a preview.
@@ -79,7 +81,8 @@ fn text(tag: Tag, field: &Field) -> Option<String> {
     })
 }
 
-fn copy<'a>(table: &[(u16, Tag)], tags: &mut Tags, find: impl Fn(u16) -> Option<Field<'a>>) {
+/// Adds the fields that a table names.
+pub fn copy<'a>(table: &[(u16, Tag)], tags: &mut Tags, find: impl Fn(u16) -> Option<Field<'a>>) {
     for &(number, tag) in table {
         if let Some(text) = find(number).and_then(|field| text(tag, &field)) {
             tags.push(tag, &text);
@@ -98,8 +101,10 @@ fn collect(main: &Directory, found: &mut Found) {
     if let Some(gps) = main.child(GPS_DIRECTORY) {
         copy(&GPS, &mut found.tags, |number| gps.field(number));
     }
-    if let Some(note) = find(MAKER_NOTE).filter(|note| note.kind == Kind::Undefined) {
-        maker_note(main.tiff, &note, &mut found.tags);
+    let is_pentax =
+        found.tags.get(Tag::Make).is_some_and(|make| make.starts_with("PENTAX") || make.starts_with("RICOH"));
+    if let Some(note) = find(MAKER_NOTE).or_else(|| find(DNG_NOTE).filter(|_| is_pentax)) {
+        notes::read(main.tiff, &note, &mut found.tags);
     }
     if let Some(packet) = main.field(XMP).and_then(|field| field.bytes()) {
         found.add_xmp(&packet);
@@ -110,36 +115,16 @@ fn collect(main: &Directory, found: &mut Found) {
     }
 }
 
-fn maker_note(tiff: Tiff, note: &Field, tags: &mut Tags) -> Option<()> {
-    let pick =
-        |tags: &mut Tags, note: &Directory, number, tag| copy(&[(number, tag)], tags, |number| note.field(number));
-    let head = note.data.part(0, 34).read();
-    if head.starts_with(b"Apple iOS\0") {
-        pick(tags, &Tiff { data: note.data, little_endian: false }.directory(14)?, 0x11, Tag::ContentIdentifier);
-    } else if head.starts_with(b"Nikon\0\x02") {
-        let note = Tiff::open(note.data.part(10, u64::MAX))?;
-        pick(tags, &note, 0x1d, Tag::SerialNumber);
-        let [a, b, saving] = *note.field(0x24)?.bytes()?.first_chunk()?;
-        // Nikon's software changes the note's byte order and leaves this field. Only one order gives a zone.
-        let mut orders = [i16::from_be_bytes([a, b]), i16::from_le_bytes([a, b])].into_iter();
-        tags.push(Tag::TimeZone, &orders.find(|m| m % 15 == 0 && (-720..=840).contains(m))?.to_string());
-        tags.push(Tag::DaylightSavings, &saving.to_string());
-    } else if head.starts_with(b"\x01\xf1") {
-        // A Reconyx trail camera keeps its time only here.
-        let word = |index: usize| Some((big(&head, 2 * index, 2)? as u16).swap_bytes());
-        let [second, minute, hour, month, day, year] =
-            [word(11)?, word(12)?, word(13)?, word(14)?, word(15)?, word(16)?];
-        tags.push(Tag::DateTimeOriginal, &format!("{year}:{month}:{day} {hour}:{minute}:{second}"));
-    } else if tags.get(Tag::Make) == Some("Canon") && tags.get(Tag::SerialNumber).is_none() {
-        pick(tags, &tiff.directory(note.offset)?, 0x0c, Tag::SerialNumber);
-    }
-    Some(())
-}
-
 /// Reads an EXIF block, with or without its `Exif` label.
 pub fn block(data: Data, found: &mut Found) -> Option<()> {
     let start = data.part(0, 19).read().windows(4).position(|magic| magic == b"II*\0" || magic == b"MM\0*")?;
     collect(&Tiff::open(data.part(start as u64, u64::MAX))?, found);
+    Some(())
+}
+
+/// Reads a main directory that has no header before it, as in some makers' clips.
+pub fn bare_directory(data: Data, offset: u64, little_endian: bool, found: &mut Found) -> Option<()> {
+    collect(&Tiff { data, little_endian }.directory_at(offset)?, found);
     Some(())
 }
 

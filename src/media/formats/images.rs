@@ -1,6 +1,6 @@
 //! Finds the metadata in JPEG, PNG, WebP and RAF files without reading their pixels.
 
-use super::{Found, Source, big, exif, legacy_text, tiff::Data};
+use super::{Found, Source, big, exif, legacy_text, little, tiff::Data};
 use crate::media::tags::Tag;
 use flate2::bufread::ZlibDecoder;
 use std::io::Read;
@@ -137,7 +137,7 @@ pub fn webp(source: &Source, found: &mut Found) -> Option<()> {
     let mut at = 12;
     loop {
         let header = source.bytes(at, 8);
-        let length = u64::from((big(&header, 4, 4)? as u32).swap_bytes());
+        let length = little(&header, 4, 4)?;
         match &header[..4] {
             b"EXIF" => drop(exif::block(Data::of(source, at + 8, length), found)),
             b"XMP " => found.add_xmp(&source.bytes(at + 8, length)),

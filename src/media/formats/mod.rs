@@ -1,9 +1,14 @@
 //! File formats, recognised by their first bytes and read into tags.
 
+mod atoms;
+mod avi;
 mod boxes;
 mod embedded;
 mod exif;
+mod headers;
 mod images;
+mod mts;
+mod notes;
 mod source;
 mod takeout;
 mod tiff;
@@ -28,6 +33,11 @@ pub enum Format {
     Raf,
     /// ISO base media boxes: HEIC, AVIF, CR3, MP4 and MOV.
     Boxes(MediaKind),
+    Avi,
+    /// A transport stream, with so many bytes of time code before each packet.
+    Mts(usize),
+    Matroska,
+    Asf,
     /// Media whose own metadata is not read.
     Opaque(MediaKind),
 }
@@ -57,13 +67,12 @@ impl Format {
             {
                 Self::Opaque(MediaKind::Still)
             }
-            () if riff(b"AVI ")
-                || at(0, &[b"\x1a\x45\xdf\xa3", b"\0\0\x01\xba", b"\x30\x26\xb2\x75"])
-                || transport_stream(4, 192)
-                || transport_stream(0, 188) =>
-            {
-                Self::Opaque(MediaKind::Video)
-            }
+            () if riff(b"AVI ") => Self::Avi,
+            () if at(0, &[b"\x1a\x45\xdf\xa3"]) => Self::Matroska,
+            () if at(0, &[b"\x30\x26\xb2\x75"]) => Self::Asf,
+            () if at(0, &[b"\0\0\x01\xba"]) => Self::Opaque(MediaKind::Video),
+            () if transport_stream(4, 192) => Self::Mts(4),
+            () if transport_stream(0, 188) => Self::Mts(0),
             () => return None,
         })
     }
@@ -72,6 +81,7 @@ impl Format {
     pub fn kind(self, by_name: Option<MediaKind>) -> MediaKind {
         match self {
             Self::Boxes(kind) | Self::Opaque(kind) => kind,
+            Self::Avi | Self::Mts(_) | Self::Matroska | Self::Asf => MediaKind::Video,
             Self::Raf => MediaKind::Raw,
             Self::Tiff if by_name == Some(MediaKind::Raw) => MediaKind::Raw,
             _ => MediaKind::Still,
@@ -91,6 +101,10 @@ impl Format {
             Self::Tiff => exif::tiff(source, &mut found),
             Self::Raf => images::raf(source, &mut found),
             Self::Boxes(kind) => boxes::read(source, kind, &mut found),
+            Self::Avi => avi::read(source, &mut found),
+            Self::Mts(lead) => mts::read(source, lead, &mut found.tags),
+            Self::Matroska => headers::matroska(source, &mut found.tags),
+            Self::Asf => headers::asf(source, &mut found.tags),
             Self::Opaque(_) => None,
         };
         found
@@ -127,6 +141,11 @@ impl Found {
 /// The big-endian number in `size` bytes at `offset`.
 fn big(bytes: &[u8], offset: usize, size: usize) -> Option<u64> {
     Some(bytes.get(offset..offset.checked_add(size)?)?.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
+}
+
+/// The same for a little-endian number.
+fn little(bytes: &[u8], offset: usize, size: usize) -> Option<u64> {
+    big(bytes, offset, size).map(|value| value.swap_bytes() >> (64 - 8 * size))
 }
 
 /// EXIF and IPTC text, which is UTF-8 where it is valid as such and Latin-1 otherwise.

@@ -1,6 +1,6 @@
 //! TIFF's directories, read in place. Only the fields that are asked for are touched, wherever in a file they lie.
 
-use super::{Source, big};
+use super::{Source, big, little};
 use std::borrow::Cow;
 
 /// Some bytes of a file, or in memory.
@@ -56,15 +56,20 @@ impl<'a> Tiff<'a> {
         tiff.directory(tiff.number(&header, 4, 4)?)
     }
 
-    /// The directory at an offset. One that is cut short keeps the fields that it has.
+    /// The directory that an offset points to, where zero means none.
     pub fn directory(self, offset: u64) -> Option<Directory<'a>> {
-        let count = self.number(&self.data.part(offset, 2).read(), 0, 2).filter(|_| offset > 0)?;
+        self.directory_at(offset).filter(|_| offset > 0)
+    }
+
+    /// The directory at an offset. One that is cut short keeps the fields that it has.
+    pub fn directory_at(self, offset: u64) -> Option<Directory<'a>> {
+        let count = self.number(&self.data.part(offset, 2).read(), 0, 2)?;
         Some(Directory { tiff: self, start: offset + 2, entries: self.data.part(offset + 2, 12 * count).read() })
     }
 
-    fn number(self, bytes: &[u8], offset: usize, size: usize) -> Option<u64> {
-        big(bytes, offset, size)
-            .map(|value| if self.little_endian { value.swap_bytes() >> (64 - 8 * size) } else { value })
+    /// The number in `size` bytes at `offset`, in this byte order.
+    pub fn number(self, bytes: &[u8], offset: usize, size: usize) -> Option<u64> {
+        if self.little_endian { little(bytes, offset, size) } else { big(bytes, offset, size) }
     }
 }
 

@@ -41,7 +41,8 @@ impl Stamp {
 
     /// The text read with the day first and with the month first.
     pub(super) fn readings(text: &str) -> [Option<Self>; 2] {
-        let Some(([a, b, c], rest)) = date_fields(text.trim()) else { return [None; 2] };
+        let text = without_weekday(text.trim());
+        let Some(([a, b, c], rest)) = date_fields(text) else { return [None; 2] };
         let Some((time, offset)) = clock(rest) else { return [None; 2] };
         let stamp = |year: &str, month: &str, day: &str| {
             let year = match (year.len(), year.parse().ok()?) {
@@ -55,7 +56,7 @@ impl Stamp {
         };
         if a.len() == 4 && a.parse::<u32>().is_ok() {
             [stamp(a, b, c); 2]
-        } else if text.trim()[a.len()..].starts_with('.') {
+        } else if text[a.len()..].starts_with('.') {
             // No country writes the month first between dots.
             [stamp(c, b, a); 2]
         } else {
@@ -70,6 +71,11 @@ impl fmt::Display for Stamp {
         self.time.map_or(Ok(()), |time| write!(f, "T{time}"))?;
         self.offset.map_or(Ok(()), |offset| write!(f, "{offset}"))
     }
+}
+
+fn without_weekday(text: &str) -> &str {
+    let (word, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or_default());
+    if word.parse::<chrono::Weekday>().is_ok() { rest.trim_start_matches([' ', ',']) } else { text }
 }
 
 fn month_number(text: &str) -> Option<u32> {

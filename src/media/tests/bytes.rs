@@ -22,6 +22,11 @@ pub fn boxed(name: &[u8], parts: &[&[u8]]) -> Vec<u8> {
 
 /// A 40-second clip whose container holds this Unix time, with QuickTime keys.
 pub fn movie(unix: i64, keys: &[(&str, &str)]) -> Vec<u8> {
+    movie_with(unix, keys, &[])
+}
+
+/// The same with more boxes beside its header.
+pub fn movie_with(unix: i64, keys: &[(&str, &str)], more: &[u8]) -> Vec<u8> {
     let time = ((unix + 2_082_844_800) as u32).to_be_bytes();
     let header = boxed(b"mvhd", &[&[0; 4], &time, &time, &10u32.to_be_bytes(), &400u32.to_be_bytes()]);
     let names: Vec<u8> = keys.iter().flat_map(|(key, _)| boxed(b"mdta", &[key.as_bytes()])).collect();
@@ -30,5 +35,5 @@ pub fn movie(unix: i64, keys: &[(&str, &str)]) -> Vec<u8> {
     };
     let items: Vec<u8> = (1..).zip(keys).flat_map(item).collect();
     let meta = boxed(b"meta", &[&boxed(b"keys", &[&[0; 8], &names]), &boxed(b"ilst", &[&items])]);
-    [boxed(b"ftyp", &[b"qt  "]), boxed(b"mdat", &[&[7; 99]]), boxed(b"moov", &[&header, &meta])].concat()
+    [boxed(b"ftyp", &[b"qt  "]), boxed(b"mdat", &[&[7; 99]]), boxed(b"moov", &[&header, &meta, more])].concat()
 }

@@ -24,7 +24,8 @@ fn samples_agree_with_exiftool() {
     let rows: Vec<Json> = serde_json::from_slice(&expected).unwrap();
     for row in rows.iter().filter(|row| !row["SourceFile"].as_str().unwrap().ends_with(".xmp")) {
         let name = row["SourceFile"].as_str().unwrap();
-        let photo = read(&Entry { path: root.join(name), sidecars: Vec::new(), stamp: 0 }).unwrap().photo;
+        let photo =
+            read(&Entry { path: root.join(name), sidecars: Vec::new(), details: None, stamp: 0 }).unwrap().photo;
         let mut check =
             |what: &str, agrees: bool| wrong.extend((!agrees).then(|| format!("{name}: {what}: {photo:?}")));
         let stamp = |key: &str| row[key].as_str().and_then(Stamp::parse);

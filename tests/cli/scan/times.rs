@@ -2,10 +2,14 @@
 
 #[path = "../../../src/media/tests/bytes.rs"]
 mod bytes;
+mod clips;
+mod dates;
+mod offsets;
 
 use crate::support::{LONDON, ROME, Scratch, at};
 use bytes::{ascii, movie, tiff};
-use exif::{Context, Tag, Value};
+use chrono::{NaiveDateTime, TimeDelta};
+use exif::{Context, Rational, Tag, Value};
 use photolore::{model::Position, sample::Jpeg};
 use serde_json::json;
 
@@ -28,6 +32,65 @@ fn camera(wall: &str) -> Jpeg<'static> {
 /// A clip whose container holds a time, or else zero.
 fn clip(time: Option<&str>) -> Vec<u8> {
     movie(at(time.unwrap_or("1904-01-01T00:00:00")).wall.unwrap().and_utc().timestamp(), &[])
+}
+
+const KYOTO: Position = Position { latitude: 34.9949, longitude: 135.785 };
+
+fn later(wall: &str, minutes: i64) -> NaiveDateTime {
+    wall.parse::<NaiveDateTime>().unwrap() + TimeDelta::minutes(minutes)
+}
+
+fn exif_time(wall: NaiveDateTime) -> Value {
+    ascii(&wall.format("%Y:%m:%d %H:%M:%S").to_string())
+}
+
+/// The fields of a camera's photo, which is in the north and the east if it has a position.
+fn exposed(make: &str, wall: NaiveDateTime, position: Option<Position>) -> Vec<(Tag, Value)> {
+    let fraction = |above, below| Value::Rational(vec![Rational::from((above, below))]);
+    let mut fields = vec![
+        (Tag::Make, ascii(make)),
+        (Tag::Model, ascii(&format!("{make} One"))),
+        (Tag::DateTimeOriginal, exif_time(wall)),
+        (Tag::ExposureTime, fraction(1, 60)),
+    ];
+    if let Some(Position { latitude, longitude }) = position {
+        let degrees = |angle: f64| fraction((angle * 1e4) as u32, 10_000);
+        fields.extend([(Tag::GPSLatitude, degrees(latitude)), (Tag::GPSLongitude, degrees(longitude))]);
+    }
+    fields
+}
+
+/// Six photos of a phone in Kyoto, seven minutes apart.
+fn phone_in_kyoto(scratch: &Scratch, start: &str) {
+    for step in 0..6 {
+        let wall = Some(later(start, 7 * step));
+        let jpeg = Jpeg { wall, offset: Some("+09:00"), position: Some(KYOTO), ..at(start) };
+        scratch.photo(&format!("photos/phone/{}-{step}.jpg", &start[11..13]), jpeg);
+    }
+}
+
+/// XMP with these attributes.
+fn xmp(attributes: &str) -> String {
+    format!(
+        "<r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>\
+         <r:Description xmlns:p='http://ns.adobe.com/photoshop/1.0/' {attributes}/></r:RDF>"
+    )
+}
+
+/// A field that embeds XMP in a TIFF file.
+fn embedded(attributes: &str) -> (Tag, Value) {
+    (Tag(Context::Tiff, 0x2bc), Value::Byte(xmp(attributes).into()))
+}
+
+/// Checks one field of each photo after a narration.
+#[track_caller]
+fn assert_field(scratch: &Scratch, field: &str, expected: &[(&str, Option<&str>)]) {
+    scratch.run(&["narrate", "photos"]);
+    let photos = scratch.json(&["photos"]);
+    for (name, value) in expected {
+        let is_it = |photo: &&serde_json::Value| photo["path"].as_str().unwrap().ends_with(&format!("/{name}"));
+        assert_eq!(photos.as_array().unwrap().iter().find(is_it).expect(name)[field].as_str(), *value, "{name}");
+    }
 }
 
 #[test]

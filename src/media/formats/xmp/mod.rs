@@ -61,6 +61,12 @@ fn scope(outer: Scope, (namespace, name): (ResolveResult, LocalName)) -> Scope {
         ("ns.adobe.com/xap/1.0/mm", _) | (_, "LocationShown" | "ArtworkOrObject") => Scope::Foreign,
         ("www.metadataworkinggroup.com/schemas/regions", "Name") => Scope::Value(Tag::RegionName),
         ("www.metadataworkinggroup.com/schemas/regions", "Type") => Scope::Value(Tag::RegionType),
+        // Each maker of drones has a schema of its own, with the same few names for the position.
+        (schema, name) if schema.contains("drone") || schema.contains("autel") => match &*name.to_lowercase() {
+            "gpslatitude" | "latitude" | "dronelatitude" => Scope::Value(Tag::GpsLatitude),
+            "gpslongitude" | "gpslongtitude" | "longitude" | "dronelongitude" => Scope::Value(Tag::GpsLongitude),
+            _ => Scope::Other,
+        },
         (schema, name) if SCHEMAS.contains(&schema) => name.parse().map_or(Scope::Other, Scope::Value),
         _ => Scope::Other,
     }
