@@ -17,7 +17,7 @@ use oxigraph::{
     },
     store::Store,
 };
-use photolore::graph::{parse_query, terms::text};
+use photolore::{graph::terms::text, sparql::parse_query};
 use spareval::ExpressionTerm;
 use std::fs;
 

@@ -4,6 +4,7 @@
 //! hidden file in a folder, and the next write to that folder removes it.
 
 use anyhow::{Context, Result, ensure};
+use serde::{Serialize, de::DeserializeOwned};
 use std::{
     fs::{self, File},
     io::{self, BufWriter, ErrorKind, Write},
@@ -44,6 +45,18 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
 /// As [`replace`], for what the user has said: a new file is private, and it is on the disk when this returns.
 pub fn save_private(path: &Path, bytes: &[u8]) -> Result<()> {
     write_whole(path, Care::Private, |file| Ok(file.write_all(bytes)?))
+}
+
+/// Saves a value as private JSON, unless the file says just that already.
+pub fn save_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_vec_pretty(value).with_context(|| format!("cannot write {}", path.display()))?;
+    if fs::read(path).is_ok_and(|old| old == text) { Ok(()) } else { save_private(path, &text) }
+}
+
+/// Reads what [`save_json`] wrote. No file gives the default.
+pub fn load_json<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
+    if path.exists() { read().with_context(|| format!("cannot read {}", path.display())) } else { Ok(T::default()) }
 }
 
 /// As [`replace`], with the file itself at hand.

@@ -1,6 +1,10 @@
 #![doc = include_str!("../docs/api.md")]
 
+mod captures;
 mod contextualize;
+mod corrections;
+mod enrichment;
+mod error;
 mod evaluate;
 mod export;
 mod file;
@@ -9,10 +13,16 @@ mod lang;
 pub mod library;
 pub mod model;
 mod narrate;
-mod pages;
+mod occasions;
+mod pictures;
+mod pipeline;
 pub mod sample;
+mod scan;
+mod site;
+mod story;
 #[cfg(test)]
 mod testing;
+mod workspace;
 
 // These layers are public for the binary, the tests and the benchmarks. They are hidden only from rustdoc,
 // because the compiler does not ask hidden items for documentation.
@@ -31,12 +41,14 @@ pub mod ontology;
 #[cfg_attr(doc, doc(hidden))]
 pub mod sources;
 #[cfg_attr(doc, doc(hidden))]
+pub mod sparql;
+#[cfg_attr(doc, doc(hidden))]
 pub mod vision;
 #[cfg_attr(doc, doc(hidden))]
 pub mod web;
 
 pub use http::Contact;
-pub use library::{Access, EventFilter, Library, Progress, Request, check_ontology, exports::Syntax};
+pub use library::{Access, EventFilter, Library, LibraryError, Progress, Request, check_ontology, exports::Syntax};
 #[doc(inline)]
 pub use ontology::owl::Format as OwlFormat;
 pub use oxigraph::{self, sparql::QueryResults};

@@ -1,7 +1,7 @@
 //! The `photolore` command.
 
 use mimalloc::MiMalloc;
-use photolore::graph::Metered;
+use photolore::sparql::Metered;
 use std::{
     alloc::{GlobalAlloc, Layout},
     ffi::c_void,

@@ -2,7 +2,10 @@
 
 use anyhow::Result;
 use oxigraph::sparql::QueryResults;
-use photolore::graph::{Graph, QueryOptions, evaluator, run_query, terms};
+use photolore::{
+    graph::{Graph, terms},
+    sparql::{QueryOptions, evaluator, run_query},
+};
 
 pub type Engine = fn(&Graph, &str) -> Result<QueryResults<'static>>;
 

@@ -7,7 +7,7 @@ mod run;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use photolore::{graph::Metered, sample::Timing};
+use photolore::{sample::Timing, sparql::Metered};
 use std::path::PathBuf;
 
 #[global_allocator]

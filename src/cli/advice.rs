@@ -1,21 +1,36 @@
 //! What to do about an error, in terms of commands and options. The library names only the cause.
 
-use crate::{
-    export::ExposedLogin,
-    library::{Damaged, NoLibrary},
-};
+use crate::library::{Damaged, LibraryError};
 
 /// An error as one message, with the command or option that mends it if there is one.
 pub fn message(error: &anyhow::Error) -> String {
     if Damaged::is_cause_of(error) {
         return format!("{Damaged}; `photolore narrate` rebuilds it, and keeps your corrections and settings");
     }
-    let advice = if error.is::<NoLibrary>() {
-        "; `photolore narrate FOLDER` makes it"
-    } else if error.is::<ExposedLogin>() {
-        ", or --trust-network on a network that is yours alone"
-    } else {
-        ""
-    };
-    format!("{error:#}{advice}")
+    match error.downcast_ref().and_then(advice) {
+        Some(advice) => format!("{error:#}; {advice}"),
+        None => format!("{error:#}"),
+    }
+}
+
+fn advice(error: &LibraryError) -> Option<&'static str> {
+    Some(match error {
+        LibraryError::NoDataFolder => "give one with --library",
+        LibraryError::NoCacheFolder => "give the model's folder with --model",
+        LibraryError::NoLibrary => "`photolore narrate FOLDER` makes it",
+        LibraryError::NotEmpty(_) => "name a new one with --library",
+        LibraryError::NotFound(_) => return None,
+        LibraryError::UnknownName(_) => "`photolore events` lists the events",
+        LibraryError::NotNarrated(_) => "run `photolore narrate`",
+        LibraryError::NoVision => "run `photolore narrate --vision` first",
+        LibraryError::UnknownContext(_) => "see `photolore context list`",
+        LibraryError::UnknownOntology(_) => "see `photolore ontology list`",
+        LibraryError::OntologyGone(_) => {
+            "put it back, or drop it with `photolore ontology remove` or `photolore context remove`"
+        }
+        LibraryError::NoSource(_) => "a domain goes with --domain",
+        LibraryError::UndefinedOccasion(_) => "name its file with --domain",
+        LibraryError::NotInOccasion(_) => "narrate them with the others and --domain",
+        LibraryError::ExposedLogin(_) => "on a network that is yours alone, --trust-network sends it",
+    })
 }

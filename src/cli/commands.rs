@@ -9,14 +9,14 @@ use super::{
 };
 use crate::{
     Contact,
-    graph::named_queries,
     library::{
         Access, Damaged, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology,
         query::{LONGEST_QUERY, Limits, QueryOptions},
     },
+    model::counted,
     ontology::shipped_text,
-    pages::counted,
     sample,
+    sparql::named_queries,
 };
 use anyhow::{Context, Result};
 use std::{
@@ -122,6 +122,11 @@ fn narrate(session: &Session, request: &Request, out: &mut dyn Write) -> Result<
         }
         prose::story(out, &library)?;
         out.flush()?;
+        if narration.undated > 0 {
+            let undated = counted(narration.undated, "photo");
+            terminal
+                .note(&format!("In no event, for want of a date: {undated}. `photolore query undated` lists them."));
+        }
         narration.notes.iter().for_each(|note| terminal.note(note));
         Ok(())
     };
@@ -170,8 +175,10 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
             output::list(out, how.format, &events, columns(&EVENT_COLUMNS, how.format))?;
         }
         Command::Explain { wanted, brief, json } => {
-            let case = session.open(Access::Read)?.explain(&wanted)?;
-            if json { output::json(out, &case) } else { explanation::print(out, &case, !brief) }?;
+            let library = session.open(Access::Read)?;
+            let case = library.explain(&wanted)?;
+            let event = library.stored_story().event(&case.event.id)?;
+            if json { output::json(out, &case) } else { explanation::print(out, &case, &event, !brief) }?;
         }
         Command::Query { query, file, set, online, timeout, format } => {
             // A little more than the limit is enough to be refused.

@@ -4,7 +4,7 @@ use super::{commands::Session, output};
 use crate::{
     library::{Access, Amendment, Correction},
     media::sheet::Stamp,
-    narrate::occasions::Home,
+    occasions::Home,
 };
 use anyhow::Result;
 use chrono::{NaiveDate, NaiveDateTime};

@@ -8,7 +8,7 @@ use crate::{
         Access,
         exports::{GraphStore, Login, Syntax},
     },
-    pages::counted,
+    model::counted,
 };
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};

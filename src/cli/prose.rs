@@ -2,8 +2,10 @@
 
 use super::output::printable;
 use crate::{
-    library::{EventFilter, EventView, Library, OntologyReport, ScanSummary, exports::DOUBTFUL},
-    pages::{counted, words},
+    library::{EventFilter, Library, OntologyReport, ScanSummary},
+    model::counted,
+    site::words,
+    story::{DOUBTFUL, StoredEvent},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -21,11 +23,9 @@ const MOST_UNDATED: usize = 60;
 const NAMED: usize = 4;
 
 /// "Visit to Musei Vaticani, 13:44–16:35, 6 photos".
-pub fn line(event: &EventView) -> String {
-    let clock = |time: &Option<String>| time.as_ref().and_then(|time| time.get(11..16)).map(String::from);
-    let times =
-        event.confidence.map(|_| [clock(&event.start), clock(&event.end)].into_iter().flatten().dedup().join("–"));
-    let is_guess = event.confidence.is_some_and(|confidence| confidence < DOUBTFUL) && !event.is_class("Miscellaneous");
+pub fn line(event: &StoredEvent) -> String {
+    let times = event.confidence.and(event.hours());
+    let is_guess = event.confidence.is_some_and(|confidence| confidence < DOUBTFUL) && !event.is_miscellaneous();
     let with = (!event.participants.is_empty() && event.participants.len() <= 4)
         .then(|| format!("with {}", event.participants.join(", ")));
     let label = format!("{}{}", event.label, if is_guess { " (?)" } else { "" });
@@ -40,13 +40,15 @@ pub fn line(event: &EventView) -> String {
 
 /// The whole tree or, for a large library, only its occasions.
 pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
-    let occasions = library.events(&EventFilter { occasions: true, ..EventFilter::default() })?;
+    let stored = library.stored_story();
+    let occasions = stored.events(&EventFilter { occasions: true, ..EventFilter::default() })?;
     let outermost = occasions.iter().filter(|event| event.depth == 0).count();
     // One wedding is printed whole, however long it was.
     let longest = if outermost == 1 { LONGEST_TREE * 10 } else { LONGEST_TREE };
     let events =
-        if library.has_more_events_than(longest) { None } else { Some(library.events(&EventFilter::default())?) };
-    let ordinary = |events: &[EventView]| events.iter().filter(|event| event.depth == 0 && !event.is_occasion).count();
+        if stored.has_more_events_than(longest) { None } else { Some(stored.events(&EventFilter::default())?) };
+    let ordinary =
+        |events: &[StoredEvent]| events.iter().filter(|event| event.depth == 0 && !event.is_occasion()).count();
     if let Some(events) = events.filter(|events| ordinary(events) <= MOST_DAYS) {
         return tree(out, &lines(&events));
     }
@@ -61,11 +63,11 @@ pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
 }
 
 /// Each event's depth and line. A run of undated events, which can be as long as a box of prints, has one between them.
-fn lines(events: &[EventView]) -> Vec<(usize, String)> {
+fn lines(events: &[StoredEvent]) -> Vec<(usize, String)> {
     let parents = events.iter().filter_map(|event| event.parent.as_ref()).collect::<FxHashSet<_>>();
-    let dated = events.iter().filter(|event| event.start.is_some()).map(|event| &event.id).collect::<FxHashSet<_>>();
-    let is_stray = |event: &EventView| {
-        event.start.is_none() && !event.is_corrected && !event.is_occasion && !parents.contains(&event.id)
+    let dated = events.iter().filter(|event| event.span.is_some()).map(|event| &event.id).collect::<FxHashSet<_>>();
+    let is_stray = |event: &StoredEvent| {
+        event.span.is_none() && !event.is_corrected && !event.is_occasion() && !parents.contains(&event.id)
     };
     let mut lines = Vec::new();
     for run in events.chunk_by(|a, b| is_stray(a) && is_stray(b) && a.parent == b.parent) {
@@ -80,8 +82,8 @@ fn lines(events: &[EventView]) -> Vec<(usize, String)> {
 }
 
 /// "Undated, 57 photos: sightseeing 31, meal 12, show 5, flight 4, others 5".
-fn undated(events: &[EventView]) -> String {
-    let class = |event: &EventView| event.types.first().map(|class| words(class).to_lowercase()).unwrap_or_default();
+fn undated(events: &[StoredEvent]) -> String {
+    let class = |event: &StoredEvent| words(event.class().name()).to_lowercase();
     let sizes = events.iter().map(|event| (class(event), event.photos)).into_grouping_map().sum();
     let mut sizes = sizes.into_iter().sorted_by_key(|(class, size)| (Reverse(*size), class.clone())).collect_vec();
     let total = sizes.iter().map(|(_, size)| size).sum();

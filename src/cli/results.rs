@@ -4,7 +4,7 @@ use super::output;
 use crate::{
     graph::terms,
     library::query::{QueryError, write_results},
-    pages::prefixed,
+    site::prefixed,
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;

@@ -3,7 +3,7 @@
 use super::{Label, Truth};
 use crate::{
     model::{LocalTime, Span, Term, lore},
-    narrate::{Event, Occasion, Story},
+    narrate::{Event, Narrative, Occasion},
     sources::Outcome,
 };
 use itertools::Itertools;
@@ -60,7 +60,7 @@ impl Judged<'_> {
     }
 
     fn is_answered(&self) -> bool {
-        self.tag.is_some_and(|(_, tag)| tag.class != *lore!("Miscellaneous"))
+        self.tag.is_some_and(|(_, tag)| tag.class != *lore::Miscellaneous)
     }
 
     /// `None` if the photo has no true venue, and `Some(None)` if it was given none.
@@ -88,7 +88,7 @@ fn b_cubed<A: Hash + Eq, B: Hash + Eq>(pairs: &[(A, B)]) -> Option<f64> {
 }
 
 /// The labelled photos, and the outermost tags.
-fn judged<'a>(told: &'a [(Occasion, Story)], truth: &'a Truth) -> (Vec<Judged<'a>>, Vec<&'a Event>) {
+fn judged<'a>(told: &'a [(Occasion, Narrative)], truth: &'a Truth) -> (Vec<Judged<'a>>, Vec<&'a Event>) {
     let mut photos = Vec::new();
     let mut tags = Vec::new();
     for (occasion, story) in told {
@@ -120,7 +120,7 @@ fn judged<'a>(told: &'a [(Occasion, Story)], truth: &'a Truth) -> (Vec<Judged<'a
 }
 
 /// Measures some told occasions.
-pub fn measure(told: &[(Occasion, Story)], truth: &Truth) -> Measures {
+pub fn measure(told: &[(Occasion, Narrative)], truth: &Truth) -> Measures {
     let (photos, tags) = judged(told, truth);
     let classed = photos.iter().filter(|photo| !photo.label.accept.is_empty()).collect_vec();
     let share_right =

@@ -1,97 +1,135 @@
-//! Copies of photos, or links to them, under names that every file system accepts.
+//! The story as a tree of folders.
 
-use super::file;
-use anyhow::{Context, Result, bail};
+use super::{
+    XmpOptions, ensure_unscanned, export_xmp, gather, numbered, safe_name,
+    selection::{Selected, Selection},
+};
+use crate::{media, model::counted, story::StoredEvent, workspace::Workspace};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
+use oxigraph::model::NamedNode;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sanitize_filename::{Options, sanitize_with_options};
 use std::{
-    fs::{self, File, Metadata},
-    io,
-    os::unix::fs::symlink,
+    fs,
     path::{Path, PathBuf},
 };
 
-/// Bytes in a name. Windows allows 260 characters for a whole path.
-const LONGEST: usize = 80;
+/// Hands out names that differ in more than their case.
+#[derive(Default)]
+struct DistinctNames(FxHashSet<String>);
 
-/// A name that Windows, macOS, Linux and memory cards all accept.
-pub fn safe_name(text: &str) -> String {
-    let text = text.split_whitespace().join(" ");
-    let cut = text[..text.floor_char_boundary(LONGEST)].trim_matches(['.', ' ']);
-    let name = sanitize_with_options(cut, Options { windows: true, truncate: true, replacement: "_" });
-    if name.is_empty() { "_".to_owned() } else { name }
+impl DistinctNames {
+    fn unique(&mut self, folder: &Path, stem: &str, extension: &str) -> PathBuf {
+        let (mut path, mut count) = (folder.join(format!("{stem}{extension}")), 1);
+        while !self.0.insert(path.to_string_lossy().to_lowercase()) {
+            count += 1;
+            path = folder.join(format!("{stem} ({count}){extension}"));
+        }
+        path
+    }
 }
 
-/// A file's name behind its rank from 1, padded so that `count` of them sort in order.
-pub fn numbered(rank: usize, count: usize, file: &Path) -> String {
-    let (width, stem) = (count.to_string().len(), file.file_stem().unwrap_or_default().display());
-    let extension = file.extension().map(|extension| format!(".{}", safe_name(&extension.to_string_lossy())));
-    safe_name(&format!("{rank:0width$}-{stem}")) + &extension.unwrap_or_default()
-}
-
-/// Makes a folder for files with these names below it, and returns those that an interrupted run has put there.
-///
-/// It is refused if it holds anything else that is not hidden, or a file that `is_same` does not accept.
-pub fn resume<'a>(
-    folder: &Path,
-    names: impl Iterator<Item = &'a Path>,
-    is_same: impl Fn(&Path) -> bool,
-) -> Result<FxHashSet<PathBuf>> {
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let names: FxHashSet<&Path> = names.collect();
-    let branches: FxHashSet<&Path> = names.iter().flat_map(|name| name.ancestors().skip(1)).collect();
-    let (mut pending, mut present) = (vec![PathBuf::new()], FxHashSet::default());
-    while let Some(branch) = pending.pop() {
-        for entry in folder.join(&branch).read_dir()? {
-            let entry = entry?;
-            let name = branch.join(entry.file_name());
-            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+/// Fills a folder with a folder for each event, holding links to its photos or copies of them, numbered in true
+/// order. XMP sidecars go along. Returns the number of files.
+pub fn export_folders(workspace: &Workspace, folder: &Path, event: Option<&str>, as_links: bool) -> Result<usize> {
+    ensure_unscanned(workspace, folder)?;
+    let selection = Selection::of(workspace, event)?;
+    let mut names = DistinctNames::default();
+    let folders = folders(&selection.events, &mut names);
+    let folder_of = |selected: &Selected| selected.events.last().and_then(|event| folders.get(&event.id)).cloned();
+    let groups =
+        selection.photos().into_iter().into_group_map_by(|selected| folder_of(selected).unwrap_or("Unsorted".into()));
+    let (mut files, mut listings, mut missing) = (Vec::new(), FxHashMap::default(), 0);
+    for (branch, members) in groups.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+        let captures = members.chunk_by(|a, b| a.primary.photo.id == b.primary.photo.id).collect_vec();
+        for (rank, selected) in
+            (1..).zip(&captures).flat_map(|(rank, all)| all.iter().map(move |selected| (rank, selected)))
+        {
+            let Some(source) = selected.record.files.iter().map(|file| &file.path).find(|path| path.is_file()) else {
+                missing += 1;
                 continue;
-            } else if branches.contains(&*name) && entry.file_type()?.is_dir() {
-                pending.push(name);
-            } else if names.contains(&*name) && is_same(&name) {
-                present.insert(name);
-            } else {
-                bail!("{} is not empty: {} is no part of this export", folder.display(), name.display());
+            };
+            let name = numbered(rank, captures.len(), source);
+            let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+            let target = names.unique(&branch, stem, extension);
+            let beside = listings.entry(source.parent()).or_insert_with(|| sidecars_beside(source));
+            for sidecar in beside.get(source).into_iter().flatten() {
+                let is_long =
+                    sidecar.with_extension("").extension().is_some() && sidecar.file_stem() != source.file_stem();
+                let name = if is_long { target.with_added_extension("xmp") } else { target.with_extension("xmp") };
+                // A RAW file and its JPEG share one.
+                if names.0.insert(name.to_string_lossy().to_lowercase()) {
+                    files.push((name, sidecar.clone()));
+                }
             }
+            files.push((target, source.clone()));
         }
     }
-    Ok(present)
+    ensure!(missing == 0 || !files.is_empty(), "no file is where it was last seen; connect the drive and export again");
+    if missing > 0 {
+        workspace.progress.warn(&format!("{missing} files are not where they were last seen, and are left out"));
+    }
+    if !as_links {
+        drop_outdated_sidecars(workspace, &mut files, event)?;
+    }
+    workspace.progress.begin(if as_links { "Linking" } else { "Copying" }, Some(files.len() as u64));
+    gather(folder, &files, as_links, || workspace.progress.advance(1))?;
+    Ok(files.len())
 }
 
-/// Copies or links files, each given as its name below the folder and its source, and calls `done` after each.
-///
-/// Nothing is overwritten or removed, and a run that was interrupted is finished.
-pub fn gather(folder: &Path, files: &[(PathBuf, PathBuf)], as_links: bool, done: impl Fn()) -> Result<()> {
-    let sources: FxHashMap<&Path, &Path> = files.iter().map(|(name, source)| (&**name, &**source)).collect();
-    let is_same = |name: &Path| {
-        let (target, source) = (folder.join(name), sources[name]);
-        let length = |found: io::Result<Metadata>| found.ok().filter(Metadata::is_file).map(|found| found.len());
-        match as_links {
-            true => target.read_link().is_ok_and(|linked| linked == source),
-            false => length(target.symlink_metadata()).is_some_and(|own| length(source.metadata()) == Some(own)),
-        }
+/// A sidecar that was written for an earlier story may hold words that have since been found to be private.
+fn drop_outdated_sidecars(
+    workspace: &Workspace,
+    files: &mut Vec<(PathBuf, PathBuf)>,
+    event: Option<&str>,
+) -> Result<()> {
+    let is_ours = |path: &&PathBuf| {
+        media::extension(path) == "xmp" && fs::read(path).is_ok_and(|bytes| media::has_additions(&bytes))
     };
-    let present = resume(folder, sources.keys().copied(), is_same)?;
-    for (name, source) in files {
-        let target = folder.join(name);
-        let put = || {
-            fs::create_dir_all(target.parent().unwrap_or(folder))?;
-            if as_links {
-                // The same export may be running twice.
-                return Ok(symlink(source, &target).or_else(|error| is_same(name).then_some(()).ok_or(error))?);
-            }
-            let mut original = File::open(source)?;
-            file::fill(&target, |copy| {
-                io::copy(&mut original, copy)?;
-                Ok(copy.set_modified(original.metadata()?.modified()?)?)
-            })
-        };
-        if !present.contains(name) {
-            put().with_context(|| format!("cannot put {} in {}", source.display(), folder.display()))?;
+    let mut outdated: FxHashSet<PathBuf> = files.iter().map(|(_, source)| source).filter(is_ours).cloned().collect();
+    // One is up to date if either form of the export would leave it as it is.
+    for positions in [false, true] {
+        if outdated.is_empty() {
+            return Ok(());
         }
-        done();
+        let options = XmpOptions { event: event.map(String::from), positions, dry_run: true, ..XmpOptions::default() };
+        let changed = export_xmp(workspace, &options)?.changes.into_iter().map(|change| change.path);
+        outdated = changed.filter(|path| outdated.contains(path)).collect();
+    }
+    if !outdated.is_empty() {
+        files.retain(|(_, source)| !outdated.contains(source));
+        let sidecars = counted(outdated.len(), "sidecar");
+        workspace
+            .progress
+            .warn(&format!("left out, as out of date: {sidecars}; export the sidecars, and then the folders again"));
     }
     Ok(())
+}
+
+/// Each event's folder. The outermost start with their date, and the others with their rank.
+fn folders(events: &[StoredEvent], names: &mut DistinctNames) -> FxHashMap<NamedNode, PathBuf> {
+    let siblings = events.iter().counts_by(|event| &event.parent);
+    let (mut folders, mut ranks) = (FxHashMap::<NamedNode, PathBuf>::default(), FxHashMap::<_, usize>::default());
+    for event in events {
+        let (above, lead) = match event.parent.as_ref().and_then(|parent| folders.get(parent)) {
+            Some(above) => {
+                let (rank, width) =
+                    (ranks.entry(&event.parent).or_default(), siblings[&event.parent].to_string().len());
+                *rank += 1;
+                (above.clone(), format!("{rank:0width$}"))
+            }
+            None => {
+                let day = event.start().map_or("Undated".to_owned(), |start| start.date().to_string());
+                (event.ordinary_year().map(|year| PathBuf::from(year.to_string())).unwrap_or_default(), day)
+            }
+        };
+        folders.insert(event.id.clone(), names.unique(&above, &safe_name(&format!("{lead} {}", event.label)), ""));
+    }
+    folders
+}
+
+/// The XMP sidecars of each media file in a file's folder.
+fn sidecars_beside(file: &Path) -> FxHashMap<PathBuf, Vec<PathBuf>> {
+    let entries = file.parent().and_then(|folder| media::beside(folder).ok()).unwrap_or_default().0;
+    entries.into_iter().map(|entry| (entry.path.clone(), entry.xmp().cloned().collect())).collect()
 }

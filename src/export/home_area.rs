@@ -2,7 +2,7 @@
 
 use crate::{
     model::{Metres, Position},
-    narrate::occasions::Homes,
+    occasions::Homes,
 };
 use chrono::NaiveDate;
 use itertools::Itertools;

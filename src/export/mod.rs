@@ -1,20 +1,40 @@
-//! Other formats, and how they get safely onto a disk or a server.
+//! The library in other formats, one file for each, and how they get safely onto a disk or a server.
 
-mod calendar;
+mod backup;
+mod csv;
+mod destination;
 mod folders;
+mod gather;
+mod geojson;
+mod graph_store;
 mod home_area;
+mod ics;
+mod markdown;
+mod owl;
 mod publish;
 pub mod rdf;
+mod results;
+mod screening;
+mod selection;
 pub mod shareable;
 pub mod sidecars;
-mod table;
 mod turtle;
+mod xmp;
 
-use crate::file;
-pub use crate::file::{replace, save};
-pub use calendar::Calendar;
-pub use folders::{gather, numbered, resume, safe_name};
+pub use self::csv::{csv, export_csv};
+pub use self::geojson::export_geojson;
+pub use backup::import;
+pub use destination::{ensure_unscanned, save_as};
+pub use folders::export_folders;
+pub use gather::{gather, numbered, resume, safe_name};
+pub use graph_store::{GraphStore, Login};
 pub use home_area::HomeArea;
-pub use publish::{ExposedLogin, GraphStore, Login};
-pub use table::csv;
+pub use ics::export_ics;
+pub use markdown::markdown;
+pub use owl::export_owl;
+pub use publish::{export_rdf, publish};
+pub use results::{media_types, write_results};
+pub use screening::{ensure_screened, open_to_share};
+pub use selection::events_to_share;
 pub use turtle::turtle;
+pub use xmp::{SidecarChange, XmpOptions, XmpReport, export_xmp, note_sidecars_under};

@@ -5,6 +5,7 @@ use crate::graph::{
     Graph,
     terms::{DATA, HYPOTHESES, PREFIXES},
 };
+use crate::model::lore;
 use anyhow::Result;
 use itertools::Itertools;
 use oxigraph::{
@@ -124,7 +125,7 @@ impl Scope {
     /// An event with its sub-events, photos and clocks, and whatever those refer to short of other events and photos.
     pub fn of_event(graph: &Graph, event: &str) -> Result<Self> {
         let mut own = vec![NamedNode::new_unchecked(event)];
-        for link in ["subeventOf", "witnesses", "versionOf", "occasion", "matches"] {
+        for link in [lore::subeventOf, lore::witnesses, lore::versionOf, lore::occasion, lore::matches] {
             let linked: Vec<_> = own.iter().map(|node| graph.subjects(link, node)).flatten_ok().try_collect()?;
             own.extend(linked);
         }

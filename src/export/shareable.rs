@@ -44,7 +44,7 @@ static ALLOWED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
 
 /// What others may see of one subject's statements.
 pub fn statements(quads: Vec<Quad>) -> Vec<Quad> {
-    let is_device = has(&quads, rdf::TYPE, lore!("Device").iri());
+    let is_device = has(&quads, rdf::TYPE, lore::Device.iri());
     let has_public_value = has_public_value(&quads);
     let shared = |mut quad: Quad| {
         let (predicate, value) = (quad.predicate.as_str(), text(&quad.object));
@@ -83,12 +83,12 @@ fn has(quads: &[Quad], predicate: impl Predicate, object: &str) -> bool {
 /// Whether a descriptor's value is a class, a place, a number, or words that nobody typed in private. Those of a
 /// calendar or of the user's own source may have nothing to do with the photos that they overlap.
 fn has_public_value(quads: &[Quad]) -> bool {
-    let Some(value) = quads.iter().find(|quad| "value".is(quad.predicate.as_str())) else { return false };
+    let Some(value) = quads.iter().find(|quad| lore::value.is(quad.predicate.as_str())) else { return false };
     let is_words = matches!(&value.object, Term::Literal(literal) if literal.datatype() == xsd::STRING);
-    let is_of_type = |kind: &model::Term| has(quads, "descriptorType", kind.iri());
+    let is_of_type = |kind: &model::Term| has(quads, lore::descriptorType, kind.iri());
     !is_words
-        || [lore!("town"), lore!("region"), lore!("country"), lore!("concept")].into_iter().any(is_of_type)
-        || (is_of_type(lore!("note")) && has(quads, DERIVED_FROM, lore!("Exif").iri()))
+        || [lore::town, lore::region, lore::country, lore::concept].into_iter().any(is_of_type)
+        || (is_of_type(lore::note) && has(quads, DERIVED_FROM, lore::Exif.iri()))
 }
 
 /// A reason without the observations that are quoted after its constraint.

@@ -1,7 +1,7 @@
 //! A library's folder: its lock, its format version, who may read it, and the store's files.
 
 use super::damage::{self, Damaged};
-use crate::file;
+use crate::{error::LibraryError, file};
 use anyhow::{Context, Result, bail, ensure};
 use oxigraph::store::Store;
 use std::{
@@ -34,11 +34,6 @@ pub enum Access {
     Rebuild,
 }
 
-/// The folder holds no library.
-#[derive(Debug, thiserror::Error)]
-#[error("there is none yet")]
-pub struct NoLibrary;
-
 /// A folder that is held. Reading beside a writer is undefined in RocksDB.
 pub struct Folder {
     pub path: PathBuf,
@@ -53,7 +48,7 @@ impl Folder {
     pub fn open(library: &Path, access: Access, waiting: impl FnOnce()) -> Result<(Self, Store)> {
         let marker = library.join(MARKER);
         if access == Access::Read && !Self::holds_library(library) {
-            bail!(NoLibrary);
+            bail!(LibraryError::NoLibrary);
         }
         library.parent().map(fs::create_dir_all).transpose()?;
         private_folder(library)?;

@@ -17,10 +17,10 @@ use spargebra::{
 
 impl Graph {
     /// What the default graph says about each IRI with some predicates.
-    pub fn nodes_with(&self, subjects: &[String], predicates: &[NamedNode]) -> Result<Vec<Node>> {
+    pub fn nodes_with(&self, subjects: &[NamedNode], predicates: &[NamedNode]) -> Result<Vec<Node>> {
         let [s, p, o, row, column] = ["s", "p", "o", "row", "column"].map(Variable::new_unchecked);
-        let numbered = |(at, subject): (i64, &String)| {
-            vec![Some(GroundTerm::from(Literal::from(at))), Some(NamedNode::new_unchecked(subject).into())]
+        let numbered = |(at, subject): (i64, &NamedNode)| {
+            vec![Some(GroundTerm::from(Literal::from(at))), Some(subject.clone().into())]
         };
         let statements = GraphPattern::Lateral {
             left: Box::new(GraphPattern::Values {

@@ -1,4 +1,4 @@
-//! The store: the one record of photos, events and evidence, and SPARQL over it.
+//! The store: the one record of photos, events and evidence.
 
 mod damage;
 mod folder;
@@ -7,17 +7,15 @@ mod node;
 mod records;
 mod sections;
 mod snapshot;
-mod sparql;
 mod store;
 pub mod terms;
 mod writer;
 
 pub use damage::Damaged;
-pub use folder::{Access, FORMAT_VERSION, NoLibrary};
+pub use folder::{Access, FORMAT_VERSION};
 pub use node::{Node, Predicate, Quads, Statements};
 pub use records::{File, Record, Settled};
 pub use sections::{Section, Sections};
 pub use snapshot::Snapshot;
-pub use sparql::*;
 pub use store::Graph;
 pub use writer::{Change, Writer};

@@ -1,14 +1,14 @@
 //! Writing and reading one subject's statements.
 
-use super::terms::{self, core};
-use crate::model::CORE;
+use super::terms;
+use crate::model;
 use oxigraph::model::{
     GraphName, NamedNode, NamedNodeRef, Quad, Term,
     vocab::{rdf, rdfs},
 };
 use std::str::FromStr;
 
-/// A predicate: a name in the core vocabulary, or any IRI.
+/// A predicate: a constant of `lore`, or one of another vocabulary.
 pub trait Predicate: Copy {
     /// The full IRI.
     fn node(self) -> NamedNode;
@@ -16,13 +16,13 @@ pub trait Predicate: Copy {
     fn is(self, iri: &str) -> bool;
 }
 
-impl Predicate for &str {
+impl Predicate for &model::Term {
     fn node(self) -> NamedNode {
-        core(self)
+        terms::iri(self)
     }
 
     fn is(self, iri: &str) -> bool {
-        iri.len() == CORE.len() + self.len() && iri.ends_with(self) && iri.starts_with(CORE)
+        iri == self.iri()
     }
 }
 
@@ -86,9 +86,9 @@ impl Statements<'_> {
         self.each(predicate, values.into_iter().map(oxigraph::model::Literal::from))
     }
 
-    /// Gives the subject a class of the core vocabulary.
-    pub fn a(&mut self, class: &str) -> &mut Self {
-        self.add(rdf::TYPE, core(class))
+    /// Gives the subject a class.
+    pub fn a(&mut self, class: &model::Term) -> &mut Self {
+        self.add(rdf::TYPE, terms::iri(class))
     }
 
     /// Gives the subject a label.
@@ -129,8 +129,8 @@ impl Node {
         self.text(rdfs::LABEL)
     }
 
-    /// Whether it has a class of the core vocabulary.
-    pub fn is_a(&self, class: &str) -> bool {
+    /// Whether it has a class.
+    pub fn is_a(&self, class: &model::Term) -> bool {
         self.objects(rdf::TYPE).any(|iri| class.is(iri))
     }
 

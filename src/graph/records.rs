@@ -2,15 +2,15 @@
 
 use super::{
     Change, Graph, Node, Quads,
-    terms::{self, DATA, LEDGER, core, minted},
+    terms::{self, DATA, LEDGER, iri, minted},
 };
 use crate::model::{
     Camera, CameraTime, DeviceId, Fix, LocalTime, Located, MediaKind, Metres, OffsetSource, Optics, Photo, PhotoId,
-    Position, PositionSource, TimeSource,
+    Position, PositionSource, Shot, Term, TimeSource, lore,
 };
 use anyhow::{Context, Result};
 use chrono::{DateTime, FixedOffset};
-use oxigraph::model::{NamedNode, NamedOrBlankNode, Quad, vocab::rdf};
+use oxigraph::model::{NamedNode, NamedOrBlankNode, Quad};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,11 @@ pub struct File {
 }
 
 impl File {
+    /// The file that was read to learn of it: itself, or its table.
+    pub fn origin(&self) -> &Path {
+        self.table.as_ref().unwrap_or(&self.path)
+    }
+
     /// One line that keeps even a name that is not UTF-8.
     fn encode(&self) -> String {
         const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
@@ -118,6 +123,13 @@ impl Record {
         record.settled.version_of.and_then(|id| Self::find(records, id)).unwrap_or(record)
     }
 
+    /// The record as a shot, with the time and position that the last run settled. Its device is named by its IRI.
+    pub fn shot(&self) -> Shot<'_> {
+        let Settled { device, time, located, .. } = &self.settled;
+        let device = DeviceId(device.as_ref().map_or("", NamedNode::as_str).into());
+        Shot { time: *time, located: *located, ..Shot::new(&self.photo, device, None) }
+    }
+
     /// The IRI of a device.
     pub fn device_iri(device: &DeviceId) -> NamedNode {
         minted("device", &*device.0)
@@ -135,9 +147,9 @@ impl Record {
         if let Some(iri) = Self::camera_iri(camera) {
             quads
                 .about(&iri)
-                .values("make", camera.make.as_deref())
-                .values("model", camera.model.as_deref())
-                .values("serial", camera.serial.as_deref());
+                .values(lore::make, camera.make.as_deref())
+                .values(lore::model, camera.model.as_deref())
+                .values(lore::serial, camera.serial.as_deref());
         }
         quads.0
     }
@@ -146,40 +158,43 @@ impl Record {
     fn observed_quads(&self) -> Vec<Quad> {
         let (photo, optics, iri) = (&self.photo, &self.photo.optics, Self::iri(self.photo.id));
         let mut quads = Quads(Vec::with_capacity(USUAL_QUADS));
-        quads.within(LEDGER, &iri).values("file", self.files.iter().map(File::encode));
+        quads.within(LEDGER, &iri).values(lore::file, self.files.iter().map(File::encode));
         let mut about = quads.about(&iri);
         match photo.camera_time {
-            Some(CameraTime::Wall(wall)) => about.add("cameraTime", terms::wall(wall)),
-            Some(CameraTime::Zoned(time)) => about.add("cameraTime", terms::zoned(time)),
-            Some(CameraTime::Utc(instant)) => about.add("utcTime", terms::zoned(instant.fixed_offset())),
-            Some(CameraTime::Container(time)) => about.add("containerTime", terms::wall(time)),
-            Some(CameraTime::Day(day)) => about.add("cameraDay", terms::date(day)),
+            Some(CameraTime::Wall(wall)) => about.add(lore::cameraTime, terms::wall(wall)),
+            Some(CameraTime::Zoned(time)) => about.add(lore::cameraTime, terms::zoned(time)),
+            Some(CameraTime::Utc(instant)) => about.add(lore::utcTime, terms::zoned(instant.fixed_offset())),
+            Some(CameraTime::Container(time)) => about.add(lore::containerTime, terms::wall(time)),
+            Some(CameraTime::Day(day)) => about.add(lore::cameraDay, terms::date(day)),
             None => &mut about,
         }
-        .values("path", self.files.iter().map(|file| file.path.to_string_lossy()))
-        .values("mediaKind", (photo.kind != MediaKind::Still).then(|| photo.kind.to_string()))
-        .values("timeSource", (photo.time_source != TimeSource::Metadata).then(|| photo.time_source.to_string()))
-        .values("cameraPeriod", photo.period.map(|period| period.to_string()))
-        .values("offsetSource", (photo.offset_source != OffsetSource::Camera).then(|| photo.offset_source.to_string()))
-        .each("rivalTime", photo.rival_time.map(terms::zoned))
-        .each("gpsTime", photo.gps_time.map(|instant| terms::zoned(instant.fixed_offset())))
-        .values("gpsLatitude", photo.fix.map(|fix| fix.position.latitude))
-        .values("gpsLongitude", photo.fix.map(|fix| fix.position.longitude))
-        .values("gpsError", photo.fix.and_then(|fix| fix.error).map(|error| error.0))
-        .each("camera", Self::camera_iri(&photo.camera))
-        .values("exposureTime", optics.exposure_time)
-        .values("fNumber", optics.f_number)
-        .values("iso", optics.iso)
-        .values("focalLength", optics.focal_length)
-        .values("flash", optics.flash)
-        .values("subjectDistance", optics.subject_distance.map(|distance| distance.0))
-        .values("sceneCaptureType", optics.scene_capture_type)
-        .values("meteringMode", optics.metering_mode)
-        .values("orientation", optics.orientation)
-        .values("captureId", photo.capture_id.as_deref())
-        .values("caption", photo.caption.as_deref())
-        .values("keyword", photo.keywords.iter().map(String::as_str))
-        .values("taggedPerson", photo.people.iter().map(String::as_str));
+        .values(lore::path, self.files.iter().map(|file| file.path.to_string_lossy()))
+        .values(lore::mediaKind, (photo.kind != MediaKind::Still).then(|| photo.kind.to_string()))
+        .values(lore::timeSource, (photo.time_source != TimeSource::Metadata).then(|| photo.time_source.to_string()))
+        .values(lore::cameraPeriod, photo.period.map(|period| period.to_string()))
+        .values(
+            lore::offsetSource,
+            (photo.offset_source != OffsetSource::Camera).then(|| photo.offset_source.to_string()),
+        )
+        .each(lore::rivalTime, photo.rival_time.map(terms::zoned))
+        .each(lore::gpsTime, photo.gps_time.map(|instant| terms::zoned(instant.fixed_offset())))
+        .values(lore::gpsLatitude, photo.fix.map(|fix| fix.position.latitude))
+        .values(lore::gpsLongitude, photo.fix.map(|fix| fix.position.longitude))
+        .values(lore::gpsError, photo.fix.and_then(|fix| fix.error).map(|error| error.0))
+        .each(lore::camera, Self::camera_iri(&photo.camera))
+        .values(lore::exposureTime, optics.exposure_time)
+        .values(lore::fNumber, optics.f_number)
+        .values(lore::iso, optics.iso)
+        .values(lore::focalLength, optics.focal_length)
+        .values(lore::flash, optics.flash)
+        .values(lore::subjectDistance, optics.subject_distance.map(|distance| distance.0))
+        .values(lore::sceneCaptureType, optics.scene_capture_type)
+        .values(lore::meteringMode, optics.metering_mode)
+        .values(lore::orientation, optics.orientation)
+        .values(lore::captureId, photo.capture_id.as_deref())
+        .values(lore::caption, photo.caption.as_deref())
+        .values(lore::keyword, photo.keywords.iter().map(String::as_str))
+        .values(lore::taggedPerson, photo.people.iter().map(String::as_str));
         quads.0
     }
 
@@ -189,18 +204,18 @@ impl Record {
         let mut quads = Quads::default();
         quads
             .about(&Self::iri(self.photo.id))
-            .add(rdf::TYPE, core(if settled.version_of.is_some() { "Version" } else { "Photo" }))
-            .each("versionOf", settled.version_of.map(Self::iri))
-            .each("device", settled.device.clone())
-            .each("time", settled.time.map(|time| terms::zoned(time.time)))
-            .each("localTime", settled.time.map(|time| terms::wall(time.time.naive_local())))
-            .values("zoneSource", settled.time.map(|time| time.zone.to_string()))
-            .values("latitude", settled.located.map(|located| located.fix.position.latitude))
-            .values("longitude", settled.located.map(|located| located.fix.position.longitude))
-            .values("positionSource", inferred.map(|located| located.source.to_string()))
-            .values("positionError", inferred.map(|located| located.fix.accuracy().0))
-            .each("cluster", settled.cluster.clone())
-            .each("witnesses", settled.event.clone());
+            .a(if settled.version_of.is_some() { lore::Version } else { lore::Photo })
+            .each(lore::versionOf, settled.version_of.map(Self::iri))
+            .each(lore::device, settled.device.clone())
+            .each(lore::time, settled.time.map(|time| terms::zoned(time.time)))
+            .each(lore::localTime, settled.time.map(|time| terms::wall(time.time.naive_local())))
+            .values(lore::zoneSource, settled.time.map(|time| time.zone.to_string()))
+            .values(lore::latitude, settled.located.map(|located| located.fix.position.latitude))
+            .values(lore::longitude, settled.located.map(|located| located.fix.position.longitude))
+            .values(lore::positionSource, inferred.map(|located| located.source.to_string()))
+            .values(lore::positionError, inferred.map(|located| located.fix.accuracy().0))
+            .each(lore::cluster, settled.cluster.clone())
+            .each(lore::witnesses, settled.event.clone());
         quads.0
     }
 
@@ -220,62 +235,62 @@ impl Record {
         }
         let links = |settled: &Settled| {
             let mut quads = Quads::default();
-            quads.about(&iri).each("cluster", settled.cluster.clone()).each("witnesses", settled.event.clone());
+            quads.about(&iri).each(lore::cluster, settled.cluster.clone()).each(lore::witnesses, settled.event.clone());
             quads.0
         };
         Change::between(links(old), links(new))
     }
 
     fn from_node(id: PhotoId, files: Vec<File>, node: &Node, camera: Camera) -> Self {
-        let zoned = |name: &str| node.get::<DateTime<FixedOffset>>(name);
-        let fix = |latitude: &str, longitude: &str, error: Option<f64>| {
+        let zoned = |predicate: &Term| node.get::<DateTime<FixedOffset>>(predicate);
+        let fix = |latitude: &Term, longitude: &Term, error: Option<f64>| {
             Some(Fix { position: Position::new(node.get(latitude)?, node.get(longitude)?)?, error: error.map(Metres) })
         };
-        let texts = |name: &str| node.all(name).into_iter().map(String::from).collect();
-        let link = |name: &str| node.text(name).map(NamedNode::new_unchecked);
-        let camera_time = zoned("cameraTime")
+        let texts = |predicate: &Term| node.all(predicate).into_iter().map(String::from).collect();
+        let link = |predicate: &Term| node.text(predicate).map(NamedNode::new_unchecked);
+        let camera_time = zoned(lore::cameraTime)
             .map(CameraTime::Zoned)
-            .or_else(|| node.get("cameraTime").map(CameraTime::Wall))
-            .or_else(|| zoned("utcTime").map(|time| CameraTime::Utc(time.to_utc())))
-            .or_else(|| node.get("containerTime").map(CameraTime::Container))
-            .or_else(|| node.get("cameraDay").map(CameraTime::Day));
+            .or_else(|| node.get(lore::cameraTime).map(CameraTime::Wall))
+            .or_else(|| zoned(lore::utcTime).map(|time| CameraTime::Utc(time.to_utc())))
+            .or_else(|| node.get(lore::containerTime).map(CameraTime::Container))
+            .or_else(|| node.get(lore::cameraDay).map(CameraTime::Day));
         let photo = Photo {
             id,
             path: files.first().map(|file| file.path.clone()).unwrap_or_default(),
-            kind: node.get("mediaKind").unwrap_or_default(),
+            kind: node.get(lore::mediaKind).unwrap_or_default(),
             camera_time,
-            period: node.get("cameraPeriod"),
-            time_source: node.get("timeSource").unwrap_or_default(),
-            offset_source: node.get("offsetSource").unwrap_or_default(),
-            rival_time: zoned("rivalTime"),
-            gps_time: zoned("gpsTime").map(|time| time.to_utc()),
-            fix: fix("gpsLatitude", "gpsLongitude", node.get("gpsError")),
+            period: node.get(lore::cameraPeriod),
+            time_source: node.get(lore::timeSource).unwrap_or_default(),
+            offset_source: node.get(lore::offsetSource).unwrap_or_default(),
+            rival_time: zoned(lore::rivalTime),
+            gps_time: zoned(lore::gpsTime).map(|time| time.to_utc()),
+            fix: fix(lore::gpsLatitude, lore::gpsLongitude, node.get(lore::gpsError)),
             camera,
             optics: Optics {
-                exposure_time: node.get("exposureTime"),
-                f_number: node.get("fNumber"),
-                iso: node.get("iso"),
-                focal_length: node.get("focalLength"),
-                flash: node.get("flash"),
-                subject_distance: node.get("subjectDistance").map(Metres),
-                scene_capture_type: node.get("sceneCaptureType"),
-                metering_mode: node.get("meteringMode"),
-                orientation: node.get("orientation"),
+                exposure_time: node.get(lore::exposureTime),
+                f_number: node.get(lore::fNumber),
+                iso: node.get(lore::iso),
+                focal_length: node.get(lore::focalLength),
+                flash: node.get(lore::flash),
+                subject_distance: node.get(lore::subjectDistance).map(Metres),
+                scene_capture_type: node.get(lore::sceneCaptureType),
+                metering_mode: node.get(lore::meteringMode),
+                orientation: node.get(lore::orientation),
             },
-            capture_id: node.get("captureId"),
-            caption: node.get("caption"),
-            keywords: texts("keyword"),
-            people: texts("taggedPerson"),
+            capture_id: node.get(lore::captureId),
+            caption: node.get(lore::caption),
+            keywords: texts(lore::keyword),
+            people: texts(lore::taggedPerson),
         };
-        let source = node.get("positionSource").unwrap_or(PositionSource::File);
+        let source = node.get(lore::positionSource).unwrap_or(PositionSource::File);
         let settled = Settled {
-            version_of: node.text("versionOf").and_then(Self::id_of),
-            device: link("device"),
-            time: zoned("time").zip(node.get("zoneSource")).map(|(time, zone)| LocalTime { time, zone }),
-            located: fix("latitude", "longitude", node.get("positionError").or(node.get("gpsError")))
+            version_of: node.text(lore::versionOf).and_then(Self::id_of),
+            device: link(lore::device),
+            time: zoned(lore::time).zip(node.get(lore::zoneSource)).map(|(time, zone)| LocalTime { time, zone }),
+            located: fix(lore::latitude, lore::longitude, node.get(lore::positionError).or(node.get(lore::gpsError)))
                 .map(|fix| Located { fix, source }),
-            cluster: link("cluster"),
-            event: link("witnesses"),
+            cluster: link(lore::cluster),
+            event: link(lore::witnesses),
         };
         Self { photo, files, settled }
     }
@@ -285,7 +300,7 @@ impl Graph {
     /// The files of one photo, sorted.
     pub fn files_of(&self, id: PhotoId) -> Result<Vec<File>> {
         let entry = self.node_in(LEDGER, Record::iri(id).as_str())?;
-        let mut files: Vec<File> = entry.all("file").into_iter().filter_map(File::decode).collect();
+        let mut files: Vec<File> = entry.all(lore::file).into_iter().filter_map(File::decode).collect();
         files.sort();
         Ok(files)
     }
@@ -293,7 +308,7 @@ impl Graph {
     /// The files of every photo.
     pub fn files(&self) -> Result<BTreeMap<PhotoId, Vec<File>>> {
         let mut files: BTreeMap<PhotoId, Vec<File>> = BTreeMap::new();
-        for quad in self.store().quads_for_pattern(None, Some(core("file").as_ref()), None, Some(LEDGER.into())) {
+        for quad in self.store().quads_for_pattern(None, Some(iri(lore::file).as_ref()), None, Some(LEDGER.into())) {
             if let Quad { subject: NamedOrBlankNode::NamedNode(photo), object, .. } = quad? {
                 let (id, file) = Record::id_of(photo.as_str())
                     .zip(File::decode(terms::text(&object)))
@@ -308,12 +323,16 @@ impl Graph {
     pub(super) fn stated_records(&self) -> Result<Vec<Record>> {
         let read = |cameras: &mut BTreeMap<String, Camera>, (id, mut files): (PhotoId, Vec<File>)| {
             let node = self.node(Record::iri(id).as_str())?;
-            let iri = node.text("camera").unwrap_or_default();
+            let iri = node.text(lore::camera).unwrap_or_default();
             if !cameras.contains_key(iri) {
                 let camera = self.node(iri)?;
                 cameras.insert(
                     iri.to_owned(),
-                    Camera { make: camera.get("make"), model: camera.get("model"), serial: camera.get("serial") },
+                    Camera {
+                        make: camera.get(lore::make),
+                        model: camera.get(lore::model),
+                        serial: camera.get(lore::serial),
+                    },
                 );
             }
             files.sort();

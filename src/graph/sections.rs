@@ -5,8 +5,9 @@
 
 use super::{
     Change, Graph, Quads, Writer,
-    terms::{self, DATA, HYPOTHESES, LEDGER, core},
+    terms::{self, DATA, HYPOTHESES, LEDGER, iri},
 };
+use crate::model::lore;
 use anyhow::Result;
 use itertools::Itertools;
 use oxigraph::model::{BlankNode, GraphNameRef, NamedNode, NamedOrBlankNode, Quad};
@@ -44,7 +45,7 @@ impl<'a> Sections<'a> {
         let is_whole = graph.made_from(stage.as_ref())?.is_some();
         writer.withdraw(&stage)?;
         let mut old = BTreeMap::new();
-        for quad in graph.store().quads_for_pattern(None, Some(core("digest").as_ref()), None, Some(LEDGER.into())) {
+        for quad in graph.store().quads_for_pattern(None, Some(iri(lore::digest).as_ref()), None, Some(LEDGER.into())) {
             if let Quad { subject: NamedOrBlankNode::NamedNode(key), object, .. } = quad?
                 && key.as_str().starts_with(stage.as_str())
             {
@@ -80,9 +81,9 @@ impl<'a> Sections<'a> {
         let mut entry = Quads::default();
         entry
             .within(LEDGER, &key)
-            .values("digest", [format!("{inputs} {output}")])
-            .values("subjects", [subjects.iter().join(" ")])
-            .values("shared", [used.iter().join(" ")]);
+            .values(lore::digest, [format!("{inputs} {output}")])
+            .values(lore::subjects, [subjects.iter().join(" ")])
+            .values(lore::shared, [used.iter().join(" ")]);
         if self.old.remove(&key).is_none_or(|(_, old)| old != output) {
             let unclaimed = used.iter().filter(|subject| !self.claimed.contains(*subject));
             let old = if self.is_first { Vec::new() } else { self.quads_of(subjects.iter().chain(unclaimed))? };
@@ -108,7 +109,7 @@ impl<'a> Sections<'a> {
         if !self.orphans.is_empty() {
             for key in &self.kept {
                 let entry = self.graph.node_in(LEDGER, key.as_str())?;
-                entry.all("shared").iter().flat_map(|list| list.split(' ')).for_each(|subject| {
+                entry.all(lore::shared).iter().flat_map(|list| list.split(' ')).for_each(|subject| {
                     self.orphans.remove(subject);
                 });
             }
@@ -125,7 +126,7 @@ impl<'a> Sections<'a> {
     fn replace_entry(&mut self, key: &NamedNode, entry: Vec<Quad>, writer: &mut Writer) -> Result<()> {
         let old = if self.is_first { Vec::new() } else { self.graph.quads(key.into(), LEDGER.into())? };
         let Change { remove, insert } = Change::between(old, entry);
-        let lists = remove.iter().filter(|quad| quad.predicate != core("digest"));
+        let lists = remove.iter().filter(|quad| quad.predicate != iri(lore::digest));
         let listed = lists.flat_map(|quad| terms::text(&quad.object).split_whitespace());
         self.orphans.extend(listed.filter(|subject| !self.claimed.contains(*subject)).map(String::from));
         writer.remove_last(remove);
@@ -176,9 +177,10 @@ mod tests {
             for subject in 0..3 {
                 if let Some(section) = output.get_mut(random.usize(0..4)) {
                     let (mut own, mut shared) = (Quads::default(), Quads::default());
-                    let place = core(&format!("p{}", random.u8(0..2)));
-                    own.about(&core(&format!("s{subject}"))).values("size", [random.i64(0..2)]);
-                    shared.about(&place).a("Place");
+                    let place = NamedNode::new_unchecked(format!("urn:p{}", random.u8(0..2)));
+                    own.about(&NamedNode::new_unchecked(format!("urn:s{subject}")))
+                        .values(lore::size, [random.i64(0..2)]);
+                    shared.about(&place).a(lore::Place);
                     section.own.extend(own.0);
                     section.shared.insert(place, shared);
                 }

@@ -1,25 +1,30 @@
 //! Reading the store.
 
-use super::{Access, Node, damage, folder::Folder, node::Predicate, sparql::Kept, terms};
+use super::{Access, Node, damage, folder::Folder, node::Predicate, terms};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use oxigraph::{
     model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNode, NamedOrBlankNodeRef, Quad, TermRef},
     store::Store,
 };
-use std::path::Path;
+use std::{
+    any::Any,
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 /// An open store.
 pub struct Graph {
     store: Store,
-    pub(super) statistics: Kept,
+    /// What a higher layer has worked out from the store as it is now.
+    derived: Mutex<Option<Arc<dyn Any + Send + Sync>>>,
     /// Absent for a store in memory. It is dropped after the store.
     pub(super) folder: Option<Folder>,
 }
 
 impl From<Store> for Graph {
     fn from(store: Store) -> Self {
-        Self { store, statistics: Kept::default(), folder: None }
+        Self { store, derived: Mutex::default(), folder: None }
     }
 }
 
@@ -59,6 +64,18 @@ impl Graph {
     /// The Oxigraph store, for queries.
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// A value that lasts until the store changes, such as the planner's statistics. There is room for one.
+    pub fn derived<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut derived = self.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let value: Arc<T> = derived.take().and_then(|value| value.downcast().ok()).unwrap_or_default();
+        *derived = Some(value.clone());
+        value
+    }
+
+    pub(super) fn drop_derived(&self) {
+        *self.derived.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     /// One subject's statements in one graph.

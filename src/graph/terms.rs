@@ -46,11 +46,6 @@ pub const HAS_GEOMETRY: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.o
 pub const DERIVED_FROM: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.w3.org/ns/prov#wasDerivedFrom");
 const WKT_LITERAL: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.opengis.net/ont/geosparql#wktLiteral");
 
-/// A term of the core vocabulary.
-pub fn core(name: &str) -> NamedNode {
-    NamedNode::new_unchecked([CORE, name].concat())
-}
-
 /// The node for a term.
 pub fn iri(term: &Term) -> NamedNode {
     NamedNode::new_unchecked(term.iri())

@@ -2,8 +2,9 @@
 
 use super::{
     Graph, Quads,
-    terms::{LEDGER, core},
+    terms::{LEDGER, iri},
 };
+use crate::model::lore;
 use anyhow::{Context, Result};
 use oxigraph::{
     model::{NamedNode, NamedNodeRef, Quad},
@@ -82,7 +83,7 @@ impl Graph {
 
     /// The digest of the inputs from which something was last made.
     pub fn made_from(&self, thing: NamedNodeRef) -> Result<Option<String>> {
-        Ok(self.node_in(LEDGER, thing.as_str())?.get("madeFrom"))
+        Ok(self.node_in(LEDGER, thing.as_str())?.get(lore::madeFrom))
     }
 
     /// Makes a named graph hold exactly these statements, and notes what they were made from.
@@ -122,7 +123,7 @@ impl Writer<'_> {
 
     /// Takes back the note of what something was made from. Call it before changing the thing.
     pub fn withdraw(&mut self, thing: &NamedNode) -> Result<()> {
-        let made_from = core("madeFrom");
+        let made_from = iri(lore::madeFrom);
         let notes = self.graph.quads(thing.into(), LEDGER.into())?;
         self.remove.extend(notes.into_iter().filter(|quad| quad.predicate == made_from));
         Ok(())
@@ -131,14 +132,14 @@ impl Writer<'_> {
     /// Notes what something is made from, once everything else is stored.
     pub fn note(&mut self, thing: &NamedNode, digest: &str) {
         let mut note = Quads::default();
-        note.within(LEDGER, thing).values("madeFrom", [digest]);
+        note.within(LEDGER, thing).values(lore::madeFrom, [digest]);
         self.last.insert.extend(note.0);
     }
 
     /// Stores everything durably.
     pub fn finish(mut self) -> Result<()> {
         let (mut last, mut remove) = (take(&mut self.last), take(&mut self.remove));
-        self.graph.statistics.clear();
+        self.graph.drop_derived();
         let most = if remove.is_empty() && last.remove.is_empty() { BULK_ALONE } else { BULK };
         if self.loader.is_none() && self.insert.iter().map(Vec::len).sum::<usize>() <= most {
             remove.append(&mut last.remove);

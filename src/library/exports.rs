@@ -1,148 +1,93 @@
-//! The library in other formats.
+//! The library in other formats. Events are named as for [`Library::find_event`].
 
-mod backup;
-mod folders;
-mod lists;
-mod rdf;
-mod screening;
-mod story;
-mod xmp;
+pub use crate::export::{GraphStore, Login, SidecarChange, XmpOptions, XmpReport, rdf::Syntax, sidecars::Effect};
 
-pub use crate::export::{GraphStore, Login, rdf::Syntax, sidecars::Effect};
-pub use xmp::{SidecarChange, XmpOptions, XmpReport};
-
-use super::{EventFilter, EventView, Library, resolve_gone};
-use crate::{export, graph::Record, media};
-use anyhow::{Result, ensure};
-use chrono::NaiveDateTime;
-use oxigraph::model::{NamedNode, NamedNodeRef};
-use rustc_hash::FxHashMap;
-use std::{io::Write, iter::successors, path::Path};
-
-/// Below this confidence a tag is a guess.
-pub(crate) const DOUBTFUL: f64 = 0.5;
-
-/// A record with what its capture has settled.
-struct Filed<'a> {
-    record: &'a Record,
-    /// The capture's primary record, which may be the same one.
-    primary: &'a Record,
-    /// Its events, from the outermost inward.
-    events: Vec<&'a EventView>,
-}
-
-/// The library, or one event of it, as the exports read it.
-struct Shelf {
-    records: Vec<Record>,
-    /// In the order of the story.
-    events: Vec<EventView>,
-    /// The events that hold the chosen one, or `None` for the whole library.
-    above: Option<Vec<EventView>>,
-}
-
-impl Shelf {
-    /// The chosen records in true order, the undated last, with a capture's versions behind it.
-    fn filed(&self) -> Vec<Filed<'_>> {
-        let known = self.events.iter().chain(self.above.iter().flatten());
-        let known: FxHashMap<&str, &EventView> = known.map(|event| (event.id.as_str(), event)).collect();
-        let file = |record| {
-            let primary = Record::primary(&self.records, record);
-            let innermost = primary.settled.event.as_ref().and_then(|event| known.get(event.as_str()).copied());
-            let mut events: Vec<_> =
-                successors(innermost, |event| known.get(event.parent.as_deref()?).copied()).collect();
-            events.reverse();
-            Filed { record, primary, events }
-        };
-        let is_chosen = |filed: &Filed| self.above.as_ref().is_none_or(|above| filed.events.len() > above.len());
-        let mut all: Vec<_> = self.records.iter().map(file).filter(is_chosen).collect();
-        all.sort_by_cached_key(|&Filed { record, primary, .. }| {
-            let instant = primary.settled.time.map(|time| time.instant());
-            (instant.is_none(), instant, &primary.photo.path, record.settled.version_of.is_some())
-        });
-        all
-    }
-}
-
-impl EventView {
-    /// Whether this is the local name of its own class.
-    pub(crate) fn is_class(&self, name: &str) -> bool {
-        self.types.first().is_some_and(|class| class == name)
-    }
-
-    /// Whether nothing is known of it but that its photos belong together.
-    fn is_nameless(&self) -> bool {
-        self.is_class("Miscellaneous") && self.place.is_none() && !self.is_corrected
-    }
-
-    /// The year under which it is filed, if it is a day outside any occasion. Those are too many to list together.
-    fn ordinary_year(&self) -> Option<&str> {
-        self.start.as_ref().filter(|_| self.depth == 0 && !self.is_occasion)?.get(..4)
-    }
-}
+use super::{Library, Progress};
+use crate::{export, ontology::owl::Format, site};
+use anyhow::Result;
+use std::{
+    io::{BufRead, Write},
+    path::Path,
+    sync::Arc,
+};
 
 impl Library {
+    /// Opens a library for reading. A story of version 0.1.0 that may quote private words is told again first.
+    pub fn open_to_share(folder: &Path, progress: Arc<dyn Progress>) -> Result<Self> {
+        Ok(Self { workspace: export::open_to_share(folder, progress)? })
+    }
+
     /// Writes a file whole or not at all. It refuses to write over a photo or a file that the library reads.
     pub fn save_as(&self, path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        if let Ok(real) = path.canonicalize() {
-            let settings = &self.settings;
-            let contexts = settings.contexts.iter().map(|context| &context.path);
-            let own = backup::FILES.iter().chain(&["format", "graph"]);
-            let mut own = own.filter_map(|name| self.folder.join(name).canonicalize().ok());
-            let mut inputs = contexts.chain(&settings.ontologies).chain(&settings.paths);
-            let is_input =
-                media::is_original(&real) || inputs.any(|input| *input == real) || own.any(|own| real.starts_with(own));
-            ensure!(
-                !is_input || real.is_dir(),
-                "{} is one of the files that photolore reads, and is left as it is",
-                path.display()
-            );
-        }
-        export::replace(path, write)
+        export::save_as(&self.workspace, path, write)
     }
 
-    /// Refuses a folder whose files the next scan would take for the user's photos.
-    pub(super) fn ensure_unscanned(&self, folder: &Path) -> Result<()> {
-        let real = resolve_gone(folder)?;
-        ensure!(
-            !self.settings.paths.iter().any(|scanned| real.starts_with(scanned)),
-            "{} lies among the photos that the library scans; choose a folder outside them",
-            folder.display()
-        );
-        Ok(())
+    /// Tells an event in Markdown. What is uncertain is said to be.
+    pub fn story(&self, event: &str) -> Result<String> {
+        export::markdown(&self.workspace, event)
     }
 
-    fn shelf(&self, event: Option<&str>) -> Result<Shelf> {
-        let events = self.events_to_share(event)?;
-        let above = |_| {
-            let holders = self.graph.node(&events[0].id)?;
-            holders.all("subeventOf").into_iter().map(|id| self.event(id)).collect::<Result<Vec<_>>>()
-        };
-        Ok(Shelf { above: event.map(above).transpose()?, records: self.graph.records()?, events })
+    /// Brings XMP sidecars up to date with the story. What others wrote in them is kept, and no photo is written.
+    pub fn export_xmp(&self, options: &XmpOptions) -> Result<XmpReport> {
+        export::export_xmp(&self.workspace, options)
     }
 
-    /// As [`Library::events_within`], for an output that is made to be shared.
-    pub(super) fn events_to_share(&self, event: Option<&str>) -> Result<Vec<EventView>> {
-        self.ensure_screened()?;
-        self.events_within(event)
+    /// Writes the graph, or the part of it that describes one event, in the same order every time.
+    ///
+    /// A syntax without named graphs gets the default graph, which is the story. In one that has them, the whole
+    /// library is a backup for [`Library::import`], and an event comes with its alternatives. Only a backup
+    /// quotes the calendar entries that lent no event its label.
+    pub fn export_rdf(&self, syntax: Syntax, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        export::export_rdf(&self.workspace, syntax, event, out)
     }
 
-    /// All events, or one with those inside it, in the order of the story.
-    pub(super) fn events_within(&self, event: Option<&str>) -> Result<Vec<EventView>> {
-        let Some(event) = event else { return self.events(&EventFilter::default()) };
-        let root = self.find_event(event)?;
-        let parts = self.graph.subjects("subeventOf", NamedNodeRef::new_unchecked(&root.id))?;
-        let mut days = Vec::new();
-        for id in parts.iter().map(NamedNode::as_str).chain([root.id.as_str()]) {
-            days.push(self.graph.node(id)?.get::<NaiveDateTime>("localStart").map(|start| start.date()));
-        }
-        // Asking by date spares reading the whole library, but finds no event that is undated.
-        let from = days.iter().copied().min().flatten();
-        let all = self.events(&EventFilter {
-            from,
-            to: from.and(days.into_iter().max().flatten()),
-            ..EventFilter::default()
-        })?;
-        let is_part = |event: &EventView| parts.binary_search_by_key(&event.id.as_str(), |part| part.as_str()).is_ok();
-        Ok([root].into_iter().chain(all.into_iter().filter(is_part)).collect())
+    /// Writes the augmented ontology: it imports the domains, and adds the validated tags as individuals.
+    pub fn export_owl(&self, format: Format, out: impl Write) -> Result<()> {
+        export::export_owl(&self.workspace, format, out)
+    }
+
+    /// Writes an occasion as a site in a new or empty folder, and counts its pictures. The site has no metadata, paths,
+    /// screenshots or home, and no position unless it is `with_map`.
+    pub fn export_html(&self, occasion: &str, folder: &Path, with_map: bool) -> Result<usize> {
+        site::export_html(&self.workspace, occasion, folder, with_map)
+    }
+
+    /// Fills a folder with a folder for each event, holding links to its photos or copies of them, numbered in true
+    /// order. XMP sidecars go along. Returns the number of files.
+    pub fn export_folders(&self, folder: &Path, event: Option<&str>, as_links: bool) -> Result<usize> {
+        export::export_folders(&self.workspace, folder, event, as_links)
+    }
+
+    /// Writes CSV with a row for each file, in true order.
+    pub fn export_csv(&self, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        export::export_csv(&self.workspace, event, out)
+    }
+
+    /// Writes GeoJSON with a point for each event that has a position and, if asked, for each such photo.
+    pub fn export_geojson(&self, event: Option<&str>, with_photos: bool, out: &mut dyn Write) -> Result<()> {
+        export::export_geojson(&self.workspace, event, with_photos, out)
+    }
+
+    /// Writes iCalendar with each occasion as whole days, and each named event from its first photo to its last.
+    pub fn export_ics(&self, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        export::export_ics(&self.workspace, event, out)
+    }
+
+    /// Replaces the story, the hypotheses and the aliases on a server, and returns each graph's name and size there.
+    ///
+    /// The story goes to `graph`, and the others below it. By default they have the names that the named queries use.
+    pub fn publish(
+        &self,
+        store: &GraphStore,
+        graph: Option<&str>,
+        event: Option<&str>,
+    ) -> Result<Vec<(String, usize)>> {
+        export::publish(&self.workspace, store, graph, event)
+    }
+
+    /// Fills an empty library from a full [`Library::export_rdf`], and counts the statements. A file that is damaged or
+    /// cut short leaves the library empty, and an import that was killed is completed by the next.
+    pub fn import(&mut self, syntax: Syntax, input: impl BufRead) -> Result<usize> {
+        export::import(&mut self.workspace, syntax, input)
     }
 }

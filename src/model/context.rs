@@ -105,7 +105,7 @@ impl Fact {
     /// The venue that this fact proposes, if it is a `place` descriptor.
     pub fn venue(&self) -> Option<&Arc<Place>> {
         match &self.about {
-            About::Place(place) if self.descriptor.kind == *super::lore!("place") => Some(place),
+            About::Place(place) if self.descriptor.kind == *super::lore::place => Some(place),
             _ => None,
         }
     }

@@ -1,33 +1,51 @@
 //! Descriptors: the (type, value, confidence) triples in which all evidence is stated.
 
-use std::{fmt, sync::Arc};
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 /// The namespace of the core vocabulary, `lore:`.
 pub const CORE: &str = "https://w3id.org/photolore/core#";
 
-/// An IRI from an ontology or a source.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Term(Arc<str>);
+/// An IRI from an ontology or a source. Those of the core vocabulary are constants in [`lore`](super::lore).
+#[derive(Clone)]
+pub struct Term(Iri);
+
+#[derive(Clone)]
+enum Iri {
+    Constant(&'static str),
+    Shared(Arc<str>),
+}
 
 impl Term {
     /// The term with this full IRI.
     pub fn new(iri: &str) -> Self {
-        Self(iri.into())
+        Self(Iri::Shared(iri.into()))
     }
 
-    /// A term of the core vocabulary.
+    pub(super) const fn constant(iri: &'static str) -> Self {
+        Self(Iri::Constant(iri))
+    }
+
+    /// A term of the core vocabulary, by a name that is known only at run time.
     pub fn core(name: &str) -> Self {
-        Self(format!("{CORE}{name}").into())
+        Self::new(&[CORE, name].concat())
     }
 
     /// The full IRI.
     pub fn iri(&self) -> &str {
-        &self.0
+        match &self.0 {
+            Iri::Constant(iri) => iri,
+            Iri::Shared(iri) => iri,
+        }
     }
 
     /// The local name, by which constraints and output refer to the term.
     pub fn name(&self) -> &str {
-        self.0.rsplit(['#', '/', ':']).next().unwrap_or_default()
+        self.iri().rsplit(['#', '/', ':']).next().unwrap_or_default()
     }
 }
 
@@ -37,15 +55,37 @@ impl fmt::Display for Term {
     }
 }
 
-/// A `&'static Term` of the core vocabulary, built once.
-macro_rules! lore {
-    ($name:literal) => {{
-        static TERM: std::sync::LazyLock<$crate::model::Term> =
-            std::sync::LazyLock::new(|| $crate::model::Term::core($name));
-        &*TERM
-    }};
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<{}>", self.iri())
+    }
 }
-pub(crate) use lore;
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        self.iri() == other.iri()
+    }
+}
+
+impl Eq for Term {}
+
+impl PartialOrd for Term {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Term {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.iri().cmp(other.iri())
+    }
+}
+
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.iri().hash(state);
+    }
+}
 
 /// Certainty from 0 to 1. A low value means little evidence, never the opposite claim.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

@@ -3,6 +3,9 @@
 pub(crate) mod any_path;
 mod context;
 mod descriptor;
+mod fingerprint;
+mod index;
+pub(crate) mod lore;
 pub(crate) mod markov;
 mod packed;
 mod phones;
@@ -11,10 +14,12 @@ mod picture_digest;
 mod position;
 mod shot;
 mod time;
+mod wording;
 
 pub use context::{About, Appointment, Fact, Place, PublicDetails};
-pub(crate) use descriptor::lore;
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
+pub(crate) use fingerprint::fingerprint;
+pub(crate) use index::index_type;
 pub use phones::is_phone;
 pub use photo::{Camera, DeviceId, FIRST_DIGITAL_YEAR, MediaKind, Optics, Photo, PhotoId};
 pub use picture_digest::PictureDigest;
@@ -24,3 +29,4 @@ pub use time::{
     CameraTime, Instant, Interval, LocalTime, OffsetSource, Period, Span, TimeSource, ZoneSource, day_of, nearest,
     with_offset,
 };
+pub(crate) use wording::{counted, folded};

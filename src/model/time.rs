@@ -163,7 +163,22 @@ impl PartialEq for LocalTime {
     }
 }
 
+/// To the second, with its offset unless that is a placeholder.
+impl fmt::Display for LocalTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.zone {
+            ZoneSource::Unknown => self.time.format("%Y-%m-%dT%H:%M:%S").fmt(f),
+            _ => f.write_str(&self.time.to_rfc3339_opts(chrono::SecondsFormat::Secs, false)),
+        }
+    }
+}
+
 impl LocalTime {
+    /// What a clock on the spot showed.
+    pub fn wall(self) -> NaiveDateTime {
+        self.time.naive_local()
+    }
+
     /// A wall clock whose zone nothing tells, placed on the timeline as if it were UTC.
     pub fn floating(wall: NaiveDateTime) -> Self {
         Self { time: DateTime::from_naive_utc_and_offset(wall, Utc.fix()), zone: ZoneSource::Unknown }

@@ -53,10 +53,10 @@ pub fn check(scene: &Scene, criterion: &Criterion) -> Check {
     if let Some(concepts) = this.evidence.concepts.as_ref().filter(|_| !formula.prompts().is_empty()) {
         let best = this.occasion.domain.prompts.iter().zip(concepts).max_by(|a, b| a.1.total_cmp(b.1));
         seen.extend(best.map(|(prompt, probability)| format!("'{prompt}' {:.0}%", probability * 100.0)));
-        sources.push(lore!("ImageModel").clone());
+        sources.push(lore::ImageModel.clone());
     }
     if sources.is_empty() && verdict.truth().is_some() {
-        sources.push(lore!("Exif").clone());
+        sources.push(lore::Exif.clone());
     }
     let constraint = criterion.constraint.text.split_whitespace().join(" ");
     Check {

@@ -69,17 +69,17 @@ pub fn span_of<'a>(clusters: &[Cluster], members: impl IntoIterator<Item = &'a u
 
 /// The sound clusters of all the stops, in their order.
 pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]) -> Vec<Cluster> {
-    let direct = [lore!("exposure"), lore!("lighting"), lore!("focus"), lore!("framing"), lore!("sun")];
+    let direct = [lore::exposure, lore::lighting, lore::focus, lore::framing, lore::sun];
     let (for_photos, for_clusters) = Reconciler::for_photos_and_clusters(occasion, &direct);
-    let framings = occasion.ontology.descendants(lore!("Framing"));
+    let framings = occasion.ontology.descendants(lore::Framing);
     let framings = framings
         .into_iter()
-        .filter_map(|framing| Some((occasion.ontology.inherited(&framing, lore!("sceneCode"))?, framing)))
+        .filter_map(|framing| Some((occasion.ontology.inherited(&framing, lore::sceneCode)?, framing)))
         .collect_vec();
     let of_stop = |(at, stop): (usize, &Stop)| {
         let whole =
             Evidence { span: stop.span, fixes: thinned(&stop.fixes), photos: stop.shots.len(), ..Evidence::default() };
-        let sun = stop.facts.iter().filter(|fact| fact.descriptor.kind == *lore!("sun"));
+        let sun = stop.facts.iter().filter(|fact| fact.descriptor.kind == *lore::sun);
         let describe = |&shot: &usize| {
             let mut given = direct_facts(occasion.shots[shot].photo, &framings);
             given.extend(sun.clone().cloned());
@@ -94,7 +94,7 @@ pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]
             };
             let kinds = given.iter().map(|fact| &fact.descriptor.kind).unique();
             let coverage = kinds.map(|kind| (kind.clone(), covered(kind) as f64 / shots.len() as f64)).collect();
-            given.extend(stop.facts.iter().filter(|fact| fact.descriptor.kind != *lore!("sun")).cloned());
+            given.extend(stop.facts.iter().filter(|fact| fact.descriptor.kind != *lore::sun).cloned());
             let pixels = occasion
                 .pixels
                 .iter()
@@ -134,15 +134,15 @@ fn direct_facts(photo: &Photo, framings: &[(u16, Term)]) -> Vec<Fact> {
     let text = |text: &String| Value::Text(text.as_str().into());
     // A flash lights the subject, and then the exposure says nothing about the scene.
     let exposure = optics.ev100().filter(|ev| optics.flash != Some(true) || *ev >= 12.0);
-    let lighting = optics.flash.map(|fired| if fired { lore!("Flash") } else { lore!("AvailableLight") });
+    let lighting = optics.flash.map(|fired| if fired { lore::Flash } else { lore::AvailableLight });
     let framing = framings.iter().find(|(code, _)| Some(*code) == optics.scene_capture_type);
-    let values = (exposure.map(|ev| (lore!("exposure"), Value::Number(ev))).into_iter())
-        .chain(lighting.map(|term| (lore!("lighting"), Value::Term(term.clone()))))
-        .chain(optics.subject_distance.map(|distance| (lore!("focus"), Value::Number(distance.0))))
-        .chain(framing.map(|(_, term)| (lore!("framing"), Value::Term(term.clone()))))
-        .chain(photo.caption.iter().chain(&photo.keywords).map(|note| (lore!("note"), text(note))))
-        .chain(photo.people.iter().map(|name| (lore!("person"), text(name))));
-    values.map(|(kind, value)| Fact::new(kind, value, 1.0, lore!("Exif"))).collect()
+    let values = (exposure.map(|ev| (lore::exposure, Value::Number(ev))).into_iter())
+        .chain(lighting.map(|term| (lore::lighting, Value::Term(term.clone()))))
+        .chain(optics.subject_distance.map(|distance| (lore::focus, Value::Number(distance.0))))
+        .chain(framing.map(|(_, term)| (lore::framing, Value::Term(term.clone()))))
+        .chain(photo.caption.iter().chain(&photo.keywords).map(|note| (lore::note, text(note))))
+        .chain(photo.people.iter().map(|name| (lore::person, text(name))));
+    values.map(|(kind, value)| Fact::new(kind, value, 1.0, lore::Exif)).collect()
 }
 
 /// The highest nodes of a stop's optical subtree that are sound.
@@ -164,8 +164,7 @@ fn split(occasion: Occasion, shots: &[usize], photos: &[Vec<Fact>]) -> Vec<std::
         }
     };
     let is_exclusive = |fact: &&Fact| {
-        fact.descriptor.kind != *lore!("lighting")
-            && occasion.ontology.is_flagged(&fact.descriptor.kind, lore!("functional"))
+        fact.descriptor.kind != *lore::lighting && occasion.ontology.is_flagged(&fact.descriptor.kind, lore::functional)
     };
     let values = |facts: &'_ Vec<Fact>| {
         facts

@@ -136,7 +136,7 @@ impl<'a> Reconciler<'a> {
                 } else if standing != Some(Ordering::Less)
                     && !ontology.is_a(rival, value)
                     && !ontology.is_a(value, rival)
-                    && ontology.is_flagged(&fact.descriptor.kind, lore!("functional"))
+                    && ontology.is_flagged(&fact.descriptor.kind, lore::functional)
                 {
                     return Some(Some(format!("{rival} is at least as likely")));
                 }
@@ -185,11 +185,8 @@ impl<'a> Reconciler<'a> {
                     }
                 } else if let (Value::Term(value), false) = (&loser.descriptor.value, has_negated) {
                     // A negation below one half would be a claim that is believed false.
-                    let complement = self
-                        .occasion
-                        .ontology
-                        .inherited::<String>(value, lore!("complement"))
-                        .filter(|_| weakest <= 0.5);
+                    let complement =
+                        self.occasion.ontology.inherited::<String>(value, lore::complement).filter(|_| weakest <= 0.5);
                     facts.extend(complement.map(|iri| {
                         Fact::new(
                             &loser.descriptor.kind,
@@ -208,11 +205,11 @@ impl<'a> Reconciler<'a> {
 
 /// Whether the photos are known to be indoors, and no credible share of them outdoors.
 pub fn is_indoors(photos: Observed) -> bool {
-    let is_scene = |scene: &Term| photos.is(lore!("scene"), scene).support() > 0.0;
-    is_scene(lore!("Indoor")) && !is_scene(lore!("Outdoor"))
+    let is_scene = |scene: &Term| photos.is(lore::scene, scene).support() > 0.0;
+    is_scene(lore::Indoor) && !is_scene(lore::Outdoor)
 }
 
 /// Rules never overturn what the file itself says.
 fn is_direct(fact: &Fact) -> bool {
-    fact.descriptor.source == *lore!("Exif")
+    fact.descriptor.source == *lore::Exif
 }

@@ -1,25 +1,24 @@
 //! The narrative method: from one occasion's photos to a tree of validated, expressive event tags.
 
-mod bonds;
 mod checks;
 mod clusters;
 mod consistency;
+mod event_builder;
 mod filter;
+mod legs;
+mod links;
 mod motion;
+mod narrative;
 mod observed;
-pub mod occasions;
 mod pins;
 mod pixels;
 mod rank;
-mod record;
 mod refine;
 mod relations;
 mod sequence;
 mod sites;
-mod story;
 mod support;
 mod tags;
-mod teller;
 #[cfg(test)]
 mod tests;
 mod titles;
@@ -28,10 +27,13 @@ mod venues;
 mod words;
 
 pub use clusters::Cluster;
+pub use legs::legs;
+pub use narrative::{Event, Narrative, Tagging};
+pub use observed::{Evidence, pool};
 pub use pins::{Name, Pin, Pins};
-pub use pixels::{Pixels, Prompts};
-pub use record::{Setting, occasion_iri, record};
-pub use story::{Event, Story, Tagging};
+pub use pixels::{Pixels, Prompts, mean_concepts};
+pub use rank::Siblings;
+pub use relations::relations;
 pub use titles::{Locality, capitalised, time_of_day};
 pub use tuning::Tuning;
 
@@ -66,12 +68,12 @@ pub struct Occasion<'a> {
 }
 
 /// Tells the story of an occasion. Without a bucket, it uses the files and the ontology alone.
-pub fn narrate(occasion: Occasion, bucket: Option<&mut Bucket>) -> Story {
+pub fn narrate(occasion: Occasion, bucket: Option<&mut Bucket>) -> Narrative {
     narrate_with(occasion, bucket, Tuning::default())
 }
 
 /// The same with other parameters, to measure what they do.
-pub fn narrate_with(occasion: Occasion, mut bucket: Option<&mut Bucket>, tuning: Tuning) -> Story {
+pub fn narrate_with(occasion: Occasion, mut bucket: Option<&mut Bucket>, tuning: Tuning) -> Narrative {
     let Occasion { shots, domain, .. } = occasion;
     let span = Span::of(shots.iter().filter_map(|shot| shot.time));
     let groups = by_device(shots).into_iter().flat_map(|roll| {
@@ -92,7 +94,7 @@ pub fn narrate_with(occasion: Occasion, mut bucket: Option<&mut Bucket>, tuning:
     }
     let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
     let inference = infer(occasion, &clusters, span, tuning);
-    story::tell(occasion, &stops, clusters, inference, span)
+    narrative::tell(occasion, &stops, clusters, inference, span)
 }
 
 /// When calendar entries begin and end during a roll, sorted. An entry is read on the clock of the photos around it.
@@ -121,15 +123,15 @@ fn infer(occasion: Occasion, clusters: &[Cluster], span: Option<Span>, tuning: T
         let tags = group(&vec![0; count]);
         return Inference { tags, beliefs: vec![vec![1.0]; count], cancelled: vec![Vec::new(); count] };
     }
-    let bonds = bonds::Bonds::new(occasion, clusters, &paths, tuning);
+    let links = links::ClusterLinks::new(occasion, clusters, &paths, tuning);
     let mut inference =
         Inference { tags: Vec::new(), beliefs: Vec::new(), cancelled: vec![Vec::new(); clusters.len()] };
     let mut seen = Vec::new();
     for round in 1..=MOST_ROUNDS {
         let siblings = rank::Siblings::new(occasion, clusters, &inference.tags, span, round > 1);
-        let mut evidence = rank::evidence(&siblings, &bonds.voices, &inference.cancelled);
+        let mut evidence = rank::evidence(&siblings, &links.evidence_weights, &inference.cancelled);
         pins::constrain(occasion, clusters, &mut evidence);
-        let (mut kinds, mut beliefs) = sequence::decode(occasion, clusters, &bonds, &evidence);
+        let (mut kinds, mut beliefs) = sequence::decode(occasion, clusters, &links, &evidence);
         pins::unify(clusters, &beliefs, &mut kinds);
         inference.tags = group(&kinds);
         if support::drop_unsupported(occasion.domain, &inference.tags, &evidence, &mut kinds, &mut beliefs) {

@@ -42,12 +42,12 @@ pub fn describe(shots: &[Shot], stops: &mut [Stop]) {
             let departure = legs.get(at).copied().flatten();
             // Someone who lingers has arrived, however fast they came.
             let confidence = (-halt.interval.duration().as_seconds_f64() / 3600.0).exp();
-            let slower = arrival.zip(departure).map(|(a, b)| (lore!("speed"), a.min(b)));
-            let faster = arrival.into_iter().chain(departure).reduce(f64::max).map(|speed| (lore!("transfer"), speed));
+            let slower = arrival.zip(departure).map(|(a, b)| (lore::speed, a.min(b)));
+            let faster = arrival.into_iter().chain(departure).reduce(f64::max).map(|speed| (lore::transfer, speed));
             let facts = slower
                 .into_iter()
                 .chain(faster)
-                .map(|(kind, speed)| Fact::new(kind, Value::Number(speed), confidence, lore!("Exif")));
+                .map(|(kind, speed)| Fact::new(kind, Value::Number(speed), confidence, lore::Exif));
             roll[halt.stop].facts.extend(facts);
         }
     }

@@ -136,14 +136,14 @@ impl<'a> Observed<'a> {
 
     /// The facts of a type or a narrower one, each with the confidence that it has under the assumption.
     pub fn of_kind(&self, kind: &Term) -> impl Iterator<Item = (&'a Fact, f64)> {
-        let is_words = kind == lore!("words");
+        let is_words = kind == lore::words;
         let narrows = move |fact: &Fact| {
             is_words
                 && matches!(fact.descriptor.value, Value::Text(_))
                 && self
                     .occasion
                     .ontology
-                    .values(&fact.descriptor.kind, lore!("broader"))
+                    .values(&fact.descriptor.kind, lore::broader)
                     .any(|broader| broader == kind.iri())
         };
         let facts = self.facts.iter().filter(move |fact| fact.descriptor.kind == *kind || narrows(fact));
@@ -204,7 +204,7 @@ impl Subject for Observed<'_> {
             return Verdict::UNKNOWN;
         }
         // The values of a functional type exclude each other, so their confidences add up.
-        let is_functional = self.occasion.ontology.is_flagged(kind, lore!("functional"));
+        let is_functional = self.occasion.ontology.is_flagged(kind, lore::functional);
         let [no, yes] = if is_functional { sums } else { best };
         if yes >= CREDIBLE || (yes > 0.0 && (yes >= no || !is_functional)) {
             Verdict::yes(Confidence::new(yes))
@@ -272,7 +272,7 @@ mod tests {
 
     #[test]
     fn a_descriptor_of_three_photos_in_thirty_has_a_tenth_of_its_confidence() {
-        let fact = [Fact::new(lore!("scene"), Value::Term(lore!("Indoor").clone()), 0.8, lore!("Exif"))];
+        let fact = [Fact::new(lore::scene, Value::Term(lore::Indoor.clone()), 0.8, lore::Exif)];
         let pooled = pool([(3, &fact[..]), (27, &[][..])].into_iter());
         assert!((pooled[0].confidence() - 0.08).abs() < 1e-9);
     }

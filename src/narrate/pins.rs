@@ -99,7 +99,7 @@ pub(super) fn unify(clusters: &[Cluster], beliefs: &[Vec<f64>], kinds: &mut [usi
 
 /// Gives each name to the event of its sort that is most like the one that had it.
 pub(super) fn rename(occasion: Occasion, roots: &mut [Event]) {
-    let is_occasion = |class: &Term| occasion.ontology.is_a(class, lore!("Occasion"));
+    let is_occasion = |class: &Term| occasion.ontology.is_a(class, lore::Occasion);
     for name in &occasion.pins.names {
         let named: FxHashSet<usize> = name.shots.iter().copied().collect();
         let likeness = |event: &Event| {

@@ -92,7 +92,7 @@ pub(super) fn likeness(a: Option<&Embedding>, b: Option<&Embedding>) -> Option<f
 }
 
 /// The weighted mean of concept scores.
-pub(super) fn mean_concepts<'a>(parts: impl Iterator<Item = (usize, &'a [f32])>) -> Option<Vec<f32>> {
+pub fn mean_concepts<'a>(parts: impl Iterator<Item = (usize, &'a [f32])>) -> Option<Vec<f32>> {
     let (mut sum, mut total) = (Vec::new(), 0.0);
     for (weight, scores) in parts {
         sum.resize(scores.len(), 0.0);

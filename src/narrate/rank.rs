@@ -2,8 +2,8 @@
 
 use super::{
     Cluster, Occasion,
-    bonds::Voice,
     clusters::span_of,
+    links::EvidenceWeight,
     observed::{Evidence, Observed, Venue},
     tags::Tag,
 };
@@ -205,8 +205,10 @@ impl<'a> Scene<'a> {
     }
 
     /// A kind's log odds: those of its head, or of a finer class or part that does better.
-    fn kind_evidence(&self, kind: usize, voice: Voice) -> f64 {
-        let odds = |score: Score| voice.pictures * score.seen + voice.context * (score.evidence - score.seen);
+    fn kind_evidence(&self, kind: usize, evidence_weight: EvidenceWeight) -> f64 {
+        let odds = |score: Score| {
+            evidence_weight.pictures * score.seen + evidence_weight.context * (score.evidence - score.seen)
+        };
         let domain = self.this.occasion.domain;
         let head = self.score(domain.head(kind));
         if head.veto.is_some() {
@@ -215,7 +217,7 @@ impl<'a> Scene<'a> {
         let members =
             domain.kinds[kind].members[1..].iter().filter_map(|&member| self.distinct(&domain.classes[member]));
         let best = members.map(odds).fold(odds(head), f64::max);
-        best.max(VETOED / 2.0) + if kind == Domain::MISCELLANEOUS { THRESHOLD * voice.context } else { 0.0 }
+        best.max(VETOED / 2.0) + if kind == Domain::MISCELLANEOUS { THRESHOLD * evidence_weight.context } else { 0.0 }
     }
 }
 
@@ -224,14 +226,20 @@ fn weighed(constraint: &Constraint, support: f64) -> f64 {
 }
 
 /// For each cluster, the log odds of each kind.
-pub fn evidence(siblings: &Siblings, voices: &[Voice], cancelled: &[Vec<Cancellation>]) -> Vec<Vec<f64>> {
+pub fn evidence(
+    siblings: &Siblings,
+    evidence_weights: &[EvidenceWeight],
+    cancelled: &[Vec<Cancellation>],
+) -> Vec<Vec<f64>> {
     let of_cluster = |(at, cluster): (usize, &Cluster)| {
         siblings.view(&cluster.evidence, &[at], |scene| {
             let of_kind = |kind: usize| {
                 let failures = cancelled[at].iter().filter(|cancellation| cancellation.kind == kind);
                 let excluded: Option<Vec<&Term>> =
                     failures.map(|cancellation| cancellation.venue.as_ref().map(|venue| &venue.id)).collect();
-                excluded.map_or(VETOED, |excluded| scene.at(Venue::AnyBut(&excluded)).kind_evidence(kind, voices[at]))
+                excluded.map_or(VETOED, |excluded| {
+                    scene.at(Venue::AnyBut(&excluded)).kind_evidence(kind, evidence_weights[at])
+                })
             };
             (0..siblings.occasion.domain.kinds.len()).map(of_kind).collect()
         })

@@ -49,7 +49,7 @@ pub fn venues_for<'e>(
     evidence: &'e Evidence,
     excluded: &[&Term],
 ) -> Vec<(&'e Arc<Place>, f64)> {
-    let (ontology, is_classless) = (occasion.ontology, class.term == *lore!("Miscellaneous"));
+    let (ontology, is_classless) = (occasion.ontology, class.term == *lore::Miscellaneous);
     let fix = LazyCell::new(|| Fix::pooled(&evidence.fixes));
     let suits = |place: &Place| {
         let has = |test: &dyn Fn(&Term) -> bool| place.categories.iter().any(test);
@@ -57,8 +57,8 @@ pub fn venues_for<'e>(
         if is_classless {
             // With no class to confirm it, neither the shop next door nor a museum that is shut names an ordinary day.
             let there = Observed { venue: Venue::Is(&place.id), ..Observed::new(occasion, evidence) };
-            return (has(&|category| ontology.is_flagged(category, lore!("landmark"))) || is_inside())
-                && there.is(lore!("opening"), lore!("Closed")).support() < CONFIDENT;
+            return (has(&|category| ontology.is_flagged(category, lore::landmark)) || is_inside())
+                && there.is(lore::opening, lore::Closed).support() < CONFIDENT;
         }
         class.places.is_empty()
             || has(&|category| class.places.iter().any(|wanted| ontology.is_a(category, wanted)))
@@ -129,7 +129,7 @@ pub fn entry_for<'e>(
 }
 
 fn reads_words(criterion: &Criterion) -> bool {
-    criterion.constraint.formula.descriptor_types().iter().any(|kind| kind == lore!("words") || kind == lore!("entry"))
+    criterion.constraint.formula.descriptor_types().iter().any(|kind| kind == lore::words || kind == lore::entry)
 }
 
 /// The venues at which a kind has been cancelled for some clusters.

@@ -3,7 +3,7 @@
 //! Each device's clusters form a chain. Neighbours that are close in time, place and look tend to share a kind, and
 //! kinds keep the order that the ontology gives them. Devices then pass their beliefs to each other.
 
-use super::{Cluster, Occasion, bonds::Bonds};
+use super::{Cluster, Occasion, links::ClusterLinks};
 use crate::{model::markov, ontology::Domain};
 use chrono::TimeDelta;
 use itertools::Itertools;
@@ -20,19 +20,19 @@ const PASSES: usize = 2;
 pub fn decode(
     occasion: Occasion,
     clusters: &[Cluster],
-    bonds: &Bonds,
+    links: &ClusterLinks,
     evidence: &[Vec<f64>],
 ) -> (Vec<usize>, Vec<Vec<f64>>) {
     let smooth = |scores: &[Vec<f64>]| -> Vec<Vec<f64>> {
         let of_chain = |chain: &std::ops::Range<usize>| {
-            marginals(occasion.domain, &clusters[chain.clone()], &bonds.keeps[chain.clone()], &scores[chain.clone()])
+            marginals(occasion.domain, &clusters[chain.clone()], &links.keeps[chain.clone()], &scores[chain.clone()])
         };
-        bonds.chains.par_iter().flat_map_iter(of_chain).collect()
+        links.chains.par_iter().flat_map_iter(of_chain).collect()
     };
     let mut beliefs = smooth(evidence);
-    for _ in (0..PASSES).filter(|_| bonds.has_lenders()) {
+    for _ in (0..PASSES).filter(|_| links.has_lenders()) {
         let mut scores = evidence.to_vec();
-        scores.par_iter_mut().enumerate().for_each(|(at, scores)| bonds.lend(occasion.domain, &beliefs, at, scores));
+        scores.par_iter_mut().enumerate().for_each(|(at, scores)| links.lend(occasion.domain, &beliefs, at, scores));
         beliefs = smooth(&scores);
     }
     // Among equals the first wins, which is Miscellaneous and then the lowest IRI.

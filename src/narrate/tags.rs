@@ -2,8 +2,8 @@
 
 use super::{
     Cluster, Occasion, Tuning,
-    bonds::lookalikes,
     clusters::span_of,
+    links::lookalikes,
     observed::Evidence,
     pixels::likeness,
     refine::{entry_for, venue_for},

@@ -1,6 +1,6 @@
 //! Labels as a person would write them.
 
-use super::{Event, Occasion, observed::Evidence, story::Tagging};
+use super::{Event, Occasion, narrative::Tagging, observed::Evidence};
 use crate::{
     model::{Metres, Span, Term, Value, lore},
     ontology::Ontology,
@@ -32,9 +32,9 @@ pub struct Locality {
 impl Locality {
     pub(super) fn of(evidence: &Evidence) -> Self {
         let text = |kind| evidence.text(kind).map(String::from);
-        let setting = evidence.facts.iter().find(|fact| fact.descriptor.kind == *lore!("setting"));
-        let is_near = setting.is_some_and(|fact| fact.descriptor.value != Value::Term(lore!("Town").clone()));
-        Self { town: text(lore!("town")), is_near, region: text(lore!("region")), country: text(lore!("country")) }
+        let setting = evidence.facts.iter().find(|fact| fact.descriptor.kind == *lore::setting);
+        let is_near = setting.is_some_and(|fact| fact.descriptor.value != Value::Term(lore::Town.clone()));
+        Self { town: text(lore::town), is_near, region: text(lore::region), country: text(lore::country) }
     }
 
     /// The locality of the most photos.
@@ -89,7 +89,7 @@ pub fn event(
         return title;
     }
     let name = match span {
-        Some(span) if class == lore!("Miscellaneous") => {
+        Some(span) if class == lore::Miscellaneous => {
             time_of_day(span.start.time.naive_local(), span.end.time.naive_local()).to_owned()
         }
         _ => capitalised(ontology.label(class)),
@@ -97,7 +97,7 @@ pub fn event(
     let venue = tagging.venue.as_ref().and_then(|venue| venue.display_name()).or(tagging.address.as_deref());
     match (venue, locality.phrase()) {
         (Some(venue), _) => ontology
-            .inherited::<String>(class, lore!("title"))
+            .inherited::<String>(class, lore::title)
             .unwrap_or(format!("{name} at {{place}}"))
             .replace("{place}", venue),
         (None, Some(town)) if reach <= LOCAL => format!("{name} {town}"),
@@ -119,7 +119,7 @@ pub fn time_of_day(start: NaiveDateTime, end: NaiveDateTime) -> &'static str {
 /// Bath, 5 June 2021".
 pub fn occasion(occasion: Occasion, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> String {
     let ontology = occasion.ontology;
-    let is_journey = ontology.is_a(&whole.class, lore!("Trip")) && dates.is_some_and(|(first, last)| first < last);
+    let is_journey = ontology.is_a(&whole.class, lore::Trip) && dates.is_some_and(|(first, last)| first < last);
     let by_class = || {
         let town = whole.locality.phrase().filter(|_| !is_journey);
         [capitalised(ontology.label(&whole.class))].into_iter().chain(town).join(" ")

@@ -98,13 +98,13 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
             let place = &sites[site].place;
             let fact = |kind, value, confidence| Fact {
                 about: About::Place(place.clone()),
-                ..Fact::new(kind, value, confidence, lore!("Map"))
+                ..Fact::new(kind, value, confidence, lore::Map)
             };
-            let venue = fact(lore!("place"), Value::Term(place.id.clone()), probability);
+            let venue = fact(lore::place, Value::Term(place.id.clone()), probability);
             if rank < PROPOSED {
                 stop.facts.push(venue);
                 stop.facts
-                    .extend(place.name.as_deref().map(|name| fact(lore!("placeName"), Value::Text(name.into()), 1.0)));
+                    .extend(place.name.as_deref().map(|name| fact(lore::placeName, Value::Text(name.into()), 1.0)));
             } else {
                 reserve.push(venue);
             }

@@ -88,15 +88,15 @@ impl Domain {
 
     /// Compiles the domain of an occasion class.
     pub fn compile(ontology: &Ontology, root: Option<&Term>) -> Result<Self> {
-        let mut terms = vec![lore!("Miscellaneous").clone()];
+        let mut terms = vec![lore::Miscellaneous.clone()];
         terms.extend(root.map(|root| candidates(ontology, root)).unwrap_or_default());
         Self::of_classes(ontology, root, &terms)
     }
 
     /// The classes of occasion, among which a found occasion's domain is chosen.
     pub fn of_occasions(ontology: &Ontology) -> Result<Self> {
-        let roots = ontology.descendants(lore!("Occasion")).into_iter().filter(|root| root != lore!("Occasion"));
-        Self::of_classes(ontology, None, &[lore!("Miscellaneous").clone()].into_iter().chain(roots).collect_vec())
+        let roots = ontology.descendants(lore::Occasion).into_iter().filter(|root| root != lore::Occasion);
+        Self::of_classes(ontology, None, &[lore::Miscellaneous.clone()].into_iter().chain(roots).collect_vec())
     }
 
     fn of_classes(ontology: &Ontology, root: Option<&Term>, terms: &[Term]) -> Result<Self> {
@@ -115,8 +115,8 @@ impl Domain {
         let number =
             |property| root.and_then(|root| ontology.inherited::<f64>(root, property)).filter(|number| *number > 0.0);
         let scale = Scale {
-            time: number(lore!("clusterMinutes")).map_or(usual.time, minutes),
-            space: number(lore!("clusterMetres")).map_or(usual.space, Metres),
+            time: number(lore::clusterMinutes).map_or(usual.time, minutes),
+            space: number(lore::clusterMetres).map_or(usual.space, Metres),
         };
         Ok(Self { root: root.cloned(), scale, rules: ontology.rules(&vocabulary)?, classes, kinds, prompts })
     }
@@ -141,7 +141,7 @@ impl EventClass {
     fn compile(ontology: &Ontology, vocabulary: &Vocabulary, term: &Term, relations: &Relations) -> Result<Self> {
         let mut criteria = Vec::new();
         for owner in ontology.ancestors(term) {
-            for (property, required) in [(lore!("requires"), true), (lore!("expects"), false)] {
+            for (property, required) in [(lore::requires, true), (lore::expects, false)] {
                 for constraint in ontology.parse(owner, property, |text| Constraint::parse(text, vocabulary))? {
                     let is_relative = constraint.formula.is_relative();
                     let is_visual = !constraint.formula.prompts().is_empty();
@@ -156,7 +156,7 @@ impl EventClass {
             }
         }
         let tests = criteria.iter().flat_map(|criterion| criterion.constraint.formula.tests());
-        let places = tests.filter(|(kind, _)| kind == lore!("place")).map(|(_, category)| category).unique().collect();
+        let places = tests.filter(|(kind, _)| kind == lore::place).map(|(_, category)| category).unique().collect();
         Ok(Self {
             term: term.clone(),
             criteria,
@@ -164,8 +164,8 @@ impl EventClass {
             finer: relations.finer.clone(),
             parts: relations.parts.clone(),
             places,
-            pause: minutes(ontology.inherited(term, lore!("pauseMinutes")).unwrap_or(60.0)),
-            reach: Metres(ontology.inherited(term, lore!("reachMetres")).unwrap_or(500.0)),
+            pause: minutes(ontology.inherited(term, lore::pauseMinutes).unwrap_or(60.0)),
+            reach: Metres(ontology.inherited(term, lore::reachMetres).unwrap_or(500.0)),
             limit: relations.limit,
         })
     }

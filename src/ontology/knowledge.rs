@@ -149,18 +149,18 @@ impl Ontology {
 
     /// The values that a descriptor type takes.
     pub fn range(&self, kind: &Term) -> Range {
-        if let Some(class) = self.values(kind, lore!("valueClass")).next().map(Term::new) {
+        if let Some(class) = self.values(kind, lore::valueClass).next().map(Term::new) {
             return Range::Terms([self.descendants(&class), self.instances(&class)].concat());
         }
-        self.inherited(kind, lore!("dimension")).map_or(Range::Text, Range::Number)
+        self.inherited(kind, lore::dimension).map_or(Range::Text, Range::Number)
     }
 
     /// The names that constraints may use. Where two classes share a name, those that pass `prefer` win.
     pub fn vocabulary(&self, prefer: impl Fn(&Term) -> bool) -> Vocabulary {
-        let mut events = self.descendants(lore!("Event"));
+        let mut events = self.descendants(lore::Event);
         events.sort_by_key(|class| !prefer(class));
         let descriptors = self
-            .instances(lore!("DescriptorType"))
+            .instances(lore::DescriptorType)
             .into_iter()
             .map(|term| DescriptorType { range: self.range(&term), term });
         Vocabulary { events, descriptors: descriptors.collect() }
@@ -184,7 +184,7 @@ impl Ontology {
     pub fn rules(&self, vocabulary: &Vocabulary) -> Result<Vec<(Term, Rule)>> {
         let mut rules = Vec::new();
         for holder in self.annotations.keys().sorted() {
-            let parsed = self.parse(holder, lore!("rule"), |text| Rule::parse(text, vocabulary))?;
+            let parsed = self.parse(holder, lore::rule, |text| Rule::parse(text, vocabulary))?;
             rules.extend(parsed.into_iter().map(|rule| (holder.clone(), rule)));
         }
         Ok(rules)
@@ -196,7 +196,7 @@ impl Ontology {
         let vocabulary = self.vocabulary(|_| true);
         let mut count = self.rules(&vocabulary)?.len();
         for subject in self.annotations.keys().sorted() {
-            for property in [lore!("requires"), lore!("expects")] {
+            for property in [lore::requires, lore::expects] {
                 count += self.parse(subject, property, |text| Constraint::parse(text, &vocabulary))?.len();
             }
         }

@@ -4,9 +4,13 @@ mod domain;
 mod knowledge;
 pub mod owl;
 mod relations;
+mod report;
 mod roots;
 mod shipped;
+#[cfg(test)]
+mod tests;
 
 pub use domain::{Criterion, Domain, EventClass, Kind};
 pub use knowledge::Ontology;
+pub use report::OntologyReport;
 pub use shipped::shipped_text;

@@ -32,7 +32,7 @@ pub(super) fn relate(ontology: &Ontology, root: Option<&Term>, terms: &[Term]) -
         proper.filter_map(|ancestor| index.get(ancestor).copied()).collect_vec()
     };
     let coarser = terms.iter().map(above).collect_vec();
-    let wholes = (0..terms.len()).map(|at| stated(at, lore!("subeventOf"))).collect_vec();
+    let wholes = (0..terms.len()).map(|at| stated(at, lore::subeventOf)).collect_vec();
     let mut all = vec![Relations::default(); terms.len()];
     for at in 0..terms.len() {
         // What a class has only through one of its superclasses is not direct.
@@ -44,12 +44,12 @@ pub(super) fn relate(ontology: &Ontology, root: Option<&Term>, terms: &[Term]) -
         superclasses.iter().for_each(|&parent| all[parent].finer.push(at));
         wholes.iter().for_each(|&parent| all[parent].parts.push(at));
         all[at].parents = superclasses.into_iter().chain(wholes).sorted().collect();
-        all[at].later.extend(stated(at, lore!("before")));
-        stated(at, lore!("after")).into_iter().for_each(|earlier| all[earlier].later.push(at));
+        all[at].later.extend(stated(at, lore::before));
+        stated(at, lore::after).into_iter().for_each(|earlier| all[earlier].later.push(at));
     }
     for restriction in terms.iter().chain(root).flat_map(|whole| ontology.restrictions(whole)) {
         if let (Bound::AtMost(limit), Some(&at)) = (restriction.bound, index.get(&restriction.filler))
-            && restriction.property == *lore!("hasSubevent")
+            && restriction.property == *lore::hasSubevent
         {
             all[at].limit = all[at].limit.into_iter().chain([limit as usize]).min();
         }
@@ -59,11 +59,11 @@ pub(super) fn relate(ontology: &Ontology, root: Option<&Term>, terms: &[Term]) -
 
 /// The classes that the traversal reaches from the root: sub-events, and the neighbours that relations propose.
 pub(super) fn candidates(ontology: &Ontology, root: &Term) -> Vec<Term> {
-    let events = ontology.descendants(lore!("Event"));
+    let events = ontology.descendants(lore::Event);
     // The classes that follow from being a given class, and those that follow from being related to it.
     let (mut by_class, mut by_relation) = (Vec::new(), Vec::new());
-    for class in events.iter().filter(|class| !ontology.is_a(class, lore!("Occasion"))) {
-        let mut wholes = fillers(ontology, class, lore!("subeventOf")).peekable();
+    for class in events.iter().filter(|class| !ontology.is_a(class, lore::Occasion)) {
+        let mut wholes = fillers(ontology, class, lore::subeventOf).peekable();
         if wholes.peek().is_some() {
             by_class.extend(wholes.map(|whole| (whole, class)));
         } else {
@@ -79,12 +79,12 @@ pub(super) fn candidates(ontology: &Ontology, root: &Term) -> Vec<Term> {
             .copied()
             .collect_vec()
     });
-    visited.into_iter().skip(1).filter(|class| *class != lore!("Miscellaneous")).cloned().sorted().collect()
+    visited.into_iter().skip(1).filter(|class| *class != lore::Miscellaneous).cloned().sorted().collect()
 }
 
 /// The classes in a class's restrictions, but for the one that every event has.
 fn neighbours<'a>(ontology: &'a Ontology, class: &'a Term) -> impl Iterator<Item = &'a Term> {
-    ontology.restrictions(class).map(|restriction| &restriction.filler).filter(|filler| *filler != lore!("Event"))
+    ontology.restrictions(class).map(|restriction| &restriction.filler).filter(|filler| *filler != lore::Event)
 }
 
 fn fillers<'a>(ontology: &'a Ontology, class: &'a Term, property: &'a Term) -> impl Iterator<Item = &'a Term> {

@@ -16,9 +16,8 @@ impl Ontology {
         };
         let start = self.documents.iter().position(|other| other.name == document.name);
         for at in start.map(|start| reachable(&start, imported)).unwrap_or_default() {
-            let is_occasion = |class: &&Term| {
-                self.is_a(class, lore!("Occasion")) && ![lore!("Occasion"), lore!("Trip")].contains(class)
-            };
+            let is_occasion =
+                |class: &&Term| self.is_a(class, lore::Occasion) && ![lore::Occasion, lore::Trip].contains(class);
             let stated =
                 self.documents[at].subclasses.iter().map(|(class, _)| class).filter(is_occasion).unique().collect_vec();
             let leaves = stated
@@ -40,7 +39,7 @@ impl Ontology {
 
     /// Every class of occasion with the document that states it, the most specific first.
     pub fn domains(&self) -> Vec<(&Document, Term)> {
-        let is_occasion = |class: &&Term| self.is_a(class, lore!("Occasion")) && *class != lore!("Occasion");
+        let is_occasion = |class: &&Term| self.is_a(class, lore::Occasion) && *class != lore::Occasion;
         let stated = self.documents.iter().flat_map(|document| {
             document
                 .subclasses

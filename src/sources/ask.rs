@@ -1,10 +1,7 @@
 //! Turns a source's query for one set of inputs into a query for a whole batch, and runs it.
 
 use super::{online::Online, triples::Triples};
-use crate::{
-    graph::{parse_query, terms},
-    model,
-};
+use crate::{graph::terms, model, sparql::parse_query};
 use anyhow::{Result, bail};
 use oxigraph::{
     model::{Literal, Term, Variable},

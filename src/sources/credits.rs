@@ -5,6 +5,7 @@ use super::{
     weather::Provider,
 };
 use crate::graph::{Graph, terms::DATA};
+use crate::model::lore;
 use anyhow::Result;
 use oxigraph::model::NamedOrBlankNode;
 
@@ -41,7 +42,7 @@ impl Credits {
             used.push(match kind {
                 Some("map" | "overpass") => OPENSTREETMAP,
                 Some("wikidata") => WIKIDATA,
-                Some("weather" | "open-meteo") => match graph.node_in(&name, name.as_str())?.get("provider") {
+                Some("weather" | "open-meteo") => match graph.node_in(&name, name.as_str())?.get(lore::provider) {
                     Some(Provider::Meteostat) => METEOSTAT,
                     Some(Provider::OpenMeteo) | None => OPEN_METEO,
                 },

@@ -5,13 +5,11 @@ use super::{
     ask::{FEATURE, Question},
 };
 use crate::{
-    graph::{
-        source_query,
-        terms::{minted, read_geometry},
-    },
+    graph::terms::{minted, read_geometry},
     lang::Range,
     model::{Metres, Term, lore},
     ontology::{Ontology, owl},
+    sparql::source_query,
 };
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use chrono::NaiveDate;
@@ -56,7 +54,7 @@ impl Source {
     /// Every declared source that has a query, cheapest first.
     pub fn all(ontology: &Ontology) -> Result<Vec<Self>> {
         let mut sources = Vec::new();
-        for term in ontology.instances(lore!("Source")) {
+        for term in ontology.instances(lore::Source) {
             let place = || format!("{}: in the source {term}", file_of(ontology, &term).display());
             sources.extend(Self::read(ontology, &term).with_context(place)?);
         }
@@ -70,7 +68,7 @@ impl Source {
             ensure!(is_built_in(term), "it has no lore:query or lore:queryFile");
             return Ok(None);
         };
-        let known = ontology.instances(lore!("DescriptorType"));
+        let known = ontology.instances(lore::DescriptorType);
         let types = |property: &'static Term| {
             let check = |kind: Term| {
                 if known.contains(&kind) {
@@ -81,13 +79,13 @@ impl Source {
             };
             ontology.values(term, property).map(Term::new).map(check).collect::<Result<Vec<_>>>()
         };
-        let (inputs, outputs) = (types(lore!("input"))?, types(lore!("output"))?);
+        let (inputs, outputs) = (types(lore::input)?, types(lore::output)?);
         ensure!(!inputs.is_empty() && !outputs.is_empty(), "it needs at least one lore:input and one lore:output");
-        let data = match (text(lore!("data")), text(lore!("endpoint"))) {
+        let data = match (text(lore::data), text(lore::endpoint)) {
             (Some(_), Some(_)) => bail!("it has both lore:data and lore:endpoint"),
             (Some(name), None) => Data::File(beside(ontology, term, name)),
             (None, Some(address)) => Data::Endpoint(address.to_owned()),
-            (None, None) => parsed(text(lore!("reads")), "reads")?.map_or(Data::None, Data::Contexts),
+            (None, None) => parsed(text(lore::reads), "reads")?.map_or(Data::None, Data::Contexts),
         };
         let question = Question::new(&query, &inputs).context("in its query")?;
         if let Some(missing) = outputs.iter().find(|output| !question.selects(output.name())) {
@@ -99,15 +97,15 @@ impl Source {
             "its query uses ?{FEATURE}, and it has no lore:data in which to find one"
         );
         ensure!(
-            !has_features || [lore!("position"), lore!("moment")].iter().any(|index| inputs.contains(index)),
+            !has_features || [lore::position, lore::moment].iter().any(|index| inputs.contains(index)),
             "its query uses ?{FEATURE}, which is found by lore:position or lore:moment; add one as a lore:input"
         );
-        for located in [lore!("place"), lore!("entry")].into_iter().filter(|kind| outputs.contains(kind)) {
+        for located in [lore::place, lore::entry].into_iter().filter(|kind| outputs.contains(kind)) {
             ensure!(has_features, "to give a {located}, its query must use ?{FEATURE}, which says where or when it is");
         }
         let number = |property: &'static Term| parsed::<f64>(text(property), property.name());
         let day = |property: &'static Term| parsed::<NaiveDate>(text(property), property.name());
-        let reliability = number(lore!("reliability"))?.unwrap_or(0.9);
+        let reliability = number(lore::reliability)?.unwrap_or(0.9);
         ensure!(
             (0.0..=1.0).contains(&reliability),
             "its lore:reliability is {reliability}, and must lie between 0 and 1"
@@ -119,13 +117,10 @@ impl Source {
             data,
             question,
             reliability,
-            cost: number(lore!("cost"))?.unwrap_or(10.0),
-            reach: Metres(number(lore!("reachMetres"))?.unwrap_or(100.0)),
-            area: text(lore!("covers"))
-                .map(|wkt| read_geometry(wkt).context("its lore:covers is not WKT"))
-                .transpose()?,
-            days: day(lore!("coversFrom"))?.unwrap_or(NaiveDate::MIN)
-                ..=day(lore!("coversUntil"))?.unwrap_or(NaiveDate::MAX),
+            cost: number(lore::cost)?.unwrap_or(10.0),
+            reach: Metres(number(lore::reachMetres)?.unwrap_or(100.0)),
+            area: text(lore::covers).map(|wkt| read_geometry(wkt).context("its lore:covers is not WKT")).transpose()?,
+            days: day(lore::coversFrom)?.unwrap_or(NaiveDate::MIN)..=day(lore::coversUntil)?.unwrap_or(NaiveDate::MAX),
         }))
     }
 
@@ -146,8 +141,8 @@ impl Source {
 /// The text of a declared source's query, wherever it is kept.
 pub fn query_of(ontology: &Ontology, source: &Term) -> Result<Option<String>> {
     let text = |property: &'static Term| ontology.values(source, property).next();
-    let Some(name) = text(lore!("queryFile")).filter(|_| text(lore!("query")).is_none()) else {
-        return Ok(text(lore!("query")).map(String::from));
+    let Some(name) = text(lore::queryFile).filter(|_| text(lore::query).is_none()) else {
+        return Ok(text(lore::query).map(String::from));
     };
     if let Some(query) = source_query(name).filter(|_| is_built_in(source)) {
         return Ok(Some(query.to_owned()));

@@ -5,11 +5,9 @@ use super::{
     hours,
 };
 use crate::{
-    graph::{
-        self,
-        terms::{self, core, parse_position},
-    },
+    graph::terms::{self, parse_position},
     model::Position,
+    sparql,
 };
 use chrono::{DateTime, FixedOffset};
 use oxigraph::{
@@ -58,7 +56,9 @@ fn locality(arguments: &[Term]) -> Option<Locality> {
 
 /// An evaluator that knows them.
 pub fn evaluator() -> SparqlEvaluator {
-    FUNCTIONS.into_iter().fold(graph::evaluator(), |evaluator, (name, function)| {
-        evaluator.with_custom_function(core(name), move |arguments| function(arguments).map(Term::from))
+    FUNCTIONS.into_iter().fold(sparql::evaluator(), |evaluator, (name, function)| {
+        evaluator.with_custom_function(terms::iri(&crate::model::Term::core(name)), move |arguments| {
+            function(arguments).map(Term::from)
+        })
     })
 }

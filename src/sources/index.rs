@@ -6,7 +6,7 @@ use crate::{
         Graph, Node,
         terms::{AS_WKT, HAS_GEOMETRY, parse_geometry},
     },
-    model::{Instant, Interval, Metres, Position, Span},
+    model::{Instant, Interval, Metres, Position, Span, Term, lore},
     ontology::Ontology,
 };
 use anyhow::Result;
@@ -114,13 +114,13 @@ fn features(nodes: &[(NamedOrBlankNode, Node)]) -> impl Iterator<Item = Feature>
         named.clone().filter_map(|(iri, node)| Some((iri.as_str(), node.text(AS_WKT)?))).collect();
     let features = named.map(move |(iri, node)| {
         let wkt = node.text(AS_WKT).or_else(|| shapes.get(node.text(HAS_GEOMETRY)?).copied());
-        let point = || Some(Point::new(node.get("longitude")?, node.get("latitude")?).into());
-        let instant = |name: &str| node.get::<DateTime<FixedOffset>>(name).map(|time| time.to_utc());
+        let point = || Some(Point::new(node.get(lore::longitude)?, node.get(lore::latitude)?).into());
+        let instant = |predicate: &Term| node.get::<DateTime<FixedOffset>>(predicate).map(|time| time.to_utc());
         Feature {
             iri: iri.clone(),
             geometry: wkt.and_then(parse_geometry).or_else(point),
-            reach: node.get("reachMetres").map(Metres),
-            instants: interval(instant("start"), instant("end")),
+            reach: node.get(lore::reachMetres).map(Metres),
+            instants: interval(instant(lore::start), instant(lore::end)),
             walls: walls(node),
         }
     });
@@ -129,11 +129,12 @@ fn features(nodes: &[(NamedOrBlankNode, Node)]) -> impl Iterator<Item = Feature>
 
 /// A bare date stands for its whole day.
 fn walls(node: &Node) -> Option<Interval> {
-    let wall = |name: &str| node.get::<NaiveDateTime>(name);
-    let day = |name: &str| node.get::<NaiveDate>(name);
-    let start = wall("localStart").or_else(|| wall("start")).or_else(|| Some(day("start")?.into()));
-    let end =
-        wall("localEnd").or_else(|| wall("end")).or_else(|| Some(day("end").or(day("start"))?.succ_opt()?.into()));
+    let wall = |predicate: &Term| node.get::<NaiveDateTime>(predicate);
+    let day = |predicate: &Term| node.get::<NaiveDate>(predicate);
+    let start = wall(lore::localStart).or_else(|| wall(lore::start)).or_else(|| Some(day(lore::start)?.into()));
+    let end = wall(lore::localEnd)
+        .or_else(|| wall(lore::end))
+        .or_else(|| Some(day(lore::end).or(day(lore::start))?.succ_opt()?.into()));
     interval(start.map(|wall| wall.and_utc()), end.map(|wall| wall.and_utc()))
 }
 

@@ -7,7 +7,7 @@ use crate::{
         Node,
         terms::{AS_WKT, minted, parse_geometry},
     },
-    model::{Metres, Position},
+    model::{Metres, Position, lore},
 };
 use geo::{BoundingRect, Coord, Rect};
 use itertools::Itertools;
@@ -22,7 +22,7 @@ pub fn rename_namesakes(graphs: &mut [Vec<(NamedOrBlankNode, Node)>]) {
     if graphs.len() < 2 {
         return;
     }
-    let placed = graphs.iter_mut().flatten().filter(|(_, node)| node.text(AS_WKT).and(node.text("code")).is_some());
+    let placed = graphs.iter_mut().flatten().filter(|(_, node)| node.text(AS_WKT).and(node.text(lore::code)).is_some());
     for mut namesakes in placed.into_group_map_by(|(subject, _)| subject.clone()).into_values() {
         namesakes.sort_by_cached_key(|(_, node)| description(node));
         // For each, the first that is the same place.
@@ -37,13 +37,13 @@ pub fn rename_namesakes(graphs: &mut [Vec<(NamedOrBlankNode, Node)>]) {
 }
 
 fn description(node: &Node) -> String {
-    format!("{:?}", (node.text(AS_WKT), node.label(), node.all("code")))
+    format!("{:?}", (node.text(AS_WKT), node.label(), node.all(lore::code)))
 }
 
 fn is_same_place(a: &Node, b: &Node) -> bool {
     let bounds = |node: &Node| parse_geometry(node.text(AS_WKT)?)?.bounding_rect();
     let Some((first, second)) = bounds(a).zip(bounds(b)) else { return true };
-    let is_alike = a.label() == b.label() && (a.label().is_some() || a.all("code") == b.all("code"));
+    let is_alike = a.label() == b.label() && (a.label().is_some() || a.all(lore::code) == b.all(lore::code));
     if is_alike {
         // An extract that cuts a large place off has only a part of it.
         let near = nearest_in(first, second.center());

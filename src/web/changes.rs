@@ -3,7 +3,7 @@
 use super::{
     App,
     guard::{is_same_origin, local},
-    http::{FORM, Fields, Reply, Request, refusal},
+    message::{FORM, Fields, Reply, Request, refusal},
     routes::as_refusal,
 };
 use crate::library::{Access, Library};

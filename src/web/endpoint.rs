@@ -2,13 +2,13 @@
 
 use super::{
     App,
-    http::{FORM, Fields, Reply, Request, refusal},
     keeper::Lease,
+    message::{FORM, Fields, Reply, Request, refusal},
 };
 use crate::{
     export,
-    graph::function_names,
     library::query::{QueryOptions, media_types, write_results},
+    sparql::{function_names, named_or_literal, run_query},
 };
 use anyhow::{Result, ensure};
 use oxigraph::model::{BlankNode, GraphName, NamedNode, Term, Triple, vocab::rdf};
@@ -54,7 +54,7 @@ impl App {
             base: Some(address),
             ..self.query_options(&lease)
         };
-        let results = lease.site.library().query_with(&query, &options)?;
+        let results = run_query(&lease.site.workspace().graph, named_or_literal(&query)?, &options)?;
         // A link cannot set a header, so it names the type in its address.
         let named = media_types(&results).iter().copied().find(|kind| fields.text("accept") == Some(kind));
         let kind = named.map_or_else(|| request.choose(media_types(&results)), Ok)?;

@@ -2,7 +2,7 @@
 
 use super::{
     Options,
-    http::{Reply, Request, refusal},
+    message::{Reply, Request, refusal},
     peer,
 };
 use anyhow::{Context, Result, anyhow, ensure};

@@ -1,10 +1,7 @@
 //! Holds the library open for reading, and lets go of it whenever a command waits to write.
 
-use super::http::refusal;
-use crate::{
-    graph::Graph,
-    library::{query::Cancel, views::Site},
-};
+use super::message::refusal;
+use crate::{graph::Graph, site::Site, sparql::Cancel};
 use anyhow::Result;
 use std::{
     path::{Path, PathBuf},

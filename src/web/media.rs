@@ -2,12 +2,9 @@
 
 use super::{
     App,
-    http::{Reply, Request},
+    message::{Reply, Request},
 };
-use crate::{
-    library::views::{NotFound, Site, Size},
-    model::PhotoId,
-};
+use crate::{library::LibraryError, model::PhotoId, pictures::Size, site::Site};
 use anyhow::Result;
 use std::{
     fs::File,
@@ -22,7 +19,7 @@ impl App {
     /// `file` is a size followed by `.jpg`.
     pub(super) fn picture(&self, file: &str, get: impl Fn(&Site, Size) -> Result<Option<Vec<u8>>>) -> Result<Reply> {
         let size = file.strip_suffix(".jpg").and_then(|size| size.parse().ok());
-        let size = size.ok_or_else(|| NotFound(format!("picture {file}")))?;
+        let size = size.ok_or_else(|| LibraryError::NotFound(format!("picture {file}")))?;
         let _permit = self.decoders.take();
         Ok(match get(&self.keeper.lease()?.site, size)? {
             Some(jpeg) => Reply::new("image/jpeg", jpeg).header("Cache-Control", "private, max-age=86400"),

@@ -1,11 +1,12 @@
-//! The HTTP server: pages, pictures and the SPARQL protocol. It holds no logic of its own.
+//! The HTTP server: pages, pictures and the SPARQL protocol. It decides who may ask and when the store is open;
+//! `site` decides what a page shows.
 
 mod changes;
 mod endpoint;
 mod guard;
-mod http;
 mod keeper;
 mod media;
+mod message;
 mod peer;
 mod routes;
 

@@ -3,16 +3,13 @@
 use super::{
     App,
     endpoint::{self, RDF_TYPES},
-    http::{self, Fields, HTML, Reply, Request, refusal},
+    message::{self, Fields, HTML, Reply, Request, is_not_found, refusal},
 };
 use crate::{
     graph::Record,
-    library::{
-        EventFilter,
-        views::{NotFound, Search, Site},
-    },
+    library::{Correction, EventFilter, LibraryError},
     model::PhotoId,
-    pages::{self, Page},
+    site::{self, Page, Search, Site},
 };
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -84,7 +81,7 @@ impl App {
             ["year", year] => site.years(Some(year)),
             ["month", month] => site.month(month),
             ["unsorted"] => site.unsorted(number),
-            ["event", id] => site.story(id, number),
+            ["event", id] => site.timeline(id, number),
             ["event", id, "why"] => site.why(id),
             ["event", id, "cameras"] => site.lanes(id),
             ["photo", id] => site.photo(photo(id)?),
@@ -94,7 +91,7 @@ impl App {
             ["search"] => site.search(&search(fields)?, number),
             ["ontology"] => site.ontologies(fields.text("name")),
             ["resource"] => site.resource(iri.as_deref().unwrap_or_default()),
-            _ => Err(NotFound(format!("page at {}", request.path)).into()),
+            _ => Err(LibraryError::NotFound(format!("page at {}", request.path)).into()),
         };
         self.show(request, site, page?)
     }
@@ -103,7 +100,7 @@ impl App {
     fn show(&self, request: &Request, site: &Site, mut page: Page) -> Result<Reply> {
         let fields = &request.query;
         if let Some(number) = fields.get::<usize>("noted")?
-            && let Some(correction) = site.library().corrections()?.get(number.wrapping_sub(1))
+            && let Some(correction) = Correction::load(&site.workspace().folder)?.get(number.wrapping_sub(1))
         {
             page = page.with("noted", json!({ "number": number, "summary": correction.summary }));
         }
@@ -122,7 +119,7 @@ impl App {
 
 /// What the library will not do is the request's fault, unless the thing is missing altogether.
 pub fn as_refusal(error: anyhow::Error) -> anyhow::Error {
-    if error.is::<NotFound>() || error.chain().any(|cause| cause.is::<std::io::Error>()) {
+    if is_not_found(&error) || error.chain().any(|cause| cause.is::<std::io::Error>()) {
         error
     } else {
         refusal(400, error)
@@ -147,12 +144,12 @@ fn search(fields: &Fields) -> Result<Search> {
 }
 
 fn photo(id: &str) -> Result<PhotoId> {
-    Ok(id.parse().map_err(|_| NotFound(format!("photo {id}")))?)
+    Ok(id.parse().map_err(|_| LibraryError::NotFound(format!("photo {id}")))?)
 }
 
 fn asset(name: &str) -> Result<Reply> {
-    let found = pages::ASSETS.iter().chain([&APP_SCRIPT]).find(|asset| asset.0 == name);
-    let (_, text) = found.ok_or_else(|| NotFound(format!("file {name}")))?;
+    let found = site::ASSETS.iter().chain([&APP_SCRIPT]).find(|asset| asset.0 == name);
+    let (_, text) = found.ok_or_else(|| LibraryError::NotFound(format!("file {name}")))?;
     let kind = match name.rsplit('.').next() {
         Some("css") => "text/css",
         Some("js") => "text/javascript",
@@ -167,7 +164,7 @@ fn not_allowed(methods: &str) -> Reply {
 
 /// An error as a page for a person, or as a line for a program.
 fn failure(request: &Request, error: &anyhow::Error) -> Reply {
-    let (status, text) = (http::status(error), format!("{error:#}"));
+    let (status, text) = (message::status(error), format!("{error:#}"));
     let title = match status {
         404 => "Not found",
         503 => "One moment",
@@ -176,7 +173,7 @@ fn failure(request: &Request, error: &anyhow::Error) -> Reply {
     };
     // Those who are not admitted could not load a page's style.
     let is_page = request.is_from_browser() && !matches!(status, 401 | 403);
-    let is_waiting = status == 503 && request.is_get() && error.is::<http::Refusal>();
+    let is_waiting = status == 503 && request.is_get() && error.is::<message::Refusal>();
     let page = is_page.then(|| Page::message(title, &text).with("is_waiting", is_waiting).render().ok()).flatten();
     let reply =
         page.map_or_else(|| Reply::new("text/plain", text + "\n"), |page| Reply::new(HTML, page)).status(status);

@@ -6,8 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const ORDER: &str = "model file http lang cluster clocks vision graph ontology media sources contextualize narrate pages export \
-    evaluate sample library web cli";
+const ORDER: &str = "model error file http lang cluster clocks vision graph sparql ontology media sources contextualize \
+    narrate occasions workspace captures story pictures corrections scan pipeline evaluate export enrichment site sample \
+    library web cli";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -7,8 +7,8 @@ use crate::{
         Access, Library,
         exports::{Effect, SidecarChange, Syntax, XmpOptions},
     },
+    model::counted,
     ontology::owl,
-    pages::counted,
 };
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand, builder::ArgPredicate};

@@ -42,7 +42,7 @@ pub struct Evidence<'a> {
 }
 
 /// Something that the user says about a clock. Shots are indices; one that has no time anchors nothing.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Anchor {
     /// All of a device's times need this added.
     Offset {

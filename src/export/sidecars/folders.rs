@@ -1,7 +1,7 @@
 //! The folders that a library has written sidecars to, so that an undo finds them after their photos are forgotten.
 
 use super::{Folder, Sidecar};
-use crate::{export::file, media};
+use crate::{file, media};
 use anyhow::{Context, Result};
 use std::{
     collections::BTreeSet,

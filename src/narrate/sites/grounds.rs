@@ -57,7 +57,7 @@ pub fn nest_in_precincts(ontology: &Ontology, sites: &mut [Site], around: &Aroun
     // The category just below Place.
     let family = |site: &Site| {
         let ancestors = ontology.ancestors(site.place.categories.first()?);
-        ancestors.iter().take_while(|category| *category != lore!("Place")).last().cloned()
+        ancestors.iter().take_while(|category| *category != lore::Place).last().cloned()
     };
     while let Some(first) = unvisited.pop_first() {
         let mut precinct = vec![first];

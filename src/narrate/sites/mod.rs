@@ -56,13 +56,13 @@ impl Site {
         Self {
             place: place.clone(),
             points: vec![place.position],
-            radius: most(lore!("radiusMetres")),
+            radius: most(lore::radiusMetres),
             // What nobody has named is seldom what people came for.
-            draw: most(lore!("draw")) * if place.name.is_some() { 1.0 } else { 0.2 },
-            stay: most(lore!("stayMinutes")) * 60.0,
+            draw: most(lore::draw) * if place.name.is_some() { 1.0 } else { 0.2 },
+            stay: most(lore::stayMinutes) * 60.0,
             notability: place.notability,
-            is_landmark: any(lore!("landmark")),
-            encloses: any(lore!("encloses")) && place.outline.is_some(),
+            is_landmark: any(lore::landmark),
+            encloses: any(lore::encloses) && place.outline.is_some(),
             within: None,
         }
     }

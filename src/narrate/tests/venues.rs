@@ -72,7 +72,7 @@ fn booking(location: &str, interval: Interval) -> Fact {
         is_call: false,
         public: Some(Default::default()),
     };
-    let fact = Fact::new(lore!("entry"), Value::Text("Lunch".into()), 1.0, lore!("Calendar"));
+    let fact = Fact::new(lore::entry, Value::Text("Lunch".into()), 1.0, lore::Calendar);
     Fact { about: About::Entry(Arc::new(entry)), ..fact }
 }
 

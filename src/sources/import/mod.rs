@@ -76,7 +76,7 @@ impl<'a> Importer<'a> {
                 let weather = weather::read(path)?;
                 warnings.extend(weather.warnings);
                 let mut quads = statements::weather(&name, &weather.stations, &need.windows());
-                quads.within(name.clone(), &name).values("provider", [weather.provider.to_string()]);
+                quads.within(name.clone(), &name).values(lore::provider, [weather.provider.to_string()]);
                 Ok(quads)
             }),
             ContextKind::Track | ContextKind::Source => Ok(()),
@@ -111,11 +111,11 @@ impl<'a> Importer<'a> {
     }
 
     fn want(&self, need: &Need, reach: Metres) -> (osm::Want, Reaches) {
-        let categories = [self.ontology.descendants(lore!("Place")), self.ontology.instances(lore!("Source"))].concat();
+        let categories = [self.ontology.descendants(lore::Place), self.ontology.instances(lore::Source)].concat();
         let radius =
-            |category: &Term| Metres(self.ontology.inherited(category, lore!("radiusMetres")).unwrap_or_default());
+            |category: &Term| Metres(self.ontology.inherited(category, lore::radiusMetres).unwrap_or_default());
         let tags = categories.iter().flat_map(|category| {
-            self.ontology.values(category, lore!("osmTag")).map(move |tag| (tag.to_owned(), radius(category)))
+            self.ontology.values(category, lore::osmTag).map(move |tag| (tag.to_owned(), radius(category)))
         });
         let reaches = Reaches::new(tags.collect(), &need.places());
         let split = |(tag, _): (&String, _)| {
@@ -150,7 +150,7 @@ impl<'a> Importer<'a> {
     }
 
     fn add(&mut self, name: &NamedNode, kind: ContextKind, failed: Areas) -> Result<()> {
-        let covered = self.graph.node_in(name, name.as_str())?.text("covers").and_then(terms::parse_geometry);
+        let covered = self.graph.node_in(name, name.as_str())?.text(lore::covers).and_then(terms::parse_geometry);
         let boxes = |area| match area {
             Geometry::MultiPolygon(cells) => cells.iter().filter_map(BoundingRect::bounding_rect).collect_vec(),
             whole => whole.bounding_rect().into_iter().collect(),

@@ -6,7 +6,7 @@ use crate::{
         Quads,
         terms::{self, DATA},
     },
-    model::Metres,
+    model::{Metres, lore},
     sources::{
         ContextKind, Need,
         dataset::Areas,
@@ -78,7 +78,7 @@ impl Importer<'_> {
     ) -> Result<()> {
         let failed = Areas::of_gaps(&failed);
         let answered = need.areas().filter(|cell| !failed.hold(Some(cell.center().into()), None));
-        quads.within(name.clone(), name).add("covers", terms::geometry(&MultiPolygon::from_iter(answered)));
+        quads.within(name.clone(), name).add(lore::covers, terms::geometry(&MultiPolygon::from_iter(answered)));
         self.graph.replace_graph(name, quads.0, Some("online"))?;
         self.add(name, kind, failed)
     }

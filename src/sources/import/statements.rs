@@ -5,7 +5,7 @@ use crate::{
         Quads, Statements,
         terms::{self, AS_WKT, COLUMN, minted},
     },
-    model::{Interval, Metres, Position},
+    model::{Interval, Metres, Position, lore},
     sources::{
         Need,
         calendar::Entry,
@@ -57,7 +57,7 @@ impl Reaches {
 
 pub fn map(graph: &NamedNode, map: &osm::Map, reaches: &Reaches) -> Quads {
     let mut quads = Quads::default();
-    quads.within(graph.clone(), graph).each("covers", map.bounds.map(|bounds| terms::geometry(&bounds)));
+    quads.within(graph.clone(), graph).each(lore::covers, map.bounds.map(|bounds| terms::geometry(&bounds)));
     for feature in &map.features {
         let tags: Vec<_> = feature.tags.iter().filter_map(|tag| reaches.wanted(tag)).collect();
         let felt = tags.iter().map(|(_, radius)| radius.0 * RADII).fold(Need::NEAR.0, f64::max);
@@ -78,11 +78,11 @@ pub fn map(graph: &NamedNode, map: &osm::Map, reaches: &Reaches) -> Quads {
                 AS_WKT,
                 feature.outline.as_ref().map_or_else(|| terms::geometry(&feature.position.point()), terms::geometry),
             )
-            .values("code", tags.iter().map(|(tag, _)| tag.as_str()))
+            .values(lore::code, tags.iter().map(|(tag, _)| tag.as_str()))
             .label(feature.name.as_deref())
-            .values("translation", english.map(|(_, name)| name.as_str()))
-            .each("notability", (feature.notability > 0.0).then(|| terms::score(feature.notability)))
-            .values("reachMetres", (felt > Need::NEAR.0 && feature.outline.is_none()).then_some(felt))
+            .values(lore::translation, english.map(|(_, name)| name.as_str()))
+            .each(lore::notability, (feature.notability > 0.0).then(|| terms::score(feature.notability)))
+            .values(lore::reachMetres, (felt > Need::NEAR.0 && feature.outline.is_none()).then_some(felt))
             .values(OPENING_HOURS, feature.opening_hours.as_deref());
     }
     quads
@@ -100,18 +100,18 @@ pub fn notable(graph: &NamedNode, notable: &[Notable], map: &osm::Map) -> Quads 
             .within(graph.clone(), &iri)
             .add(AS_WKT, terms::geometry(&item.position.point()))
             .label(item.label.as_str())
-            .values("code", item.classes.iter().map(String::as_str))
-            .add("notability", terms::score((f64::from(item.sitelinks).ln_1p() / FAMOUS.ln_1p()).min(1.0)));
+            .values(lore::code, item.classes.iter().map(String::as_str))
+            .add(lore::notability, terms::score((f64::from(item.sitelinks).ln_1p() / FAMOUS.ln_1p()).min(1.0)));
     }
     quads
 }
 
 fn timed(about: &mut Statements, when: When) {
     if let When::Zoned { start, end } = when {
-        about.add("start", terms::zoned(start)).add("end", terms::zoned(end));
+        about.add(lore::start, terms::zoned(start)).add(lore::end, terms::zoned(end));
     }
     let [start, end] = when.walls();
-    about.add("localStart", terms::wall(start)).add("localEnd", terms::wall(end));
+    about.add(lore::localStart, terms::wall(start)).add(lore::localEnd, terms::wall(end));
 }
 
 pub fn calendar(graph: &NamedNode, entries: &[Entry]) -> Quads {
@@ -121,12 +121,12 @@ pub fn calendar(graph: &NamedNode, entries: &[Entry]) -> Quads {
         timed(&mut about, entry.when);
         about
             .label(entry.title.as_str())
-            .values("access", [if entry.is_private { "private" } else { "public" }])
-            .values("joinable", entry.is_joinable.then_some(true))
+            .values(lore::access, [if entry.is_private { "private" } else { "public" }])
+            .values(lore::joinable, entry.is_joinable.then_some(true))
             .values(ADDRESS, entry.location.as_deref())
             .values(DESCRIPTION, entry.description.as_deref())
             .each(AS_WKT, entry.position.map(|position| terms::geometry(&position.point())))
-            .values("taggedPerson", entry.participants.iter().map(String::as_str));
+            .values(lore::taggedPerson, entry.participants.iter().map(String::as_str));
     }
     quads
 }
@@ -145,14 +145,14 @@ pub fn weather(graph: &NamedNode, stations: &[Station], windows: &[Interval]) ->
                     graph.clone(),
                     &minted("reading", format!("{:?} {start} {end} {:?}", station.position, reading.temperature)),
                 )
-                .add("start", terms::zoned(start.fixed_offset()))
-                .add("end", terms::zoned(end.fixed_offset()))
+                .add(lore::start, terms::zoned(start.fixed_offset()))
+                .add(lore::end, terms::zoned(end.fixed_offset()))
                 .each(AS_WKT, station.position.map(|position| terms::geometry(&position.point())))
-                .values("code", code)
-                .values("temperature", reading.temperature)
-                .values("wind", reading.wind)
-                .values("precipitation", reading.precipitation)
-                .values("clouds", reading.cloud_cover);
+                .values(lore::code, code)
+                .values(lore::temperature, reading.temperature)
+                .values(lore::wind, reading.wind)
+                .values(lore::precipitation, reading.precipitation)
+                .values(lore::clouds, reading.cloud_cover);
         }
     }
     quads

@@ -8,7 +8,7 @@ use crate::{
         Quads, Record,
         terms::{self, AS_WKT, minted},
     },
-    model::{MediaKind, Shot},
+    model::{MediaKind, Shot, lore},
     sources::{
         Bucket, Context, ContextKind, gazetteer,
         online::Online,
@@ -118,10 +118,10 @@ fn statements(graph: &NamedNode, path: &Path, timeline: &[Timed], warnings: &mut
     for (Timed { shot, instant, .. }, fix) in granted {
         quads
             .within(graph.clone(), &minted("fix", format!("{instant} {fix:?}")))
-            .add("start", terms::zoned(instant.fixed_offset()))
+            .add(lore::start, terms::zoned(instant.fixed_offset()))
             .add(AS_WKT, terms::geometry(&fix.position.point()))
-            .values("positionError", [fix.accuracy().0])
-            .add("lentTo", Record::device_iri(&shot.device));
+            .values(lore::positionError, [fix.accuracy().0])
+            .add(lore::lentTo, Record::device_iri(&shot.device));
     }
     Ok(quads)
 }

@@ -18,7 +18,7 @@ const ELSEWHERE: Metres = Metres(5_000.0);
 impl Entry {
     /// Makes each newly found feature a place, once, if the source gives places.
     pub(super) fn build_places<'a>(&mut self, ontology: &Ontology, leads: impl Iterator<Item = &'a Lead>) {
-        let Some((_, range)) = self.source.outputs.iter().find(|(kind, _)| kind == lore!("place")) else { return };
+        let Some((_, range)) = self.source.outputs.iter().find(|(kind, _)| kind == lore::place) else { return };
         for lead in leads {
             let Some(at) = lead.feature else { continue };
             let build =
@@ -48,7 +48,7 @@ impl Entry {
         let confidence = self.source.reliability * lead.confidence;
         let mut learnt = None;
         for (kind, range) in &self.source.outputs {
-            if kind == lore!("place") {
+            if kind == lore::place {
                 if let Some(place) = lead.feature.and_then(|at| self.places[&at].clone()) {
                     stop.nearby.push(place);
                     learnt = learnt.or(Some(false));
@@ -56,7 +56,7 @@ impl Entry {
                 continue;
             }
             let mut about = lead.about.clone();
-            if let (true, Some(at)) = (kind == lore!("entry"), lead.feature) {
+            if let (true, Some(at)) = (kind == lore::entry, lead.feature) {
                 let Some(entry) = appointment(&self.index.features[at], stop, answer) else { continue };
                 about = About::Entry(Arc::new(entry));
             }

@@ -40,12 +40,10 @@ impl Entry {
     /// `None` if the stop lacks one of the source's inputs.
     pub(super) fn leads(&self, stop: &Stop) -> Option<Vec<Lead>> {
         let source = &self.source;
-        if (source.needs(lore!("position")) && stop.fix.is_none())
-            || (source.needs(lore!("moment")) && stop.span.is_none())
-        {
+        if (source.needs(lore::position) && stop.fix.is_none()) || (source.needs(lore::moment) && stop.span.is_none()) {
             return None;
         }
-        let described = source.inputs.iter().filter(|input| ![lore!("position"), lore!("moment")].contains(input));
+        let described = source.inputs.iter().filter(|input| ![lore::position, lore::moment].contains(input));
         let known = described
             .map(|input| stop.facts.iter().filter(|fact| fact.descriptor.kind == *input).collect_vec())
             .collect_vec();
@@ -134,7 +132,7 @@ impl Entry {
 
     /// The features at the stop's place and time, each with how well it fits.
     fn features(&self, stop: &Stop) -> Vec<(Option<usize>, f64)> {
-        let found = match (stop.fix.filter(|_| self.source.needs(lore!("position"))), stop.span) {
+        let found = match (stop.fix.filter(|_| self.source.needs(lore::position)), stop.span) {
             (Some(fix), _) => {
                 self.index.near(fix.position, Metres(self.source.reach.0 + fix.accuracy().0.min(WIDEST_SEARCH)))
             }
@@ -148,7 +146,7 @@ impl Entry {
     fn fit_in_space(&self, stop: &Stop, feature: &Feature) -> f64 {
         let Some((fix, shape)) = stop.fix.zip(feature.geometry.as_ref()) else { return 1.0 };
         // Places and entries are judged later, against their rivals and the venue.
-        if self.source.gives(lore!("place")) || self.source.gives(lore!("entry")) {
+        if self.source.gives(lore::place) || self.source.gives(lore::entry) {
             // Further features of a map are there only if another photo is near them, which must not matter here.
             let is_kept = || fix.position.distance_to(shape) <= feature.reach.unwrap_or(Need::NEAR);
             return f64::from(self.source.data != Data::Contexts(ContextKind::Map) || is_kept());
@@ -161,7 +159,7 @@ impl Entry {
         let Some((span, moment)) = stop.span.zip(stop.moment()).filter(|_| feature.has_time()) else { return 1.0 };
         let Some(interval) = feature.interval_for(span) else { return 0.0 };
         let is_inside = interval.contains(moment.to_utc()) && (moment < interval.end || interval.start == interval.end);
-        if !self.source.gives(lore!("entry")) {
+        if !self.source.gives(lore::entry) {
             return f64::from(is_inside);
         }
         let is_long = interval.duration() > LONG_ENTRY;

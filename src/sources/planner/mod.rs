@@ -101,7 +101,7 @@ impl<'a> Bucket<'a> {
     pub fn locate(&mut self, shots: &[&Shot]) -> Vec<Vec<Fix>> {
         let mut offers = vec![Vec::new(); shots.len()];
         for at in 0..self.entries.len() {
-            if !self.entries[at].source.gives(lore!("position")) {
+            if !self.entries[at].source.gives(lore::position) {
                 continue;
             }
             let rows_of = |shot: &&Shot| shot.instant().map(|instant| self.entries[at].rows_at(instant));
@@ -119,7 +119,7 @@ impl<'a> Bucket<'a> {
 
     /// The calendar entries around a span that are shorter than a day, on its timeline and sorted.
     pub fn schedule(&self, span: Span) -> Vec<Interval> {
-        let calendars = self.entries.iter().filter(|entry| entry.source.gives(lore!("entry")));
+        let calendars = self.entries.iter().filter(|entry| entry.source.gives(lore::entry));
         let features = calendars
             .flat_map(|entry| entry.index.about(span.interval()).into_iter().map(|at| &entry.index.features[at]));
         features
@@ -149,7 +149,7 @@ impl<'a> Bucket<'a> {
     fn consult(&mut self, at: usize, stops: &mut [Stop]) -> bool {
         let entry = &self.entries[at];
         // Positions are needed before there are stops, so `locate` has asked for them.
-        if entry.source.gives(lore!("position")) {
+        if entry.source.gives(lore::position) {
             for stop in stops.iter_mut().filter(|stop| stop.is_tracked || stop.fix.is_none()) {
                 stop.note(&entry.source.term, if stop.is_tracked { Outcome::Answered } else { Outcome::NotCovered });
             }
@@ -226,7 +226,7 @@ fn position_for(answer: &Answer, device: &DeviceId) -> Option<Fix> {
 impl Entry {
     /// Whether it takes only a stop's position and moment, which never change.
     fn is_primary(&self) -> bool {
-        self.source.inputs.iter().all(|input| input == lore!("position") || input == lore!("moment"))
+        self.source.inputs.iter().all(|input| input == lore::position || input == lore::moment)
     }
 
     fn covers(&self, stop: &Stop) -> bool {

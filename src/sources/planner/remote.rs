@@ -6,6 +6,7 @@ use crate::{
         terms::{COLUMN, minted},
     },
     http::CutShort,
+    model::lore,
     sources::{
         ask::{Answer, Row},
         declaration::Source,
@@ -78,7 +79,7 @@ fn keep(graph: &Graph, source: &Source, answers: Vec<(NamedNode, &Answer)>) -> R
     let mut quads = Quads(old.collect::<Result<_, _>>()?);
     for (node, answer) in answers {
         let mut about = quads.within(name.clone(), &node);
-        about.a("Inquiry");
+        about.a(lore::Inquiry);
         for (variable, value) in &answer.0 {
             about.add(NamedNode::new(format!("{COLUMN}{}", variable.as_str()))?.as_ref(), value.clone());
         }

@@ -2,7 +2,7 @@
 
 use super::{AWKWARD, backup::corrected_sample, tool};
 use crate::support::{Scratch, files, north};
-use photolore::{graph, sample::Jpeg};
+use photolore::{sample::Jpeg, sparql};
 
 fn referee(scratch: &Scratch, arguments: &[&str]) -> String {
     tool(
@@ -40,13 +40,13 @@ fn the_named_queries_give_the_same_answers_in_rdflib() {
     scratch.write("weather.json", files::weather(&[("2024-06-10", 63, 55.0)]));
     scratch.narrate("professional-trip", &["work.ics", "weather.json"]);
     scratch.run(&["export", "rdf", "-o", "all.trig"]);
-    for (name, _) in graph::named_queries() {
-        scratch.write(&format!("queries/{name}.rq"), graph::named_query(name).unwrap());
+    for (name, _) in sparql::named_queries() {
+        scratch.write(&format!("queries/{name}.rq"), sparql::named_query(name).unwrap());
         scratch.write(&format!("queries/{name}.json"), scratch.run(&["query", name, "--format", "json"]));
     }
     let counts = referee(&scratch, &["answers", "all.trig", "queries"]);
     let empty = counts.lines().filter(|line| line.ends_with(" 0")).count();
-    assert!(counts.lines().count() == graph::named_queries().count() && empty <= 2, "{counts}");
+    assert!(counts.lines().count() == sparql::named_queries().count() && empty <= 2, "{counts}");
 }
 
 #[test]

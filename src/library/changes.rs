@@ -1,0 +1,91 @@
+//! The methods that change a library. They need [`Access::Write`](super::Access::Write).
+
+use super::{Amendment, Correction, Library, Narration, OntologyReport, Request, ScanSummary, check_ontology};
+use crate::{
+    corrections, export, pipeline, scan,
+    sources::Importer,
+    workspace::{extend_distinct, resolve},
+};
+use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
+
+impl Library {
+    /// Scans, imports context, repairs clocks and infers events. A request that fails is not remembered.
+    pub fn narrate(&mut self, request: &Request) -> Result<Narration> {
+        pipeline::narrate(&mut self.workspace, request)
+    }
+
+    /// Reads folders, files and metadata tables into the graph, and remembers them.
+    pub fn scan(&mut self, paths: &[PathBuf]) -> Result<ScanSummary> {
+        scan::scan(&mut self.workspace, paths)
+    }
+
+    /// Removes from the library the photos under some paths, or those whose files are gone, with all pictures and
+    /// embeddings that were made of them. No file of the user's is touched. Returns how many files were forgotten.
+    pub fn forget(&mut self, paths: &[PathBuf], only_missing: bool) -> Result<usize> {
+        if !only_missing {
+            export::note_sidecars_under(&self.workspace, paths)?;
+        }
+        let count = scan::forget(&mut self.workspace, paths, only_missing)?;
+        if self.stored_story().is_told()? {
+            pipeline::retell(&self.workspace)?;
+        }
+        Ok(count)
+    }
+
+    /// Adds context files. They take effect at the next [`Library::narrate`].
+    pub fn add_contexts(&mut self, paths: &[PathBuf]) -> Result<()> {
+        self.workspace.change_settings(|settings, _| {
+            settings.add_contexts(paths)?;
+            Importer::files_of(&settings.ontology()?).map(drop)
+        })
+    }
+
+    /// Removes a context file, given by its path or its name. The next [`Library::narrate`] drops what came from it.
+    pub fn remove_context(&mut self, path: &Path) -> Result<()> {
+        self.workspace.change_settings(|settings, _| settings.remove_context(path))
+    }
+
+    /// Adds an ontology file. Its domain can then be named, and its classes join the domains that they extend.
+    pub fn add_ontology(&mut self, file: &Path) -> Result<OntologyReport> {
+        let report = check_ontology(file)?;
+        self.workspace.change_settings(|settings, graph| {
+            extend_distinct(&mut settings.ontologies, [resolve(file)?]);
+            pipeline::store_ontology(graph, &settings.ontology()?).map(|()| report)
+        })
+    }
+
+    /// Removes an ontology file, given by its path or its name.
+    pub fn remove_ontology(&mut self, file: &Path) -> Result<()> {
+        self.workspace.change_settings(|settings, _| settings.remove_ontology(file))
+    }
+
+    /// Makes a correction, and retells the story with it. It is on disk before the story is touched.
+    pub fn correct(&mut self, amendment: &Amendment) -> Result<Correction> {
+        let correction = amendment.interpret(self.stored_story(), self.settings())?;
+        self.revise(|all| {
+            all.push(correction.clone());
+            Ok(correction)
+        })
+    }
+
+    /// Takes back a correction by its number, from 1, or else the last.
+    pub fn undo(&mut self, number: Option<usize>) -> Result<Correction> {
+        self.revise(|all| corrections::take_back(all, number))
+    }
+
+    /// Adds the corrections in an exported file that the library lacks, and counts them.
+    pub fn import_corrections(&mut self, file: &Path) -> Result<usize> {
+        self.revise(|all| corrections::add_imported(all, file))
+    }
+
+    fn revise<T>(&mut self, change: impl FnOnce(&mut Vec<Correction>) -> Result<T>) -> Result<T> {
+        let mut all = self.corrections()?;
+        let outcome = change(&mut all)?;
+        corrections::save(&self.workspace.folder, &all)?;
+        if !self.settings().paths.is_empty() {
+            pipeline::retell(&self.workspace).context("the correction is saved, but the story could not be retold")?;
+        }
+        Ok(outcome)
+    }
+}

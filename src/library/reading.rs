@@ -1,0 +1,85 @@
+//! The methods that list, explain, search and measure.
+
+use super::{
+    ClockView, Correction, Enriched, Evaluation, EventFilter, EventView, Explanation, Found, Library,
+    MatchingEvaluation, PhotoView,
+};
+use crate::{contextualize::Matcher, corrections, enrichment::Seeded, evaluate, pictures};
+use anyhow::Result;
+use std::path::Path;
+
+impl Library {
+    /// The events that pass a filter, in the order of the story: each before its sub-events.
+    pub fn events(&self, filter: &EventFilter) -> Result<Vec<EventView>> {
+        Ok(self.stored_story().events(filter)?.into_iter().map(EventView::from).collect())
+    }
+
+    /// Whether the library has more events than this. It counts no further.
+    pub fn has_more_events_than(&self, count: usize) -> bool {
+        self.stored_story().has_more_events_than(count)
+    }
+
+    /// The event with an IRI.
+    pub fn event(&self, id: &str) -> Result<EventView> {
+        self.stored_story().event(id).map(EventView::from)
+    }
+
+    /// The event with this IRI, identifier or label, or the innermost event of the photo with this path or file name.
+    pub fn find_event(&self, wanted: &str) -> Result<EventView> {
+        self.stored_story().find_event(wanted).map(EventView::from)
+    }
+
+    /// Explains an event, or the event of a photo. See [`Library::find_event`].
+    pub fn explain(&self, wanted: &str) -> Result<Explanation> {
+        let story = self.stored_story();
+        story.explain(story.find_event(wanted)?, self.settings())
+    }
+
+    /// Every media file, in order of time. Those with none come last.
+    pub fn photos(&self) -> Result<Vec<PhotoView>> {
+        self.stored_story().photos()
+    }
+
+    /// Each device's clock in each occasion.
+    pub fn clocks(&self) -> Result<Vec<ClockView>> {
+        self.stored_story().clocks()
+    }
+
+    /// Every correction, oldest first.
+    pub fn corrections(&self) -> Result<Vec<Correction>> {
+        Correction::load(&self.workspace.folder)
+    }
+
+    /// The numbers, from 1, of the corrections whose photos are not in the library, and which so apply to nothing.
+    pub fn idle_corrections(&self) -> Result<Vec<usize>> {
+        Ok(corrections::idle(&self.corrections()?, &self.workspace.graph.records()?))
+    }
+
+    /// The events and then the photos that look most like a description, at most `limit` of each.
+    pub fn search(&self, description: &str, limit: usize) -> Result<Vec<Found>> {
+        pictures::search(&self.workspace, description, limit)
+    }
+
+    /// Adds `a` times as many photos as the seed folder has, from the other galleries of its occasion: the share `b` from
+    /// sub-events that the seed has, and the rest from those that it missed.
+    pub fn enrich(&self, seed: &Path, a: f64, b: f64) -> Result<Enriched> {
+        self.enrich_by(seed, a, b, None)
+    }
+
+    /// As [`Library::enrich`], with a chosen method of matching.
+    pub fn enrich_by(&self, seed: &Path, a: f64, b: f64, matcher: Option<Matcher>) -> Result<Enriched> {
+        Seeded::of_folder(&self.workspace, seed, matcher)?.enrich(a, b)
+    }
+
+    /// Tells the story afresh, without storing it, and measures it. The ablations add the paper's baselines, the method
+    /// without each kind of evidence, and each parameter halved and doubled.
+    pub fn evaluate(&self, truth: &Path, ablations: bool) -> Result<Vec<Evaluation>> {
+        evaluate::evaluate(&self.workspace, truth, ablations)
+    }
+
+    /// Measures matching and enrichment on the occasion that the truth table labels most. `matchers` replace
+    /// the usual thresholds of their methods, and the first of them is used to enrich.
+    pub fn evaluate_matching(&self, truth: &Path, matchers: &[Matcher]) -> Result<MatchingEvaluation> {
+        evaluate::evaluate_matching(&self.workspace, truth, matchers)
+    }
+}

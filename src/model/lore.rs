@@ -1,0 +1,44 @@
+//! The terms of the core vocabulary that the code names, spelt as in `ontologies/`.
+//!
+//! The compiler catches a misspelt one, and a test checks that the ontologies declare each.
+
+#![allow(non_upper_case_globals, reason = "RDF tells `Place` from `place` by case alone")]
+
+use super::Term;
+
+macro_rules! terms {
+    ($list:ident: $($name:ident)*) => {
+        $(pub const $name: &Term = &Term::constant(concat!("https://w3id.org/photolore/core#", stringify!($name)));)*
+        #[cfg(test)]
+        pub const $list: &[&Term] = &[$($name),*];
+    };
+}
+
+terms! { CLASSES_AND_INDIVIDUALS:
+    AvailableLight Calendar Clock Closed Cluster Day Descriptor DescriptorType Device Event Exif Flash Framing
+    ImageModel Indoor Inquiry Interval Leg Map Match Miscellaneous Occasion Outdoor Person Photo Place Source SubEvent
+    Town Track Trip Version WeatherRecords
+}
+
+terms! { PROPERTIES:
+    about access advice after alternative ambient ambientConstraint basis before broader camera cameraDay cameraPeriod
+    cameraTime caption captureId check class clockOf clouds cluster clusterMetres clusterMinutes coLocatedWith
+    coOccurringWith code complement concept confidence constraint containerTime contributor corrected cost country
+    countryName coverage covers coversFrom coversUntil data descriptor descriptorType device dimension discarded
+    distance distanceFromHome draw encloses end endpoint entry evidence expects exposure exposureTime fNumber flash
+    focalLength focus framing functional gallery gpsError gpsLatitude gpsLongitude gpsTime hasSubevent input inquiry
+    iso joinable keyword landmark latitude leg lentTo lighting localEnd localStart localTime longitude make matches
+    mediaKind member meteringMode model moment month nests notability note occasion occursAt occursDuring offsetSeconds
+    offsetSource opening openingHours order orientation osmTag otherPhoto outcome output ownPhoto pair parent
+    participant path pauseMinutes person place placeName plausibility point position positionError positionSource
+    precipitation provider query queryFile radiusMetres reachMetres reads reason region regionName reliability required
+    requires rivalTime rule scene sceneCaptureType sceneCode serial setting size source spatiallyNear speed start
+    status stayMinutes subeventOf subjectDistance sun support taggedPerson temperature temporalOverlap time timeSource
+    title town townName transfer translation uncertaintySeconds utcTime value valueClass venue versionOf weather wind
+    witnesses words zoneSource
+}
+
+// The ledger's own properties, which no query or ontology sees.
+terms! { OF_THE_LEDGER:
+    digest file madeFrom shared subjects
+}

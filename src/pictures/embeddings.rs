@@ -1,0 +1,101 @@
+//! What the image model sees in a library's photos, from the cache where it can.
+
+use super::LOOKS;
+use crate::{
+    error::LibraryError,
+    model::{Photo, Term},
+    narrate::{Pixels, Prompts},
+    ontology::Domain,
+    vision::{self, Cache, Look, Model},
+    workspace::Workspace,
+};
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use std::sync::{
+    Arc, Mutex, PoisonError,
+    atomic::{AtomicU64, Ordering},
+};
+
+/// What the image model saw in some photos.
+pub struct Embeddings {
+    /// One for each photo, in the order given.
+    pub looks: Vec<Option<Look>>,
+    model: Model,
+    /// The prompts' embeddings. They say nothing of the user, so all libraries share them.
+    cache: Cache,
+    /// The prompts of each domain so far, by its classes.
+    prompts: Mutex<FxHashMap<Vec<Term>, Arc<Prompts>>>,
+}
+
+impl Embeddings {
+    /// Looks at the photos, downloading the model first if need be.
+    pub fn of(workspace: &Workspace, photos: &[&Photo]) -> Result<Self> {
+        let model = model(workspace)?;
+        let shared = dirs::cache_dir().and_then(|cache| Cache::open(&cache.join("photolore/prompts")).ok());
+        let cache = shared.map_or_else(|| looks_cache(workspace), Ok)?;
+        let looks = look(workspace, photos, Some(&model))?;
+        Ok(Self { looks, model, cache, prompts: Mutex::default() })
+    }
+
+    /// Some of the looks, scored against a domain's prompts.
+    pub fn pixels(&self, looks: &[Option<Look>], domain: &Domain) -> Result<Pixels> {
+        if looks.is_empty() {
+            return Ok(Pixels::default());
+        }
+        Ok(self.prompts(domain)?.score(looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect()))
+    }
+
+    fn prompts(&self, domain: &Domain) -> Result<Arc<Prompts>> {
+        let classes = domain.classes.iter().map(|class| class.term.clone()).collect_vec();
+        // The lock is not held while embedding, when this thread may take up another occasion.
+        let known = || self.prompts.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(prompts) = known().get(&classes) {
+            return Ok(prompts.clone());
+        }
+        // With nothing to tell apart, the text half of the model need not even be loaded.
+        let texts = domain.prompts.iter().filter(|_| classes.len() > 1).map(|prompt| caption(prompt)).collect_vec();
+        let prompts = Arc::new(Prompts::new(domain, vision::prompts(&texts, &self.model, &self.cache)?));
+        known().insert(classes, prompts.clone());
+        Ok(prompts)
+    }
+}
+
+pub(super) fn model(workspace: &Workspace) -> Result<Model> {
+    if let Some(folder) = &workspace.settings.model {
+        return Model::open(folder);
+    }
+    let cache = dirs::cache_dir().ok_or(LibraryError::NoCacheFolder)?;
+    let reported = AtomicU64::new(u64::MAX);
+    let folder =
+        Model::fetch(&cache.join("photolore"), &|done, total| match reported.swap(done >> 20, Ordering::Relaxed) {
+            u64::MAX => {
+                workspace.progress.begin("Downloading the image model (MB)", Some(total >> 20));
+                workspace.progress.advance(done >> 20);
+            }
+            before => workspace.progress.advance((done >> 20).saturating_sub(before)),
+        })?;
+    Model::open(&folder)
+}
+
+pub(super) fn looks_cache(workspace: &Workspace) -> Result<Cache> {
+    Cache::open(&workspace.cache(LOOKS))
+}
+
+/// Decodes some photos, unless the cache has them.
+pub fn look(workspace: &Workspace, photos: &[&Photo], model: Option<&Model>) -> Result<Vec<Option<Look>>> {
+    workspace.progress.begin("Looking at photos", Some(photos.len() as u64));
+    let looks = vision::look(photos, model, &looks_cache(workspace)?, &|| workspace.progress.advance(1));
+    // The rows of a metadata table have no pictures, so one warning stands for them all.
+    let absent = photos.iter().zip(&looks.looks).filter(|(photo, look)| look.is_none() && !photo.path.exists()).count();
+    if absent > 0 {
+        workspace.progress.warn(&format!("the pictures of {absent} photos are not at hand"));
+    }
+    workspace.warn_all(&looks.warnings);
+    Ok(looks.looks)
+}
+
+/// The model was trained on captions, and does better with one than with a bare phrase.
+pub(super) fn caption(phrase: &str) -> String {
+    format!("a photo of {}.", phrase.trim())
+}

@@ -1,0 +1,55 @@
+//! From records to a stored story. [`prepare`] lists the steps up to inference, and `update` puts the scan before them
+//! and the store after.
+//!
+//! Times are settled twice. Occasions are found from draft times, but a clock can be repaired only against the other
+//! devices of its occasion, so the times and positions that are stored come from a second pass.
+
+mod advice;
+mod clocks;
+mod context;
+mod draft;
+mod galleries;
+mod group;
+mod partition;
+mod positions;
+mod regroup;
+mod run;
+mod store;
+mod update;
+
+pub use galleries::Galleries;
+pub use group::ShotGroup;
+pub use run::{Run, store_ontology};
+pub use update::{Narration, narrate, retell};
+
+use crate::sources::Bucket;
+use anyhow::Result;
+use group::Groups;
+use partition::Partition;
+
+/// All that inference needs: the shots of each occasion and month, and the sources to ask about them.
+pub struct Prepared<'a> {
+    pub groups: Groups<'a>,
+    pub bucket: Bucket<'a>,
+}
+
+/// Takes the captures of a run through every step before inference.
+pub fn prepare<'a>(run: &'a Run) -> Result<Prepared<'a>> {
+    let progress = &run.workspace.progress;
+    let mut importer = context::importer(run)?;
+
+    progress.begin("Finding occasions", None);
+    let declared = Partition::declared(run);
+    let draft = draft::settle(run, &declared, &mut importer)?;
+    let mut calendars = context::bucket(run, &importer)?;
+    let found = declared.with_found(run, &draft, &mut calendars);
+    let partition = regroup::as_corrected(found, run, &draft, &mut calendars);
+
+    progress.begin("Settling clocks and places", None);
+    let timed = clocks::repair(run, partition, draft, calendars)?;
+    let placed = positions::settle(run, timed, &mut importer)?;
+
+    progress.begin("Reading context", None);
+    let bucket = context::import_for(run, &placed, importer)?;
+    Ok(Prepared { groups: placed.into_scored_groups(run)?, bucket })
+}

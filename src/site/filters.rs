@@ -1,0 +1,66 @@
+//! Dates, counts and names as the pages and the command line word them.
+
+use crate::{
+    graph::terms::PREFIXES,
+    model::{Term, counted},
+    narrate::capitalised,
+};
+use chrono::{Datelike, NaiveDate};
+use heck::ToSnakeCase;
+use itertools::Itertools;
+use minijinja::Environment;
+
+pub fn add_to(environment: &mut Environment) {
+    environment.add_filter("short", |iri: &str| Term::new(iri).name().to_owned());
+    environment.add_filter("words", |name: &str| words(name));
+    environment.add_filter("counted", |count: usize, noun: &str| counted(count, noun));
+    environment.add_filter("percent", |share: f64| format!("{:.0}%", share * 100.0));
+    environment.add_filter("date", |time: Option<&str>, format: &str| {
+        time.and_then(day).map(|day| day.format(format).to_string()).unwrap_or_default()
+    });
+    environment.add_function("dates", |start: Option<&str>, end: Option<&str>| dates(start, end).unwrap_or_default());
+    environment.add_function("hours", |start: Option<&str>, end: Option<&str>| {
+        [start, end].into_iter().filter_map(|time| time?.get(11..16)).dedup().join("–")
+    });
+}
+
+/// `MuseumVisit` as "Museum visit".
+pub fn words(name: &str) -> String {
+    capitalised(&name.to_snake_case().replace('_', " "))
+}
+
+/// An IRI under its standard prefix, if it has one.
+pub fn prefixed(iri: &str) -> String {
+    let short = PREFIXES.iter().find_map(|(prefix, start)| Some(format!("{prefix}:{}", iri.strip_prefix(start)?)));
+    short.unwrap_or_else(|| iri.to_owned())
+}
+
+fn day(time: &str) -> Option<NaiveDate> {
+    time.get(..10)?.parse().ok()
+}
+
+/// "17–19 May 2024", which repeats neither month nor year.
+fn dates(start: Option<&str>, end: Option<&str>) -> Option<String> {
+    let (first, last) = (day(start?)?, day(end?)?);
+    let opening = match (first.year() == last.year(), first.month() == last.month()) {
+        _ if first == last => "",
+        (true, true) => "%-d–",
+        (true, false) => "%-d %B – ",
+        (false, _) => "%-d %B %Y – ",
+    };
+    Some(format!("{}{}", first.format(opening), last.format("%-d %B %Y")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_of_days_repeats_nothing() {
+        let until = |end| dates(Some("2023-11-28T23:00:00+01:00"), Some(end)).unwrap();
+        assert_eq!(until("2023-11-28"), "28 November 2023");
+        assert_eq!(until("2023-11-30"), "28–30 November 2023");
+        assert_eq!(until("2023-12-02"), "28 November – 2 December 2023");
+        assert_eq!(until("2024-11-02"), "28 November 2023 – 2 November 2024");
+    }
+}

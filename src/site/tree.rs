@@ -1,0 +1,154 @@
+//! The tree of events in memory, and each event's photos once they have been read.
+
+use super::Lazy;
+use crate::{
+    error::LibraryError,
+    graph::{Record, terms::DATA},
+    model::{Instant, MediaKind, PhotoId, Position, lore},
+    story::{StoredEvent, Story},
+    workspace::Workspace,
+};
+use anyhow::Result;
+use chrono::{DateTime, FixedOffset};
+use itertools::Itertools;
+use oxigraph::model::Literal;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+use std::ops::Range;
+
+/// A photo, as far as a strip of thumbnails needs it.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub id: PhotoId,
+    pub time: Option<DateTime<FixedOffset>>,
+    pub kind: MediaKind,
+}
+
+impl Frame {
+    pub fn json(&self) -> Value {
+        json!({ "id": self.id.to_string(), "is_video": self.kind == MediaKind::Video })
+    }
+
+    pub fn instant(&self) -> Option<Instant> {
+        self.time.map(|time| time.to_utc())
+    }
+}
+
+/// What the list of events leaves out.
+pub struct Detail {
+    /// The photos that are in none of its sub-events, in order.
+    pub frames: Vec<Frame>,
+    pub conditions: Vec<String>,
+    pub position: Option<Position>,
+}
+
+/// Events are named by their place in the story, where each is followed by all that lies within it.
+pub struct EventTree {
+    pub events: Vec<StoredEvent>,
+    by_id: FxHashMap<String, usize>,
+    parents: Vec<Option<usize>>,
+    ends: Vec<usize>,
+    details: Vec<Lazy<Detail>>,
+    /// Videos and screenshots.
+    kinds: FxHashMap<PhotoId, MediaKind>,
+}
+
+impl EventTree {
+    /// `events` are in the order of the story.
+    pub fn of(workspace: &Workspace, events: Vec<StoredEvent>) -> Result<Self> {
+        let by_id: FxHashMap<_, _> =
+            events.iter().zip(0..).map(|(event, at)| (event.id.as_str().to_owned(), at)).collect();
+        let parents = events.iter().map(|event| by_id.get(event.parent.as_ref()?.as_str()).copied()).collect_vec();
+        let mut ends = (1..=events.len()).collect_vec();
+        for (at, parent) in parents.iter().enumerate().rev() {
+            if let Some(parent) = *parent {
+                ends[parent] = ends[parent].max(ends[at]);
+            }
+        }
+        let mut kinds = FxHashMap::default();
+        for kind in [MediaKind::Video, MediaKind::Screenshot] {
+            let photos = workspace.graph.subjects(lore::mediaKind, &Literal::from(kind.to_string()))?;
+            kinds.extend(photos.iter().filter_map(|photo| Some((Record::id_of(photo.as_str())?, kind))));
+        }
+        let details = events.iter().map(|_| Lazy::default()).collect();
+        Ok(Self { events, by_id, parents, ends, details, kinds })
+    }
+
+    /// The event with this IRI.
+    pub fn at(&self, iri: &str) -> Option<usize> {
+        self.by_id.get(iri).copied()
+    }
+
+    /// The event that has, or used to have, this identifier.
+    pub fn find(&self, workspace: &Workspace, id: &str) -> Result<usize> {
+        let iri = format!("{DATA}event:{id}");
+        let found = match self.at(&iri) {
+            None => Story::of(&workspace.graph).follow_alias(&iri)?.and_then(|event| self.at(event.id.as_str())),
+            found => found,
+        };
+        Ok(found.ok_or_else(|| LibraryError::NotFound(format!("event {id}")))?)
+    }
+
+    /// An event with all that lies within it.
+    pub fn within(&self, at: usize) -> Range<usize> {
+        at..self.ends[at]
+    }
+
+    pub fn children(&self, at: usize) -> impl Iterator<Item = usize> {
+        let inside = move |child: usize| (child < self.ends[at]).then_some(child);
+        std::iter::successors(inside(at + 1), move |&child| inside(self.ends[child]))
+    }
+
+    /// The event, then each that holds it.
+    pub fn outward(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |&event| self.parents[event])
+    }
+
+    /// The events that hold one, outermost first.
+    pub fn trail(&self, at: usize) -> Vec<&StoredEvent> {
+        self.outward(at).skip(1).map(|outer| &self.events[outer]).collect_vec().into_iter().rev().collect()
+    }
+
+    /// Everyone who was at an event or at one within it, sorted.
+    pub fn people(&self, at: usize) -> Vec<&String> {
+        self.within(at).flat_map(|inner| &self.events[inner].participants).sorted().dedup().collect()
+    }
+
+    pub fn detail(&self, workspace: &Workspace, at: usize) -> Result<&Detail> {
+        self.details[at].get(|| {
+            let story = Story::of(&workspace.graph);
+            let event = &self.events[at];
+            Ok(Detail {
+                frames: self.frames(workspace, story.own_photos(&event.id)?.into_iter())?,
+                conditions: story.conditions(event)?.into_iter().map(|condition| condition.text).collect(),
+                position: story.position(event.id.as_str())?,
+            })
+        })
+    }
+
+    /// The details of a stretch of the story.
+    pub fn details(&self, workspace: &Workspace, events: Range<usize>) -> Result<Vec<&Detail>> {
+        events.into_par_iter().map(|at| self.detail(workspace, at)).collect()
+    }
+
+    /// The photos of an event and its sub-events, in order of time.
+    pub fn all_frames(&self, workspace: &Workspace, at: usize) -> Result<Vec<Frame>> {
+        let frames = self.details(workspace, self.within(at))?.into_iter().flat_map(|detail| &detail.frames);
+        Ok(frames.copied().sorted_by_key(|frame| (frame.time.is_none(), frame.instant())).collect())
+    }
+
+    /// Photos in order of time, and then those with none in order of path.
+    pub fn frames(&self, workspace: &Workspace, photos: impl Iterator<Item = PhotoId>) -> Result<Vec<Frame>> {
+        let mut frames = Vec::new();
+        for id in photos {
+            let iri = Record::iri(id);
+            let time: Option<DateTime<FixedOffset>> = Story::of(&workspace.graph).value(iri.as_str(), lore::time)?;
+            let path: Option<String> =
+                if time.is_none() { Story::of(&workspace.graph).value(iri.as_str(), lore::path)? } else { None };
+            frames.push((path, Frame { id, time, kind: self.kinds.get(&id).copied().unwrap_or_default() }));
+        }
+        frames.sort_by(|a, b| (&a.0, a.1.time).cmp(&(&b.0, b.1.time)));
+        Ok(frames.into_iter().map(|(_, frame)| frame).collect())
+    }
+}

@@ -1,0 +1,114 @@
+//! The verdicts on the clocks, as the graph holds them.
+
+use super::Story;
+use crate::{
+    clocks::Clock,
+    graph::{
+        Node, Quads, Record,
+        terms::{iri, part},
+    },
+    model::{Shot, Term, lore},
+};
+use anyhow::Result;
+use itertools::Itertools;
+use oxigraph::model::{NamedNode, NamedNodeRef, vocab::rdf};
+use serde::Serialize;
+
+/// One device's clock during one occasion.
+#[derive(Clone, Debug, Serialize)]
+pub struct ClockView {
+    /// The occasion's label.
+    pub occasion: String,
+    /// The occasion's IRI.
+    pub occasion_id: String,
+    /// The device.
+    pub device: String,
+    /// How many photos the clock timed.
+    pub photos: usize,
+    /// `reference`, `agrees`, `repaired`, `set`, `cannot-tell` or `no-clock`.
+    pub status: String,
+    /// The seconds that are added to it.
+    pub offset_s: i64,
+    /// The same as days, hours, minutes and seconds.
+    pub offset: String,
+    /// About one standard deviation of the measured offset, in seconds.
+    pub uncertainty_s: Option<i64>,
+    /// The kinds of evidence.
+    pub basis: Vec<String>,
+    /// Paths of one of its photos and of another device's from the same moment.
+    pub pairs: Vec<[String; 2]>,
+}
+
+/// The clocks of an occasion's devices as RDF.
+pub fn write_clocks(clocks: &[Clock], shots: &[Shot], occasion: &NamedNode) -> Quads {
+    let mut quads = Quads::default();
+    let photo = |shot: usize| Record::iri(shots[shot].photo.id);
+    for (at, clock) in clocks.iter().enumerate() {
+        let node = part(occasion, format!("clock{at:03}"));
+        let pairs = (0..clock.pairs.len()).map(|rank| part(&node, rank)).collect_vec();
+        quads
+            .about(&node)
+            .a(lore::Clock)
+            .add(lore::occasion, occasion.clone())
+            .add(lore::clockOf, Record::device_iri(&clock.device))
+            .values(lore::size, [clock.shots.len() as i64])
+            .values(lore::status, [clock.status.to_string()])
+            .values(lore::offsetSeconds, [clock.correction.num_seconds()])
+            .values(lore::uncertaintySeconds, clock.uncertainty.map(|uncertainty| uncertainty.num_seconds()))
+            .values(lore::basis, clock.basis.iter().map(ToString::to_string))
+            .each(lore::pair, pairs.iter().cloned());
+        for (pair, &(own, other)) in pairs.iter().zip(&clock.pairs) {
+            quads.about(pair).add(lore::ownPhoto, photo(own)).add(lore::otherPhoto, photo(other));
+        }
+    }
+    quads
+}
+
+impl Story<'_> {
+    /// Each device's clock in each occasion.
+    pub fn clocks(&self) -> Result<Vec<ClockView>> {
+        let view = |iri: &NamedNode| {
+            let clock = self.clock(&self.graph.node(iri.as_str())?)?;
+            anyhow::Ok((self.value::<String>(&clock.occasion_id, lore::localStart)?, clock))
+        };
+        let mut views: Vec<_> = self.graph.subjects(rdf::TYPE, &iri(lore::Clock))?.iter().map(view).try_collect()?;
+        views.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(views.into_iter().map(|(_, view)| view).collect())
+    }
+
+    /// The same for the occasion with this IRI.
+    pub fn clocks_of(&self, occasion: &str) -> Result<Vec<ClockView>> {
+        let parts = self.graph.subjects(lore::occasion, NamedNodeRef::new_unchecked(occasion))?;
+        let nodes = parts.iter().map(|part| self.graph.node(part.as_str()));
+        nodes.filter_ok(|node| node.is_a(lore::Clock)).map(|node| self.clock(&node?)).collect()
+    }
+
+    fn clock(&self, node: &Node) -> Result<ClockView> {
+        let path = |pair: &str, side: &Term| {
+            let photo: String = self.value(pair, side)?.unwrap_or_default();
+            anyhow::Ok(self.graph.node(&photo)?.get(lore::path).unwrap_or_default())
+        };
+        let pair = |pair: &str| anyhow::Ok([path(pair, lore::ownPhoto)?, path(pair, lore::otherPhoto)?]);
+        let (occasion, offset_s) =
+            (node.text(lore::occasion).unwrap_or_default(), node.get(lore::offsetSeconds).unwrap_or_default());
+        Ok(ClockView {
+            occasion: self.label(occasion)?,
+            occasion_id: occasion.to_owned(),
+            device: self.label(node.text(lore::clockOf).unwrap_or_default())?,
+            photos: node.get(lore::size).unwrap_or_default(),
+            status: node.get(lore::status).unwrap_or_default(),
+            offset_s,
+            offset: offset(offset_s),
+            uncertainty_s: node.get(lore::uncertaintySeconds),
+            basis: node.all(lore::basis).into_iter().map(String::from).collect(),
+            pairs: node.all(lore::pair).into_iter().map(pair).try_collect()?,
+        })
+    }
+}
+
+/// "-2d 4:00:05".
+fn offset(seconds: i64) -> String {
+    let (sign, days, rest) = (if seconds < 0 { '-' } else { '+' }, seconds.abs() / 86_400, seconds.abs() % 86_400);
+    let days = if days > 0 { format!("{days}d ") } else { String::new() };
+    format!("{sign}{days}{}:{:02}:{:02}", rest / 3600, rest / 60 % 60, rest % 60)
+}
