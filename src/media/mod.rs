@@ -28,7 +28,7 @@ pub use devices::devices;
 pub use formats::{Additions, Embedded, has_additions, undone};
 pub use icloud::Details;
 pub use names::{extension, frame_number, is_original};
-pub use read::{Labels, Reading, labels, read, sidecar_bytes};
+pub use read::{Reading, read, sidecar_bytes};
 pub use stores::store_around;
 pub use stuck::distrust_constant_dates;
 pub use table::{Table, is_table, read_table};

@@ -4,7 +4,7 @@ use super::{
     Entry,
     formats::{self, Format, Source},
     names,
-    tags::{Tag, Tags},
+    tags::Tags,
     values::{self, Sidecar},
 };
 use crate::model::{CameraTime, Photo, PictureDigest};
@@ -63,27 +63,6 @@ pub fn identified(photo: Photo, time: Option<CameraTime>, name: &[u8]) -> Photo 
     let model = photo.camera.model.as_deref().unwrap_or_default();
     let id = Source::digest(blake3::Hasher::new().update(&time.to_le_bytes()).update(name).update(model.as_bytes()));
     Photo { id, ..photo }
-}
-
-/// What the owner has written in a file and its XMP sidecars, which an export must not hide.
-#[derive(Clone, Debug, Default)]
-pub struct Labels {
-    /// Each keyword as the steps of its path.
-    pub keywords: Vec<Vec<String>>,
-    /// Whether a city or a country is named.
-    pub has_place: bool,
-}
-
-/// Reads the owner's labels. Sidecars that cannot be read are passed over.
-pub fn labels(entry: &Entry) -> Result<Labels> {
-    let source = Source::open(&entry.path).with_context(|| format!("cannot read {}", entry.path.display()))?;
-    let mut tags = Format::of(&source.head).map(|format| format.tags(&source)).unwrap_or_default();
-    for path in &entry.sidecars {
-        if let Ok(Sidecar::Xmp(said)) = sidecar(path) {
-            tags.append(said);
-        }
-    }
-    Ok(Labels { keywords: values::keyword_paths(&tags), has_place: tags.get(Tag::PlaceName).is_some() })
 }
 
 /// A sidecar's content, unless it is too large to be one.

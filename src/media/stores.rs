@@ -174,6 +174,14 @@ pub fn is_system(name: &str) -> bool {
     SYSTEM.contains(&name) || name.ends_with(".lrdata") || THUMBNAILS.iter().any(|start| name.starts_with(start))
 }
 
+/// Whether the names in a path alone show that a scan would leave a folder out, if it started `depth` names deep.
+pub fn is_left_out(folder: &Path, depth: usize) -> bool {
+    let mut inner = folder.ancestors().take(folder.iter().count().saturating_sub(depth));
+    inner.any(|inner| {
+        inner.parent().is_some_and(|outer| Outline::new(outer, std::iter::empty()).excludes(inner).is_some())
+    })
+}
+
 /// The store of another program that a folder lies in, whatever link leads to it.
 pub fn store_around(folder: &Path) -> Option<PathBuf> {
     let real = fs::canonicalize(folder).ok()?;

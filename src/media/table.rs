@@ -6,7 +6,7 @@ use super::{
     formats, names,
     read::identified,
     sheet::{Sheet, Stamp, may_group},
-    sidecars,
+    sidecars, stores,
     tags::{Tag, Tags},
     values::{self, Sidecar},
 };
@@ -14,7 +14,7 @@ use crate::model::{MediaKind, Photo};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Component, Path, PathBuf},
 };
 
@@ -47,10 +47,14 @@ pub fn read_table(path: &Path) -> Result<Table> {
     // As in a scan, the folder that was listed may itself be hidden, or lie in one that is.
     let root = shared_depth(rows.iter().map(|(source, _)| source.as_path()).filter(|path| names::is_original(path)));
     let (mut media, mut xmp, mut others) = (BTreeMap::new(), BTreeMap::new(), 0);
+    let folders: BTreeSet<_> = rows.iter().filter_map(|(source, _)| source.parent()).collect();
+    let left_out: BTreeSet<_> =
+        folders.into_iter().filter(|it| stores::is_left_out(it, root)).map(Path::to_owned).collect();
     for (source, mut tags) in rows {
         formats::drop_additions(&mut tags);
         let files = if names::extension(&source) == "xmp" { &mut xmp } else { &mut media };
-        let is_system = source.iter().skip(root).any(super::walk::is_system);
+        let is_system = source.iter().skip(root).any(super::walk::is_system)
+            || source.parent().is_some_and(|it| left_out.contains(it));
         if names::is_original(&source) && !is_system && !files.contains_key(&source) {
             files.insert(source, tags);
         } else {

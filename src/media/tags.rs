@@ -84,8 +84,6 @@ pub enum Tag {
     /// A packet has a list of keywords, which may be empty.
     KeywordList,
     FileType,
-    #[strum(serialize = "City", serialize = "Country")]
-    PlaceName,
     /// The notes that an export leaves of what it added.
     Added,
     /// The same of what it replaced.
@@ -116,6 +114,11 @@ impl Tags {
     pub fn remove_first(&mut self, tag: Tag, test: impl Fn(&str) -> bool) -> bool {
         let found = self.0.iter().position(|(own, value)| *own == tag && test(value));
         found.map(|at| self.0.remove(at)).is_some()
+    }
+
+    /// Removes all keywords.
+    pub fn drop_keywords(&mut self) {
+        self.0.retain(|(tag, _)| !Tag::KEYWORDS.contains(tag));
     }
 
     /// Adds less trusted tags.

@@ -55,6 +55,9 @@ pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, mut si
         fix = self::fix(said).filter(moved).or(fix);
     }
     let (own_camera, own_optics) = (camera(&tags), optics(&tags));
+    if sidecars.iter().any(|sidecar| matches!(sidecar, Sidecar::Xmp(said) if revises_keywords(said, &tags))) {
+        tags.drop_keywords();
+    }
     for sidecar in sidecars {
         let earlier = std::mem::replace(&mut tags, sidecar.into_tags());
         tags.append(earlier);
@@ -228,6 +231,13 @@ pub fn keyword_paths(tags: &Tags) -> Vec<Vec<String>> {
     let steps: BTreeSet<_> = paths.iter().flatten().copied().collect();
     paths.extend(flat_keywords(tags).filter(|word| is_name(word) && !steps.contains(word)).map(|word| vec![word]));
     paths.into_iter().filter(|path| !is_own(path[0])).map(|path| path.into_iter().map(String::from).collect()).collect()
+}
+
+/// Whether a sidecar's keywords are the file's as the owner has edited them: some of those remain, or none at all.
+fn revises_keywords(sidecar: &Tags, file: &Tags) -> bool {
+    let leaves = |tags| keyword_paths(tags).into_iter().filter_map(|mut steps| steps.pop()).collect::<BTreeSet<_>>();
+    let kept = leaves(sidecar);
+    if kept.is_empty() { sidecar.get(Tag::KeywordList).is_some() } else { !kept.is_disjoint(&leaves(file)) }
 }
 
 /// The keywords and the people.

@@ -25,10 +25,10 @@ pub enum Skip {
     #[strum(to_string = "hidden or system files and folders")]
     System,
     /// The part of another program's store, or of a library, that holds no originals.
-    #[strum(to_string = "folders of previews and other programs' data")]
+    #[strum(to_string = "files and folders of other programs")]
     Store,
     /// It holds a file such as `.nomedia`.
-    #[strum(to_string = "folders that are marked to be left out")]
+    #[strum(to_string = "files and folders marked to be left out")]
     Marked,
     /// In the trash of an export or a program. A folder counts once.
     #[strum(to_string = "deleted files and folders")]

@@ -92,6 +92,8 @@ fn edits_in_our_sidecar_outlast_exports_and_an_undo_that_hides_nothing() {
     assert_eq!(["wine", "olives", "blurred"].map(|word| text.matches(word).count()), [3, 3, 0]);
     assert_mentions(&text, &["<xmp:Rating>1<", ">Agency<"]);
     assert_lacks(&text, &["Red"]);
+    scratch.run(&["narrate"]);
+    assert_eq!(scratch.listed("a.jpg")["keywords"], json!(["olives", "wine"]));
 
     scratch.run(&["export", "xmp", "--undo"]);
     let left = read(&scratch, SIDECAR);
@@ -103,18 +105,20 @@ fn edits_in_our_sidecar_outlast_exports_and_an_undo_that_hides_nothing() {
 #[test]
 fn the_owners_sidecar_decides_which_keywords_a_photo_has() {
     let by_editor = packet(r#"xmp:Rating="1""#, "").replace("meta/\"", "meta/\" x:xmptk=\"XMP Core 4.4.0-Exiv2\"");
-    for (sidecar, wine, blurred) in [
-        (packet("", &keywords(&["wine"])), 3, 0),
-        (packet("", "<dc:subject><rdf:Bag/></dc:subject>"), 0, 0),
-        (by_editor, 0, 0),
+    for (sidecar, wine, blurred, listed) in [
+        (packet("", &keywords(&["wine"])), 3, 0, json!(["wine"])),
+        (packet("", "<dc:subject><rdf:Bag/></dc:subject>"), 0, 0, json!([])),
+        (by_editor, 0, 0, json!(["blurred", "wine"])),
         // It holds one change, and a list of events alone would hide the file's keywords.
-        (packet(r#"xmp:Rating="1""#, ""), 3, 3),
+        (packet(r#"xmp:Rating="1""#, ""), 3, 3, json!(["blurred", "wine"])),
     ] {
         let scratch = Scratch::new();
         tag(&scratch, r#"xmp:Label="Red""#, &keywords(&["wine", "blurred"]));
         scratch.write(SIDECAR, &sidecar);
         let text = export(&scratch);
         assert_eq!(["wine", "blurred", "Red"].map(|word| text.matches(word).count()), [wine, blurred, 0], "{text}");
+        scratch.run(&["narrate"]);
+        assert_eq!(scratch.listed("a.jpg")["keywords"], listed);
         scratch.run(&["export", "xmp", "--undo"]);
         assert_eq!(read(&scratch, SIDECAR), sidecar);
     }

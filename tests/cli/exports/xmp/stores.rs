@@ -67,7 +67,7 @@ fn stores_give_their_originals_and_get_no_sidecars() {
     ];
     let scratch = Scratch::new();
     fill(&scratch, &[&own[..], &stored, &others].concat());
-    assert_mentions(&scratch.messages(0, &["narrate", "photos"]), &["other programs' data", "marked", "deleted"]);
+    assert_mentions(&scratch.messages(0, &["narrate", "photos"]), &["of other programs", "marked", "deleted"]);
     assert_listed(&scratch, &[&own[..], &stored].concat());
 
     assert_mentions(&scratch.messages(0, &["export", "xmp"]), &["photoslibrary belongs to another program"]);
@@ -128,4 +128,15 @@ fn a_library_drops_what_turns_out_not_to_be_the_owners_and_an_undo_cleans_up() {
     // A file that is merely missing stays.
     assert_listed(&scratch, &["a.jpg", "gone/b.jpg", "iPhoto/Originals/d.jpg"]);
     assert_mentions(&scratch.messages(0, &["export", "xmp", "--undo"]), &["Sidecars: 5 removed."]);
+}
+
+#[test]
+fn a_table_leaves_out_what_its_paths_show_to_be_previews_or_trash() {
+    let scratch = Scratch::new();
+    let own = ["a.jpg", "A.photoslibrary/originals/b.jpg"];
+    let others = ["A.photoslibrary/resources/derivatives/c.jpg", "Takeout/Google Photos/Bin/d.jpg"];
+    let rows = own.iter().chain(&others).map(|name| format!("{name},2024:05:17 20:10:00\n"));
+    scratch.write("photos/table.csv", format!("SourceFile,DateTimeOriginal\n{}", rows.collect::<String>()));
+    scratch.run(&["scan", "photos/table.csv"]);
+    assert_listed(&scratch, &own);
 }
