@@ -131,9 +131,10 @@ fn leave_stores_alone(workspace: &Workspace, folders: &mut BTreeMap<&Path, Folde
         }
     }
     for (store, files) in &counts {
-        workspace
-            .progress
-            .warn(&format!("{} belongs to another program, so its {files} files get no sidecar", store.display()));
+        workspace.progress.warn(&format!(
+            "{} belongs to another program, so no sidecar is written there ({files} skipped)",
+            store.display()
+        ));
     }
     counts.values().sum()
 }
