@@ -79,6 +79,7 @@ fn follow_rival(shot: &Shot, tick: &mut Tick, witnesses: &Witnesses) -> bool {
     }
     if let (None, Some(CameraTime::Zoned(own)), Some(time)) = (local, shot.photo.camera_time, &mut tick.time)
         && (own - rival).num_seconds() != 0
+        && shot.correction.is_zero()
     {
         time.zone = ZoneSource::Disputed;
     }
@@ -151,15 +152,16 @@ fn verdict(run: &[Tagged], local: FixedOffset, by_instant: Support, by_wall: Sup
     if photo.offset_source == OffsetSource::MakerNote && (correction - between_zones).abs() < TimeDelta::minutes(20) {
         return WALL_CLOCK;
     }
+    // Setting the clock ends a dispute.
+    let undecided = if correction.is_zero() { Verdict::Disputed } else { Verdict::Instant };
     match (by_instant.outweighs(by_wall), by_wall.outweighs(by_instant), photo.offset_source) {
-        (true, true, _) => Verdict::Disputed,
+        (true, true, _) => undecided,
         (true, false, _) => Verdict::Instant,
         (false, true, _) => WALL_CLOCK,
         (.., OffsetSource::Camera) => Verdict::Instant,
         _ if by_instant.is_likelier(by_wall) => Verdict::Instant,
         (.., source) if source.is_doubtful() => WALL_CLOCK,
         _ if by_wall.is_likelier(by_instant) => WALL_CLOCK,
-        _ if correction.is_zero() => Verdict::Disputed,
-        _ => Verdict::Instant,
+        _ => undecided,
     }
 }

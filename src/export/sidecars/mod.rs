@@ -185,11 +185,12 @@ fn is_one_capture(entries: &[Entry], known: &Folder) -> bool {
     entries.iter().map(|entry| known.get(&*entry.path).map(|known| known.capture)).all_equal()
 }
 
-/// Whether a settled time corrects what a file says, or adds its zone.
+/// Whether a settled time corrects what a file says, or adds its zone. A disputed one does neither.
 fn says_more(settled: LocalTime, own: Option<CameraTime>) -> bool {
     let is_zoned = settled.zone != ZoneSource::Unknown;
     let is_moved = |wall: chrono::NaiveDateTime| (settled.time.naive_local() - wall).num_seconds() != 0;
     match own {
+        _ if settled.zone == ZoneSource::Disputed => false,
         None => true,
         Some(CameraTime::Day(_)) => false,
         // Without a zone, an instant has no wall clock to write.

@@ -157,6 +157,9 @@ fn a_conflict_that_nothing_decides_leaves_the_file_s_value_and_is_reported() {
     let expected =
         [("a.jpg", "2024-01-06T12:00:00+09:00", "disputed"), ("10-0.tif", "2024-04-06T17:00:00+09:00", "disputed")];
     assert_times(&scratch, &expected);
+    scratch.run(&["export", "xmp"]);
+    let sidecar = std::fs::read_to_string(scratch.path("photos/camera/10-0.tif.xmp")).unwrap();
+    assert!(!sidecar.contains("T17:00"), "{sidecar}");
 }
 
 #[test]
