@@ -2,6 +2,7 @@
 
 use super::{Run, prepare, run::shared_inputs, store};
 use crate::{
+    clocks::disputed_zones,
     corrections::{self, Correction},
     graph::{Graph, terms},
     model::fingerprint,
@@ -22,7 +23,7 @@ pub struct Narration {
     pub retold: usize,
     /// The photos that are in no event for want of a date. It is 0 if nothing had changed.
     pub undated: usize,
-    /// Credits for the data that was used, and which missing source would help most.
+    /// Credits for the data that was used, disputed zones, and which missing source would help most.
     pub notes: Vec<String>,
 }
 
@@ -99,6 +100,8 @@ fn tell(
     })?;
     update_corrections(&run, &records)?;
     let undated = run.captures.records.iter().filter(|&&at| records.records()[at].settled.event.is_none()).count();
+    let times = run.captures.records.iter().map(|&at| records.records()[at].settled.time);
+    let disputed = disputed_zones(run.captures.devices.iter().zip(times));
 
     workspace.progress.begin("Storing the story", None);
     let files = scanned.files.as_deref().unwrap_or("-");
@@ -106,7 +109,12 @@ fn tell(
     records.finish(&workspace.graph, run.captures, writer)?;
     let credits = [online::OPENSTREETMAP, online::OPEN_METEO, online::WIKIDATA].into_iter().filter(|_| is_online);
     let credits = credits.map(|credit| format!("{} ({}, {})", credit.text, credit.link, credit.licence));
-    Ok(Narration { retold: told.photos, undated, notes: credits.chain(told.advice).collect(), ..Narration::default() })
+    Ok(Narration {
+        retold: told.photos,
+        undated,
+        notes: credits.chain(disputed).chain(told.advice).collect(),
+        ..Narration::default()
+    })
 }
 
 /// Notes the corrections' photos as this run has settled them, and says which corrections apply to nothing.

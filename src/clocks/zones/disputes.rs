@@ -1,15 +1,15 @@
 //! What the user should hear about times that could not be settled.
 
-use crate::model::{Shot, ZoneSource};
+use crate::model::{DeviceId, LocalTime, ZoneSource};
 use itertools::Itertools;
 
 /// No more devices than this are named.
 const NAMED: usize = 3;
 
-/// A sentence about the shots whose offset stays although other evidence disagrees with it, if there are any.
-pub fn disputed_zones<'a>(shots: impl Iterator<Item = &'a Shot<'a>>) -> Option<String> {
-    let disputed = shots.filter(|shot| shot.time.is_some_and(|time| time.zone == ZoneSource::Disputed));
-    let devices = disputed.counts_by(|shot| &shot.device).into_iter().sorted().collect_vec();
+/// A sentence about the photos whose offset stays although other evidence disagrees with it, if there are any.
+pub fn disputed_zones<'a>(times: impl Iterator<Item = (&'a DeviceId, Option<LocalTime>)>) -> Option<String> {
+    let disputed = times.filter(|(_, time)| time.is_some_and(|time| time.zone == ZoneSource::Disputed));
+    let devices = disputed.counts_by(|(device, _)| device).into_iter().sorted().collect_vec();
     let mut named = devices.iter().take(NAMED).map(|(device, photos)| format!("{photos} of {}", device.0));
     let more = if devices.len() > NAMED { " and more" } else { "" };
     (!devices.is_empty()).then(|| {
