@@ -104,8 +104,8 @@ fn statements(graph: &NamedNode, path: &Path, timeline: &[Timed], warnings: &mut
         granted.extend(loans.granted);
         refused.extend(loans.refused);
     }
-    let placed: rustc_hash::FxHashSet<_> = granted.iter().map(|(timed, _)| timed.shot.photo.id).collect();
-    let unplaced = refused.iter().map(|timed| timed.shot).filter(|shot| !placed.contains(&shot.photo.id));
+    let placed: rustc_hash::FxHashSet<_> = granted.iter().map(|(shot, _)| shot.photo.id).collect();
+    let unplaced = refused.iter().filter(|shot| !placed.contains(&shot.photo.id));
     let devices = unplaced.map(|shot| &shot.device.0).unique().sorted().collect_vec();
     if !devices.is_empty() {
         warnings.push(format!(
@@ -115,7 +115,8 @@ fn statements(graph: &NamedNode, path: &Path, timeline: &[Timed], warnings: &mut
         ));
     }
     let mut quads = Quads::default();
-    for (Timed { shot, instant, .. }, fix) in granted {
+    for (shot, fix) in granted {
+        let Some(instant) = shot.instant() else { continue };
         quads
             .within(graph.clone(), &minted("fix", format!("{instant} {fix:?}")))
             .add(lore::start, terms::zoned(instant.fixed_offset()))

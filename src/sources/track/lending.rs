@@ -29,6 +29,8 @@ const PAUSE: TimeDelta = TimeDelta::hours(3);
 /// Photos within the first are one moment, and within the second they suggest company.
 const MOMENT: TimeDelta = TimeDelta::minutes(3);
 const COMPANY: TimeDelta = TimeDelta::minutes(30);
+/// With fewer moments than this, a sitting may fit a recording by chance.
+const OUTING: usize = 4;
 /// A phone with this many photos, within this time of a sitting, is in use.
 const FEWEST_IN_USE: usize = 3;
 pub const IN_USE: TimeDelta = TimeDelta::days(7);
@@ -57,9 +59,9 @@ fn within<T>(sorted: &[T], interval: Interval, instant: impl Fn(&T) -> Instant) 
 /// What a track does for the shots that have no position.
 #[derive(Default)]
 pub struct Loans<'a> {
-    pub granted: Vec<(Timed<'a>, Fix)>,
+    pub granted: Vec<(&'a Shot<'a>, Fix)>,
     /// The shots that fall within it, but are not shown to be with it.
-    pub refused: Vec<Timed<'a>>,
+    pub refused: Vec<&'a Shot<'a>>,
 }
 
 /// Where a device is, compared with the track.
@@ -105,12 +107,12 @@ impl Track {
                 let mut is_with = None;
                 for (timed, fix) in wanting.filter_map(|&timed| Some((timed, self.at_shot(timed.shot)?))) {
                     match roll.standing(timed.instant) {
-                        Some(Standing::With) => loans.granted.push((timed, fix)),
+                        Some(Standing::With) => loans.granted.push((timed.shot, fix)),
                         Some(Standing::Beside) => {}
-                        None if *is_with.get_or_insert_with(|| company.is_with_track(roll, sitting)) => {
-                            loans.granted.push((timed, fix))
+                        None if *is_with.get_or_insert_with(|| company.is_with_track(self, roll, sitting)) => {
+                            loans.granted.push((timed.shot, fix))
                         }
-                        Some(Standing::Apart) | None => loans.refused.push(timed),
+                        Some(Standing::Apart) | None => loans.refused.push(timed.shot),
                     }
                 }
             }
@@ -118,8 +120,12 @@ impl Track {
         loans
     }
 
-    /// A wall clock with no zone of its own is read in the zone where the track is at about that time.
     fn at_shot(&self, shot: &Shot) -> Option<Fix> {
+        self.at(self.instant_of(shot)?)
+    }
+
+    /// A wall clock with no zone of its own is read in the zone where the track is at about that time.
+    fn instant_of(&self, shot: &Shot) -> Option<Instant> {
         let time = shot.time?;
         let is_floating = match time.zone {
             ZoneSource::Unknown => !matches!(shot.photo.camera_time, Some(CameraTime::Utc(_))),
@@ -127,11 +133,20 @@ impl Track {
             _ => false,
         };
         if !is_floating {
-            return self.at(time.instant());
+            return Some(time.instant());
         }
-        let wall = time.time.naive_local();
         let ((_, somewhere), _) = nearest(&self.points, time.instant(), |point| point.0)?;
-        self.at(wall.and_local_timezone(gazetteer::zone_at(somewhere.position)?).earliest()?.to_utc())
+        let zone = gazetteer::zone_at(somewhere.position)?;
+        Some(time.time.naive_local().and_local_timezone(zone).earliest()?.to_utc())
+    }
+
+    /// Whether the recording begins shortly before a sitting and ends shortly after it, as that of one outing does.
+    fn frames(&self, sitting: &[Timed]) -> bool {
+        let [Some(start), Some(end)] = [0, sitting.len() - 1].map(|at| self.instant_of(sitting[at].shot)) else {
+            return false;
+        };
+        let margin = (end - start) / 2;
+        [start - margin, start, end, end + margin].map(|time| self.at(time).is_some()) == [false, true, true, false]
     }
 
     /// How far a shot is from the track, beyond their errors. `None` if that cannot be told.
@@ -199,9 +214,13 @@ impl<'a> Roll<'a> {
 impl<'a> Company<'a> {
     fn new(track: &Track, shots: &[Timed<'a>]) -> Self {
         let mut devices: BTreeMap<&DeviceId, Vec<Timed>> = BTreeMap::new();
-        for timed in shots {
-            devices.entry(&timed.shot.device).or_default().push(*timed);
+        for &timed in shots {
+            // A clock in no known zone can be compared with others only once it is read in one.
+            let is_unzoned = timed.shot.time.is_some_and(|time| time.zone == ZoneSource::Unknown);
+            let instant = is_unzoned.then(|| track.instant_of(timed.shot)).flatten().unwrap_or(timed.instant);
+            devices.entry(&timed.shot.device).or_default().push(Timed { instant, ..timed });
         }
+        devices.values_mut().for_each(|shots| shots.sort_by_key(|timed| timed.instant));
         let rolls = devices.into_values().map(|shots| Roll::new(track, shots)).collect_vec();
         let mut witnesses = Vec::new();
         for roll in &rolls {
@@ -215,21 +234,29 @@ impl<'a> Company<'a> {
     }
 
     /// Whether a sitting is with the track, where its device's own fixes do not tell.
-    fn is_with_track(&self, roll: &Roll, sitting: &[Timed]) -> bool {
+    fn is_with_track(&self, track: &Track, roll: &Roll, sitting: &[Timed]) -> bool {
         if roll.goes_with_track() {
             return true;
         }
         let span = Interval { start: sitting[0].instant, end: sitting[sitting.len() - 1].instant };
         let witnesses = within(&self.witnesses, span.padded(PAUSE), |witness| witness.timed.instant);
+        let sides = Sides::of(sitting, witnesses);
+        let is_own_outing = sides.moments >= OUTING && sides.apart * 3 < sides.moments && track.frames(sitting);
+        if is_own_outing && roll.claim.is_some() {
+            return true;
+        }
+        let is_declared = sitting[0].is_declared;
         // Everyone has a phone of their own, while a camera goes with anyone.
-        if roll.is_phone && !sitting[0].is_declared {
+        if roll.is_phone && !is_declared {
             let owners = witnesses.iter().filter(|witness| !witness.is_apart).map(|witness| witness.timed.shot);
             let guest = sitting.iter().map(|timed| timed.shot).filter(|shot| shot.located.is_none()).collect_vec();
             return are_together(&guest, &owners.collect_vec())
                 || (roll.claim.is_some() && !self.has_rival(roll, span));
         }
-        let is_contested = roll.claim.is_none() || is_someone_elsewhere(witnesses);
-        !is_contested || sides_with_track(sitting, witnesses)
+        // Those who stayed away from a declared occasion do not have its cameras, unless they share most moments.
+        let bearers = witnesses.iter().filter(|witness| witness.timed.is_declared || !is_declared);
+        let is_contested = roll.claim.is_none() || is_someone_elsewhere(bearers) || sides.apart * 2 > sides.moments;
+        !is_contested || (sides.with > 2 * sides.apart && sides.with * 3 >= sides.moments)
     }
 
     /// Whether the track may just as well be that of another phone, which is not in this one's company.
@@ -244,18 +271,25 @@ impl<'a> Company<'a> {
 }
 
 /// Whether some device is away from the track more often than not. One wild fix does not make it so.
-fn is_someone_elsewhere(witnesses: &[Witness]) -> bool {
-    let votes = witnesses.iter().map(|witness| (&witness.timed.shot.device, if witness.is_apart { 1 } else { -1 }));
+fn is_someone_elsewhere<'a>(witnesses: impl Iterator<Item = &'a Witness<'a>>) -> bool {
+    let votes = witnesses.map(|witness| (&witness.timed.shot.device, if witness.is_apart { 1 } else { -1 }));
     votes.into_grouping_map().sum().into_values().any(|apart: i32| apart > 0)
 }
 
-/// Whether a sitting's moments lie beside photos on the track, and much more often than beside photos off it.
-fn sides_with_track(sitting: &[Timed], witnesses: &[Witness]) -> bool {
-    let mut moments = sitting.iter().map(|timed| timed.instant).collect_vec();
-    moments.dedup_by(|next, kept| *next - *kept <= MOMENT);
-    let closest = moments.iter().filter_map(|&moment| nearest(witnesses, moment, |witness| witness.timed.instant));
-    let sides = closest.filter(|(_, time)| *time <= COMPANY).map(|(witness, _)| witness.is_apart).collect_vec();
-    let apart = sides.iter().filter(|is_apart| **is_apart).count();
-    let with = sides.len() - apart;
-    with > 2 * apart && with * 3 >= moments.len()
+/// How many moments a sitting has, and how many of them lie beside a photo on the track or one off it.
+struct Sides {
+    moments: usize,
+    with: usize,
+    apart: usize,
+}
+
+impl Sides {
+    fn of(sitting: &[Timed], witnesses: &[Witness]) -> Self {
+        let mut moments = sitting.iter().map(|timed| timed.instant).collect_vec();
+        moments.dedup_by(|next, kept| *next - *kept <= MOMENT);
+        let closest = moments.iter().filter_map(|&moment| nearest(witnesses, moment, |witness| witness.timed.instant));
+        let beside = closest.filter(|(_, time)| *time <= COMPANY).collect_vec();
+        let apart = beside.iter().filter(|(witness, _)| witness.is_apart).count();
+        Self { moments: moments.len(), with: beside.len() - apart, apart }
+    }
 }

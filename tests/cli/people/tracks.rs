@@ -94,6 +94,22 @@ fn while_two_people_are_apart_a_camera_goes_with_the_one_whose_moments_it_shares
 }
 
 #[test]
+fn a_camera_is_placed_while_someone_stays_at_home_if_the_track_is_of_its_outing_or_it_is_declared() {
+    for (recording, stayer, place) in
+        [(-20..220, vec![90], Some(ROME)), (-20..220, vec![1, 90, 151], None), (-300..600, vec![90], None)]
+    {
+        let scratch = Scratch::new();
+        scratch.write("track.gpx", stay(ROME, recording));
+        shoot(&scratch, "Camera", [0, 50, 100, 150, 200], |_| None);
+        shoot(&scratch, "Ana Phone", stayer.iter().map(|minute| minute + 5), |_| Some(VIENNA));
+        narrate(&scratch);
+        assert_placed(&scratch, "Camera", place);
+        scratch.run(&["narrate", "photos/Camera", "--domain", "vacation"]);
+        assert_placed(&scratch, "Camera", (stayer.len() == 1).then_some(ROME));
+    }
+}
+
+#[test]
 fn tracks_that_contradict_each_other_place_nothing_and_those_that_agree_do() {
     for (second, place) in [(VIENNA, None), (north(20.0), Some(ROME))] {
         let [long, short] = [stay(ROME, -60..300), stay(second, -58..100)];
