@@ -82,9 +82,9 @@ struct Item {
     device_tag: Option<Scalar>,
     form_factor: Option<Scalar>,
     #[serde(alias = "latE7")]
-    latitude_e7: Option<i64>,
+    latitude_e7: Option<Scalar>,
     #[serde(alias = "lngE7")]
-    longitude_e7: Option<i64>,
+    longitude_e7: Option<Scalar>,
     #[serde(alias = "LatLng", alias = "latLng", alias = "placeLocation", alias = "location", alias = "topCandidate")]
     point: Option<Spot>,
     #[serde(alias = "accuracyMeters")]
@@ -133,9 +133,10 @@ enum Activity {
 impl Item {
     fn position(&self) -> Option<Position> {
         // Some exports write negative coordinates as unsigned 32-bit numbers.
-        let degrees = |e7: i64| if e7 > i64::from(i32::MAX) { e7 - (1 << 32) } else { e7 } as f64 / 1e7;
-        match self.latitude_e7.zip(self.longitude_e7) {
-            Some((latitude, longitude)) => Position::new(degrees(latitude), degrees(longitude)),
+        let signed = |e7: f64| if e7 > f64::from(i32::MAX) { e7 - 2_f64.powi(32) } else { e7 };
+        let degrees = |e7: &Option<Scalar>| Some(signed(e7.as_ref()?.number()?) / 1e7);
+        match degrees(&self.latitude_e7).zip(degrees(&self.longitude_e7)) {
+            Some((latitude, longitude)) => Position::new(latitude, longitude),
             None => self.point.as_ref()?.position(),
         }
     }

@@ -55,10 +55,10 @@ pub fn recognises(path: &Path, head: &[u8]) -> bool {
     let is_history = google::LISTS.iter().any(|list| *list != "locations" && has(&format!("\"{list}\"")))
         || (has("\"locations\"") && has("\"latitudeE7\""))
         || (has("\"startTime\"") && has("\"geo:"));
-    if text.trim_start().starts_with(['{', '[']) && is_history {
-        return true;
-    }
-    [".gpx", ".tcx", ".fit"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending))
+    let is_named = |ending: &str| name.trim_end_matches(".gz").ends_with(ending);
+    let is_json = is_named(".json") || text.trim_start().starts_with(['{', '[']);
+    (is_json && is_history)
+        || [".gpx", ".tcx", ".fit"].into_iter().any(is_named)
         || fit::recognises(&head)
         || has("<gpx")
         || has("<TrainingCenterDatabase")

@@ -109,6 +109,8 @@ fn every_google_form_gives_the_same_position() {
             {{"inferredSemanticSegment": {{"startTime": "2022-05-02T07:50:00Z", "endTime": "2022-05-02T08:10:00Z",
             "segment": {{"visit": {{"topCandidate": {{"placeLocation": {{"latE7": 1, "lngE7": 1}}}}}}}}}}}}]}}"#
         ),
+        r#"{"locations": [{"latitudeE7": 505000000.0, "longitudeE7": "-82500000", "timestampMs": 1651478400000}]}"#
+            .into(),
         format!(r#"[{{{times}, "visit": {{"topCandidate": {{"placeLocation": "geo:50.5,-8.25"}}}}}}]"#),
         format!(
             r#"[{{{times}, "timelinePath": [{{"point": "geo:50.5,-8.25", "durationMinutesOffsetFromStartTime": "60"}}]}}]"#
