@@ -48,6 +48,12 @@ pub enum LibraryError {
     /// There is nothing to enrich a folder from.
     #[error("the photos under {} are in no occasion", .0.display())]
     NotInOccasion(PathBuf),
+    /// An exported site has had to hide more than it would with a home. The text says what.
+    #[error("no home is known for these days, so {0}")]
+    NoHome(&'static str),
+    /// So many sidecars tell an earlier story, and were not copied.
+    #[error("left out, as out of date: {}", crate::model::counted(*.0, "sidecar"))]
+    OutdatedSidecars(usize),
     /// A login would cross the network unencrypted, to this host.
     #[error("the password or token would go to {0} unencrypted, so nothing was sent; use an https:// address")]
     ExposedLogin(String),

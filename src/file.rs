@@ -19,12 +19,17 @@ use std::{
 const WORTH_SYNCING: u64 = 64 << 10;
 
 /// Who may read a new file, and what it must survive.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Care {
-    /// The umask decides who reads it, and it can be made again.
-    Usual,
-    /// Only its owner reads it, and it survives a loss of power.
-    Private,
+#[derive(Clone, Copy)]
+struct Care {
+    /// Its permissions, before the umask.
+    mode: u32,
+    /// Whether it must survive a loss of power, because it cannot be made again.
+    is_durable: bool,
+}
+
+impl Care {
+    const USUAL: Self = Self { mode: 0o666, is_durable: false };
+    const PRIVATE: Self = Self { mode: 0o600, is_durable: true };
 }
 
 /// Writes a file whole or not at all. One that is there keeps its permissions, and a link is followed.
@@ -44,7 +49,15 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// As [`replace`], for what the user has said: a new file is private, and it is on the disk when this returns.
 pub fn save_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_whole(path, Care::Private, |file| Ok(file.write_all(bytes)?))
+    write_whole(path, Care::PRIVATE, |file| Ok(file.write_all(bytes)?))
+}
+
+/// As [`replace`], for a file that describes another: a new one can be read only by those who can read that.
+pub fn save_beside(path: &Path, described: &Path, bytes: &[u8]) -> Result<()> {
+    let readers = fs::metadata(described).map_or(0o044, |metadata| metadata.mode() & 0o044);
+    // Whoever may read the photo may also write its sidecar, as far as the umask lets them.
+    let care = Care { mode: 0o600 | readers | readers >> 1, ..Care::USUAL };
+    write_whole(path, care, |file| Ok(file.write_all(bytes)?))
 }
 
 /// Saves a value as private JSON, unless the file says just that already.
@@ -61,7 +74,7 @@ pub fn load_json<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
 
 /// As [`replace`], with the file itself at hand.
 pub fn fill(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-    write_whole(path, Care::Usual, write)
+    write_whole(path, Care::USUAL, write)
 }
 
 fn write_whole(path: &Path, care: Care, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
@@ -82,13 +95,13 @@ fn write_whole(path: &Path, care: Care, write: impl FnOnce(&mut File) -> Result<
                 file.set_permissions(old.permissions()).ok();
             }
             write(&mut file)?;
-            if care == Care::Private || old.is_some() || file.metadata()?.len() >= WORTH_SYNCING {
+            if care.is_durable || old.is_some() || file.metadata()?.len() >= WORTH_SYNCING {
                 sync(&file)?;
             }
             Ok(fs::rename(&name, &target)?)
         };
         finish().inspect_err(|_: &anyhow::Error| drop(fs::remove_file(&name)))?;
-        if care == Care::Private {
+        if care.is_durable {
             // The new name is safe from a loss of power only once its folder is.
             sync(&File::open(folder)?)?;
         }
@@ -142,9 +155,8 @@ fn scratch(folder: &Path) -> PathBuf {
 
 fn claim(folder: &Path, care: Care) -> io::Result<(PathBuf, File)> {
     let name = scratch(folder);
-    let mode = if care == Care::Private { 0o600 } else { 0o666 };
     loop {
-        match File::options().write(true).create_new(true).mode(mode).open(&name) {
+        match File::options().write(true).create_new(true).mode(care.mode).open(&name) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => sweep(folder)?,
             Err(error) => return Err(error),
             Ok(file) if holds(&file, &name)? => return Ok((name, file)),

@@ -162,7 +162,10 @@ impl<'a> Finder<'a> {
                 || media::frame_number(path).is_some_and(|own| Some(own) == media::frame_number(&record.photo.path));
             // Names that differ only in their digits are other frames of a burst.
             let is_renamed = photo.camera.is_some() && letters(path) != letters(&record.photo.path);
-            record.photo.camera.model == photo.camera && photo.has_time_of(record) && (is_same_frame || is_renamed)
+            // An editor that saves over the file may drop the camera's name, or write its own.
+            let is_in_place = record.files.iter().any(|file| file.path == path);
+            let is_same_camera = record.photo.camera.model == photo.camera;
+            photo.has_time_of(record) && (is_in_place || (is_same_camera && (is_same_frame || is_renamed)))
         };
         let likeness = |&at: &usize| {
             let record = &self.records[at];

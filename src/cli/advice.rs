@@ -31,6 +31,8 @@ fn advice(error: &LibraryError) -> Option<&'static str> {
         LibraryError::NoSource(_) => "a domain goes with --domain",
         LibraryError::UndefinedOccasion(_) => "name its file with --domain",
         LibraryError::NotInOccasion(_) => "narrate them with the others and --domain",
+        LibraryError::NoHome(_) => "`photolore correct home LATITUDE LONGITUDE` states one",
+        LibraryError::OutdatedSidecars(_) => "run `photolore export xmp`, then this again",
         LibraryError::ExposedLogin(_) => "on a network that is yours alone, --trust-network sends it",
     })
 }

@@ -44,6 +44,10 @@ impl Progress for Terminal {
         self.0.inc(items);
     }
 
+    fn warn_of(&self, problem: &anyhow::Error) {
+        self.warn(&super::advice::message(problem));
+    }
+
     fn warn(&self, message: &str) {
         self.note(&format!("warning: {message}"));
     }

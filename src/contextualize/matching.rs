@@ -26,7 +26,8 @@ pub struct Match {
 }
 
 impl Match {
-    pub(super) fn new(a: usize, b: usize, distance: f64) -> Self {
+    /// A match between two sub-events, in either order.
+    pub fn new(a: usize, b: usize, distance: f64) -> Self {
         Self { a: a.min(b), b: a.max(b), distance }
     }
 }

@@ -1,6 +1,7 @@
 //! One person's collection, enriched from the other galleries of its occasion.
 
 mod seeded;
+mod stored;
 
 pub use seeded::Seeded;
 

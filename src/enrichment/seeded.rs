@@ -1,5 +1,6 @@
 //! An occasion as it was last told, seen from one person's folder. Reading it changes nothing in the graph.
 
+use super::stored;
 use crate::{
     contextualize::{Collection, Match, Matcher, SubEvent, matched},
     error::LibraryError,
@@ -66,7 +67,22 @@ impl Seeded {
         let event_of_shot = (0..shots.len()).map(|at| Some(numbers[tag(at)?])).collect();
         let galleries = Galleries::new(&shots, event_of_shot, |at| is_under(&records[at], seed));
         let (looks, pixels) = look_at(workspace, &records, &events[0])?;
-        let (sub_events, matches) = matched(&galleries.collection(&shots, &looks, pixels.as_ref()), matcher);
+        let collection = galleries.collection(&shots, &looks, pixels.as_ref());
+        // The stored matches are between whole devices. Without the image model they were found with no picture decoded.
+        let has_whole_devices = shots
+            .iter()
+            .map(|shot| &shot.device)
+            .zip(&galleries.numbers)
+            .unique()
+            .map(|(device, _)| device)
+            .all_unique();
+        let (sub_events, matches) = match matcher {
+            None if workspace.settings.vision && has_whole_devices => {
+                let found = Story::of(&workspace.graph).matches(&events[0].id)?;
+                stored::in_collection(&found.sub_events, &found.matches, &collection)
+            }
+            _ => matched(&collection, matcher),
+        };
         Ok(Self { records, galleries, looks, pixels, sub_events, matches })
     }
 

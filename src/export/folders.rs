@@ -4,7 +4,7 @@ use super::{
     XmpOptions, ensure_unscanned, export_xmp, gather, numbered, safe_name,
     selection::{Selected, Selection},
 };
-use crate::{media, model::counted, story::StoredEvent, workspace::Workspace};
+use crate::{error::LibraryError, media, story::StoredEvent, workspace::Workspace};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
@@ -98,10 +98,7 @@ fn drop_outdated_sidecars(
     }
     if !outdated.is_empty() {
         files.retain(|(_, source)| !outdated.contains(source));
-        let sidecars = counted(outdated.len(), "sidecar");
-        workspace
-            .progress
-            .warn(&format!("left out, as out of date: {sidecars}; export the sidecars, and then the folders again"));
+        workspace.progress.warn_of(&LibraryError::OutdatedSidecars(outdated.len()).into());
     }
     Ok(())
 }

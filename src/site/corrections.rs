@@ -2,7 +2,7 @@
 
 use super::{Page, Site, paged, timeline::strip};
 use crate::{
-    corrections::{Amendment, Correction},
+    corrections::{self, Amendment, Correction},
     model::{PhotoId, Term, lore},
     story::{AlternativeView, Explanation, Role},
 };
@@ -73,8 +73,9 @@ impl Site {
     /// The corrections, the latest first.
     pub fn corrections(&self, page: usize) -> Result<Page> {
         let all = Correction::load(&self.workspace.folder)?;
-        let all = all.iter().enumerate().rev().map(|(at, made)| json!({ "number": at + 1, "summary": made.summary }));
-        let all = all.collect_vec();
+        let idle = self.idle_corrections.get(|| Ok(corrections::idle(&all, &self.workspace.graph.records()?)))?;
+        let row = |(number, made): (usize, &Correction)| json!({ "number": number, "summary": made.summary, "is_idle": idle.contains(&number) });
+        let all = (1..all.len() + 1).zip(&all).rev().map(row).collect_vec();
         let (shown, pager) = paged(&all, page, LISTED_AT_ONCE);
         Ok(Page::new("corrections.html", json!({ "corrections": shown, "pager": pager })))
     }

@@ -7,6 +7,7 @@ use super::{
     tree::{EventTree, Frame},
 };
 use crate::{
+    error::LibraryError,
     export::{self, HomeArea, ensure_unscanned, events_to_share},
     file,
     model::{MediaKind, PhotoId, counted},
@@ -107,9 +108,7 @@ fn warn_of_unknown_home(workspace: &Workspace, area: &HomeArea) {
         HomeArea::Guessed(_) => "the trip is taken to be away from it, apart from an outlying start or end",
         HomeArea::Anywhere => "the site has no venue, town, calendar title or map",
     };
-    workspace.progress.warn(&format!(
-        "no home is known for these days, so {outcome}; `photolore correct home LATITUDE LONGITUDE` states one"
-    ));
+    workspace.progress.warn_of(&LibraryError::NoHome(outcome).into());
 }
 
 /// Makes the folder, or accepts one that holds this site unfinished: without its page, or without some pictures.

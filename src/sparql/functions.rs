@@ -4,7 +4,7 @@ use super::{times, tree::internal};
 use crate::{
     graph::terms::{self, iri},
     lang::Allen,
-    model::{Position, lore},
+    model::Position,
 };
 use oxigraph::{
     model::{NamedNode, Term},
@@ -26,7 +26,7 @@ type Function = fn(&[Term]) -> Option<Term>;
 /// The functions that do not read the store.
 fn plain_functions() -> impl Iterator<Item = (NamedNode, Function)> {
     let spatial = GEOSPARQL_EXTENSION_FUNCTIONS.into_iter().map(|(name, function)| (name.into_owned(), function));
-    spatial.chain([(iri(lore::point), point as Function)])
+    spatial.chain([(iri(&crate::model::Term::core("point")), point as Function)])
 }
 
 /// An evaluator with some of those, or of the functions on time. Defining them all would slow a small query.

@@ -1,15 +1,18 @@
 //! The sub-events that an occasion's galleries share, as the graph holds them.
 
+use super::Story;
 use crate::{
     contextualize::{Match, SubEvent},
     graph::{
         Quads, Record,
         terms::{self, part, score},
     },
-    model::{Shot, Span, lore},
+    model::{PhotoId, Shot, Span, lore},
 };
+use anyhow::Result;
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
+use std::collections::BTreeSet;
 
 /// The matches, and the sub-events that have one, as RDF.
 pub fn write_matches(sub_events: &[SubEvent], matches: &[Match], shots: &[Shot], occasion: &NamedNode) -> Quads {
@@ -36,4 +39,41 @@ pub fn write_matches(sub_events: &[SubEvent], matches: &[Match], shots: &[Shot],
             .add(lore::distance, score(found.distance));
     }
     quads
+}
+
+/// An occasion's matches, as they are read back.
+#[derive(Default)]
+pub struct StoredMatches {
+    /// The photos of each sub-event that has a match.
+    pub sub_events: Vec<Vec<PhotoId>>,
+    /// Their indexes are into `sub_events`.
+    pub matches: Vec<Match>,
+}
+
+impl Story<'_> {
+    /// The matches between the devices of an occasion.
+    pub fn matches(self, occasion: &NamedNode) -> Result<StoredMatches> {
+        let mut stored = StoredMatches::default();
+        let mut sub_events = Vec::new();
+        let mut matches = BTreeSet::new();
+        for part in self.graph.subjects(lore::occasion, occasion)? {
+            let node = self.graph.node(part.as_str())?;
+            if node.is_a(lore::SubEvent) {
+                stored.sub_events.push(node.all(lore::member).into_iter().filter_map(Record::id_of).collect());
+                matches.extend(self.graph.subjects(lore::matches, &part)?);
+                sub_events.push(part);
+            }
+        }
+        for found in matches {
+            let node = self.graph.node(found.as_str())?;
+            let index = |iri: &str| sub_events.binary_search_by_key(&iri, |known| known.as_str()).ok();
+            let sides = node.all(lore::matches).into_iter().filter_map(index).collect_tuple();
+            stored.matches.extend(sides.map(|(a, b)| Match {
+                a,
+                b,
+                distance: node.get(lore::distance).unwrap_or_default(),
+            }));
+        }
+        Ok(stored)
+    }
 }

@@ -18,7 +18,7 @@ use std::{
     sync::Arc,
 };
 
-/// Hears how long jobs are going. Every method does nothing by default.
+/// Hears how long jobs are going. By default all is ignored.
 pub trait Progress: Send + Sync {
     /// A step begins, with its number of items if that is known.
     fn begin(&self, _step: &str, _total: Option<u64>) {}
@@ -26,6 +26,10 @@ pub trait Progress: Send + Sync {
     fn advance(&self, _items: u64) {}
     /// Something was skipped or is in doubt, and the job goes on.
     fn warn(&self, _message: &str) {}
+    /// A warning about something that the user can mend. Its cause is a [`LibraryError`](crate::LibraryError).
+    fn warn_of(&self, problem: &anyhow::Error) {
+        self.warn(&format!("{problem:#}"));
+    }
 }
 
 /// Ignores all progress.

@@ -111,7 +111,7 @@ impl Sidecar {
             let (then, now) = (known[&*entry.path].photo, media::read(entry)?.photo);
             let is_redated = now.time_source == TimeSource::Sidecar && now.camera_time != then.camera_time;
             let is_current = (now.id == then.id || is_retagged(then, &now)) && !is_redated;
-            ensure!(is_current, "its photo has been edited since; run `photolore narrate` first");
+            ensure!(is_current, "its photo has been edited since; narrate the library first");
             is_time_needed |= additions.time.is_some_and(|time| says_more(time, now.camera_time));
             additions.fix = additions.fix.filter(|_| now.fix.is_none());
         }
@@ -143,7 +143,10 @@ impl Sidecar {
     /// Makes a change, whole or not at all.
     pub fn apply(&self, edit: &Edit) -> Result<()> {
         match &edit.text {
-            Some(text) => file::replace(&self.path, |out| Ok(out.write_all(text.as_bytes())?)),
+            Some(text) => {
+                let photo = self.entries.first().map_or(&self.path, |entry| &entry.path);
+                file::save_beside(&self.path, photo, text.as_bytes())
+            }
             None => fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display())),
         }
     }

@@ -109,3 +109,21 @@ fn eval_scores_every_method_with_true_and_inferred_sub_events() {
     let rows = measures["enrichment"].as_array().unwrap();
     assert!(rows.len() == 12 && rows.iter().all(|row| row["pos"] == 1.0 && row["pod"] == 1.0), "{rows:?}");
 }
+
+#[test]
+#[ignore = "needs the image model"]
+fn enrichment_uses_the_matches_that_the_graph_holds() {
+    let scratch = outing();
+    scratch.run(&["narrate", "--vision"]);
+    let of_seed = "?match lore:matches ?own . ?own lore:gallery/rdfs:label 'ana'";
+    let stored = scratch.rows(&format!("SELECT ?d {{ {of_seed} . ?match lore:distance ?d }} ORDER BY ?d"));
+    let stored: Vec<f64> = stored.iter().map(|distance| distance.parse().unwrap()).collect();
+    let enriched = scratch.json(&["enrich", "--seed", "photos/ana"]);
+    // The graph rounds a distance to thousandths, which a match that is found afresh does not.
+    let mut used: Vec<f64> =
+        enriched["matches"].as_array().unwrap().iter().map(|found| found["distance"].as_f64().unwrap()).collect();
+    used.sort_by(f64::total_cmp);
+    assert!(!stored.is_empty());
+    assert_eq!(used, stored);
+    assert_eq!(enriched["added"], scratch.json(&["enrich", "--seed", "photos/ana", "--matcher", "joint"])["added"]);
+}

@@ -117,3 +117,14 @@ fn other_users_cannot_read_a_library() {
         assert!(is_private(scratch.path("trip").join(entry)), "{entry}");
     }
 }
+
+#[test]
+fn the_sidecar_of_a_private_photo_is_private() {
+    let scratch = Scratch::with_sample();
+    let mode = |name: &str| fs::metadata(scratch.path(name)).unwrap().permissions().mode() & 0o044;
+    fs::set_permissions(scratch.path("trip/photos/IMG_0005.jpg"), fs::Permissions::from_mode(0o600)).unwrap();
+    scratch.run(&["export", "xmp"]);
+    for photo in ["trip/photos/IMG_0005.jpg", "trip/photos/IMG_0006.jpg"] {
+        assert_eq!(mode(&format!("{photo}.xmp")), mode(photo));
+    }
+}

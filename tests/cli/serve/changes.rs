@@ -118,3 +118,13 @@ fn a_page_says_that_the_library_is_busy_and_then_recovers() {
     drop(writer);
     assert_mentions(&served.page("/"), &["Lisbon"]);
 }
+
+#[test]
+fn a_correction_whose_photos_are_gone_is_shown_to_apply_to_nothing() {
+    let scratch = Scratch::with_sample();
+    scratch.run(&["correct", "shows", "IMG_0005.jpg", "2024-05-17 20:11:00"]);
+    let served = Served::start(&scratch, &[]);
+    assert!(!served.get("/corrections", &[]).text.contains("applies to nothing"));
+    scratch.run(&["forget", "trip/photos/IMG_0005.jpg"]);
+    assert_mentions(&served.get("/corrections", &[]).text, &["applies to nothing"]);
+}
