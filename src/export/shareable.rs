@@ -31,8 +31,9 @@ const OF_PHOTOS: &str = "versionOf witnesses device camera make model path media
     focalLength flash subjectDistance sceneCaptureType meteringMode orientation captureId caption keyword timeSource \
     time localTime zoneSource latitude longitude positionError positionSource";
 const OF_EVIDENCE: &str = "cluster descriptor descriptorType confidence coverage plausibility check alternative \
-    inquiry discarded venue source constraint required support outcome";
-const OF_CLOCKS: &str = "occasion clockOf pair ownPhoto otherPhoto gallery member matches status offsetSeconds uncertaintySeconds basis distance";
+    inquiry discarded venue source constraint required support observation outcome";
+const OF_CLOCKS: &str = "occasion clockOf pair ownPhoto otherPhoto gallery member matches status offsetSeconds \
+    uncertaintySeconds basis distance";
 const OF_ONTOLOGIES: &str = "requires expects title pauseMinutes reachMetres clusterMinutes clusterMetres nests rule \
     valueClass dimension functional ambient broader complement weatherCode sceneCode osmTag wikidataClass radiusMetres \
     draw stayMinutes encloses landmark input output reads reliability cost advice";
@@ -49,7 +50,7 @@ pub fn statements(quads: Vec<Quad>) -> Vec<Quad> {
     let shared = |mut quad: Quad| {
         let (predicate, value) = (quad.predicate.as_str(), text(&quad.object));
         let words = match predicate.strip_prefix(CORE) {
-            // The IRI of a descriptor is a digest of both, so with what it is about a guess at its value could be tested.
+            // A descriptor's IRI is a digest of both, so whoever knew one could test a guess at the other.
             Some("value" | "about") => return has_public_value.then_some(quad),
             Some("taggedPerson") => privacy::name(value)?,
             Some("reason") => without_observations(value).to_owned(),
@@ -91,7 +92,7 @@ fn has_public_value(quads: &[Quad]) -> bool {
         || (is_of_type(lore::note) && has(quads, DERIVED_FROM, lore::Exif.iri()))
 }
 
-/// A reason without the observations that are quoted after its constraint.
+/// A reason without the observations that version 0.1.0 quoted after its constraint.
 fn without_observations(reason: &str) -> &str {
     reason.split_inclusive("` is false").next().unwrap_or_default()
 }
@@ -103,6 +104,17 @@ mod tests {
     /// Properties that are screened, that only the sources' graphs use, or that say where and how a source is asked.
     const OTHERS: &str = "value about taggedPerson reason evidence serial directDescriptor code notability access joinable \
         provider query queryFile data endpoint covers coversFrom coversUntil";
+
+    #[test]
+    fn the_prose_of_an_old_story_quotes_nothing() {
+        let mut quads = crate::graph::Quads::default();
+        quads
+            .about(&crate::graph::terms::story())
+            .values(lore::evidence, ["\"Pay rent\" 85%"])
+            .values(lore::reason, ["`words mentions 'tea'` is false (\"Pay rent\" 85%)"]);
+        let shared = statements(quads.0);
+        assert_eq!(Vec::from_iter(shared.iter().map(|quad| text(&quad.object))), ["`words mentions 'tea'` is false"]);
+    }
 
     #[test]
     fn every_property_of_the_core_vocabulary_is_either_shared_or_known_not_to_be() {

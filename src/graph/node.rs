@@ -4,7 +4,7 @@ use super::terms;
 use crate::model;
 use oxigraph::model::{
     GraphName, NamedNode, NamedNodeRef, Quad, Term,
-    vocab::{rdf, rdfs},
+    vocab::{rdf, rdfs, xsd},
 };
 use std::str::FromStr;
 
@@ -122,6 +122,12 @@ impl Node {
     /// The first of [`Node::all`], parsed.
     pub fn get<T: FromStr>(&self, predicate: impl Predicate) -> Option<T> {
         self.text(predicate)?.parse().ok()
+    }
+
+    /// Whether a predicate's object is plain text, and not an IRI, a number or a time.
+    pub fn is_words(&self, predicate: impl Predicate) -> bool {
+        let is_plain = |object: &Term| matches!(object, Term::Literal(literal) if literal.datatype() == xsd::STRING);
+        self.0.iter().any(|(iri, object)| predicate.is(iri.as_str()) && is_plain(object))
     }
 
     /// Its `rdfs:label`.

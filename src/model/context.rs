@@ -120,9 +120,14 @@ impl Place {
         }
     }
 
-    /// The name to show: the map's own, unless that is in a script that an English label cannot carry.
+    /// The name to show.
     pub fn display_name(&self) -> Option<&str> {
+        Self::name_to_show(self.name.as_deref(), self.translation.as_deref())
+    }
+
+    /// The map's own name, unless that is in a script that an English label cannot carry.
+    pub fn name_to_show<'a>(name: Option<&'a str>, translation: Option<&'a str>) -> Option<&'a str> {
         let is_latin = |name: &&str| name.chars().any(|letter| letter.is_ascii_alphabetic());
-        self.name.as_deref().filter(is_latin).or(self.translation.as_deref()).or(self.name.as_deref())
+        name.filter(is_latin).or(translation).or(name)
     }
 }

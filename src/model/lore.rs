@@ -28,9 +28,9 @@ terms! { PROPERTIES:
     distance distanceFromHome draw encloses end endpoint entry evidence expects exposure exposureTime fNumber flash
     focalLength focus framing functional gallery gpsError gpsLatitude gpsLongitude gpsTime hasSubevent input inquiry
     iso joinable keyword landmark latitude leg lentTo lighting localEnd localStart localTime longitude make matches
-    mediaKind member meteringMode model moment month nests notability note occasion occursAt occursDuring offsetSeconds
-    offsetSource opening openingHours order orientation osmTag otherPhoto outcome output ownPhoto pair parent
-    participant path pauseMinutes person place placeName plausibility position positionError positionSource
+    mediaKind member meteringMode model moment month nests notability note observation occasion occursAt occursDuring
+    offsetSeconds offsetSource opening openingHours order orientation osmTag otherPhoto outcome output ownPhoto pair
+    parent participant path pauseMinutes person place placeName plausibility position positionError positionSource
     precipitation provider query queryFile radiusMetres reachMetres reads reason region regionName reliability required
     requires rivalTime rule scene sceneCaptureType sceneCode serial setting size source spatiallyNear speed start
     status stayMinutes subeventOf subjectDistance sun support taggedPerson temperature temporalOverlap time timeSource

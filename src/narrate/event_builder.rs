@@ -2,7 +2,7 @@
 
 use super::{
     Event, Inference, Tagging,
-    checks::{self, check},
+    checks::{Reason, check},
     observed::{Evidence, Venue},
     rank::{Scene, Siblings},
     refine::{self, Alternative},
@@ -174,7 +174,7 @@ impl EventBuilder<'_> {
     /// The runners-up, the kinds that a veto kept from winning, and the tags that validation cancelled.
     fn other_kinds(&self, scene: &Scene, tag: &Tag, belief: &dyn Fn(usize) -> f64) -> Vec<Alternative> {
         let (occasion, evidence) = (self.siblings.occasion, &tag.evidence);
-        let alternative = |kind: usize, venue: Option<Arc<Place>>, reason: Option<String>| {
+        let alternative = |kind: usize, venue: Option<Arc<Place>>, reason: Option<Reason>| {
             let class = occasion.domain.head(kind);
             let venue =
                 venue.or_else(|| refine::venue_for(occasion, class, evidence, &[]).map(|(venue, _)| venue.clone()));
@@ -190,7 +190,9 @@ impl EventBuilder<'_> {
             .clusters
             .iter()
             .flat_map(|&at| &self.inference.cancelled[at])
-            .unique_by(|cancellation| (cancellation.kind, &cancellation.reason))
+            .unique_by(|cancellation| {
+                (cancellation.kind, cancellation.venue.as_ref().map(|venue| &venue.id), cancellation.reason.to_string())
+            })
             .collect_vec();
         let winner = scene.score(occasion.domain.head(tag.kind)).evidence;
         let (mut found, mut open) = (Vec::new(), Vec::new());
@@ -200,7 +202,7 @@ impl EventBuilder<'_> {
             let score = scene.score(occasion.domain.head(kind));
             match score.veto {
                 Some(veto) if score.evidence + veto.constraint.against > winner => {
-                    found.push(alternative(kind, None, Some(checks::reason(scene, veto))))
+                    found.push(alternative(kind, None, Some(Reason::Violated(check(scene, veto)))))
                 }
                 Some(_) => {}
                 None => open.push((kind, belief(kind))),

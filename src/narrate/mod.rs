@@ -26,6 +26,7 @@ mod tuning;
 mod venues;
 mod words;
 
+pub use checks::{Reason, concept};
 pub use clusters::Cluster;
 pub use legs::legs;
 pub use narrative::{Event, Narrative, Tagging};

@@ -2,6 +2,7 @@
 
 use super::{
     Cluster, Occasion,
+    checks::Reason,
     clusters::span_of,
     links::EvidenceWeight,
     observed::{Evidence, Observed, Venue},
@@ -29,7 +30,7 @@ pub struct Cancellation {
     pub kind: usize,
     /// The venue that was at fault. Without one, the kind is rejected at any venue.
     pub venue: Option<Arc<Place>>,
-    pub reason: String,
+    pub reason: Reason,
 }
 
 /// How one class fares.

@@ -2,7 +2,7 @@
 
 use super::{
     Occasion,
-    checks::reason,
+    checks::{self, Reason},
     consistency::is_indoors,
     observed::{Evidence, Observed, Venue},
     rank::{CONFIDENT, Cancellation, Scene, Siblings},
@@ -39,7 +39,7 @@ pub struct Alternative {
     /// Its probability.
     pub confidence: f64,
     /// Why it was cancelled, if it was.
-    pub reason: Option<String>,
+    pub reason: Option<Reason>,
 }
 
 /// The venues that suit a class, likeliest first, each with its probability given the class.
@@ -153,7 +153,7 @@ pub fn validate(
     let check = |(at, tag): (usize, &Tag)| {
         let class = occasion.domain.head(tag.kind);
         let failure = |scene: &Scene, venue: Option<&Arc<Place>>| {
-            let reason = reason(scene, scene.score(class).veto?);
+            let reason = Reason::Violated(checks::check(scene, scene.score(class).veto?));
             Some((at, Cancellation { kind: tag.kind, venue: venue.cloned(), reason }))
         };
         siblings.view(&tag.evidence, &tag.clusters, |scene| {
@@ -178,8 +178,7 @@ pub fn validate(
             is_confirmed(&tags[b]).cmp(&is_confirmed(&tags[a])).then(strength(&tags[b]).total_cmp(&strength(&tags[a])))
         });
         let surplus = ranked.skip(limit).filter(|&at| !is_confirmed(&tags[at]));
-        let reason = format!("the occasion has at most {limit} of them, and another has more evidence");
-        failures.extend(surplus.map(|at| (at, Cancellation { kind, venue: None, reason: reason.clone() })));
+        failures.extend(surplus.map(|at| (at, Cancellation { kind, venue: None, reason: Reason::OverLimit(limit) })));
     }
     failures
 }

@@ -129,7 +129,7 @@ impl Story<'_> {
                 required: check.get(lore::required).unwrap_or_default(),
                 verdict: Verdict(support).truth().map_or("unknown", |truth| if truth { "true" } else { "false" }),
                 confidence: support.abs(),
-                evidence: check.get(lore::evidence),
+                evidence: self.evidence(&check)?,
                 sources: check.all(DERIVED_FROM).into_iter().map(|source| self.label(source)).try_collect()?,
             })
         };
@@ -193,7 +193,7 @@ impl Story<'_> {
                 place: other.label().map(String::from),
                 plausibility: other.get(lore::plausibility).unwrap_or_default(),
                 confidence: other.get(lore::confidence).unwrap_or_default(),
-                cancelled: other.get(lore::reason),
+                cancelled: self.cancellation(&other)?,
             })
         };
         self.graph.node_in(HYPOTHESES, event.id.as_str())?.all(lore::alternative).into_iter().map(read).collect()

@@ -4,6 +4,7 @@ mod aliases;
 mod clocks;
 mod event;
 mod events;
+mod evidence;
 mod explain;
 mod filter;
 mod lookup;

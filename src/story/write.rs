@@ -6,7 +6,7 @@ use crate::{
         terms::{self, AS_WKT, DERIVED_FROM, HAS_GEOMETRY, HYPOTHESES, iri, minted, part, score, thousandths},
     },
     model::{self, Descriptor, Fact, Place, Span, Value, lore},
-    narrate::{Cluster, Event, Narrative, Occasion, Tagging, legs, relations},
+    narrate::{Cluster, Event, Narrative, Occasion, Reason, Tagging, concept, legs, relations},
 };
 use itertools::Itertools;
 use oxigraph::model::{Literal, NamedNode, Term, vocab::rdf};
@@ -161,8 +161,8 @@ impl EventWriter<'_> {
             node
         });
         let ambient = ambient.collect_vec();
-        let quads = &mut self.out.quads;
-        quads
+        self.out
+            .quads
             .about(id)
             .each(lore::occursAt, venue)
             .each(lore::participant, people)
@@ -172,21 +172,28 @@ impl EventWriter<'_> {
             .values(lore::longitude, tag.fix.map(|fix| rounded(fix.position.longitude)))
             .add(lore::plausibility, score(tag.plausibility))
             .add(lore::confidence, score(tag.confidence));
+        // An event of one cluster has that cluster's descriptors, and so its checks need no further ones.
+        let coverage = match tag.clusters[..] {
+            [only] => &self.narrative.clusters[only].coverage[..],
+            _ => &[],
+        };
         for (at, check) in tag.checks.iter().enumerate() {
             let node = part(id, format!("check{at:02}"));
-            quads.about(id).add(lore::check, node.clone());
-            quads
+            let observations = self.descriptors(&check.observations, coverage);
+            self.out.quads.about(id).add(lore::check, node.clone());
+            self.out
+                .quads
                 .about(&node)
                 .values(lore::constraint, [check.constraint.as_str()])
                 .values(lore::required, check.required.then_some(true))
                 .add(lore::support, score(check.verdict.support()))
-                .values(lore::evidence, Some(check.evidence.as_str()).filter(|text| !text.is_empty()))
+                .each(lore::observation, observations)
                 .each(DERIVED_FROM, check.sources.iter().map(iri));
         }
         // The same chain is asked about many events, so its links are shared.
         for (order, inquiry) in (1_i64..).zip(&tag.inquiries) {
             let node = minted("inquiry", format!("{order} {} {}", inquiry.source.iri(), inquiry.outcome));
-            quads.about(id).add(lore::inquiry, node.clone());
+            self.out.quads.about(id).add(lore::inquiry, node.clone());
             self.out.shared.entry(node.clone()).or_insert_with(|| {
                 let mut quads = Quads::default();
                 quads
@@ -200,15 +207,18 @@ impl EventWriter<'_> {
         }
         for (at, alternative) in tag.alternatives.iter().enumerate() {
             let node = part(id, format!("alternative{at:02}"));
-            quads.within(HYPOTHESES, id).add(lore::alternative, node.clone());
-            quads
+            let observations = self.descriptors(alternative.reason.iter().flat_map(Reason::observations), coverage);
+            self.out.quads.within(HYPOTHESES, id).add(lore::alternative, node.clone());
+            self.out
+                .quads
                 .within(HYPOTHESES, &node)
                 .add(lore::class, iri(&alternative.class))
                 .each(lore::venue, alternative.venue.as_ref().map(|venue| iri(&venue.id)))
                 .label(alternative.venue.as_ref().and_then(|venue| venue.name.as_deref()))
                 .add(lore::plausibility, score(alternative.plausibility))
                 .add(lore::confidence, score(alternative.confidence))
-                .values(lore::reason, alternative.reason.as_deref());
+                .values(lore::reason, alternative.reason.as_ref().map(Reason::to_string))
+                .each(lore::observation, observations);
         }
     }
 
@@ -221,37 +231,15 @@ impl EventWriter<'_> {
             .iter()
             .zip(cluster.evidence.concepts.iter().flatten())
             .sorted_by(|a, b| b.1.total_cmp(a.1));
-        let concepts = scores.take(CONCEPTS_KEPT).map(|(prompt, score)| {
-            Fact::new(lore::concept, Value::Text(prompt.as_str().into()), (*score).into(), lore::ImageModel)
-        });
-        let concepts = concepts.collect_vec();
+        let concepts = scores.take(CONCEPTS_KEPT).map(|(prompt, score)| concept(prompt, *score)).collect_vec();
         // What merely repeats the map's data about a candidate venue stays in the map's graph.
         let is_kept = |fact: &&Fact| {
             fact.confidence() >= WORTH_KEEPING
                 && ![lore::placeName, lore::openingHours].contains(&&fact.descriptor.kind)
         };
-        let mut nodes = Vec::new();
-        for fact in cluster.evidence.facts.iter().chain(&concepts).filter(is_kept) {
-            let coverage =
-                cluster.coverage.iter().find(|(kind, _)| *kind == fact.descriptor.kind).map(|(_, share)| *share);
-            let subject = fact.about.id().filter(|_| fact.venue().is_none());
-            fact.venue().map(|place| self.place(place));
-            // Clusters in one town, or under one sky, share the descriptor that says so.
-            let node = descriptor_iri(&fact.descriptor, coverage, subject);
-            self.out.shared.entry(node.clone()).or_insert_with(|| {
-                let mut quads = Quads::default();
-                described(&mut quads.about(&node), &fact.descriptor)
-                    .each(lore::coverage, coverage.map(score))
-                    .each(lore::about, subject.map(iri));
-                quads
-            });
-            nodes.push(node);
-        }
+        let nodes = self.descriptors(cluster.evidence.facts.iter().chain(&concepts).filter(is_kept), &cluster.coverage);
         let mut about = self.out.quads.about(id);
-        about
-            .a(lore::Cluster)
-            .values(lore::size, [cluster.shots.len() as i64])
-            .each(lore::descriptor, nodes.into_iter().unique());
+        about.a(lore::Cluster).values(lore::size, [cluster.shots.len() as i64]).each(lore::descriptor, nodes);
         about
             .each(lore::start, cluster.span.map(|span| terms::zoned(span.start.time)))
             .each(lore::end, cluster.span.map(|span| terms::zoned(span.end.time)));
@@ -264,6 +252,29 @@ impl EventWriter<'_> {
             described(&mut self.out.quads.within(HYPOTHESES, &node), descriptor)
                 .values(lore::reason, [reason.as_str()]);
         }
+    }
+
+    /// The nodes of some descriptors. Clusters and events in one town, or under one sky, share the node that says so.
+    fn descriptors<'f>(
+        &mut self,
+        facts: impl IntoIterator<Item = &'f Fact>,
+        coverage: &[(model::Term, f64)],
+    ) -> Vec<NamedNode> {
+        let descriptor = |fact: &Fact| {
+            let coverage = coverage.iter().find(|(kind, _)| *kind == fact.descriptor.kind).map(|(_, share)| *share);
+            let subject = fact.about.id().filter(|_| fact.venue().is_none());
+            fact.venue().map(|place| self.place(place));
+            let node = descriptor_iri(&fact.descriptor, coverage, subject);
+            self.out.shared.entry(node.clone()).or_insert_with(|| {
+                let mut quads = Quads::default();
+                described(&mut quads.about(&node), &fact.descriptor)
+                    .each(lore::coverage, coverage.map(score))
+                    .each(lore::about, subject.map(iri));
+                quads
+            });
+            node
+        };
+        facts.into_iter().map(descriptor).unique().collect()
     }
 
     fn place(&mut self, place: &Place) -> NamedNode {

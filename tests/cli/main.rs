@@ -6,6 +6,7 @@ mod commands;
 mod corrections;
 mod docs;
 mod domains;
+mod evidence;
 mod exports;
 mod layers;
 mod network;

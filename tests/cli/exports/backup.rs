@@ -138,7 +138,6 @@ fn only_a_backup_quotes_a_calendar_entry_that_merely_overlaps_the_photos() {
         "Pay rent",
         "Lighthouse exhibition",
         "core#about> <urn:photolore:entry",
-        "core#evidence> \"",
         "core#query> \"",
         "core#queryFile> \"",
     ];

@@ -257,7 +257,7 @@ fn a_sidecar_that_tells_an_earlier_story_is_not_copied() {
     narrate("PUBLIC");
     scratch.run(&["export", "xmp"]);
     narrate("PRIVATE");
-    assert_mentions(&scratch.messages(0, &copy), &["3 sidecars", "export xmp", "3 files"]);
+    assert_mentions(&scratch.messages(0, &copy), &["3 sidecars", "out of date", "3 files"]);
     scratch.run(&["export", "xmp", "--positions"]);
     assert_mentions(&scratch.messages(0, &copy), &["6 files"]);
     assert!(contents(&scratch.path("copies")).values().all(|bytes| !String::from_utf8_lossy(bytes).contains("Quorn")));

@@ -29,7 +29,10 @@ fn a_library_of_the_first_format_opens_whole() {
     assert_is_whole(&scratch);
     let count = "SELECT (COUNT(*) AS ?n) { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }";
     assert_eq!(scratch.rows(count), ["4526"]);
-    assert_mentions(&scratch.run(&["explain", "IMG_0020.jpg"]), &["Lighthouse exhibition", "Museu dos Faróis"]);
+    assert_mentions(
+        &scratch.run(&["explain", "IMG_0020.jpg"]),
+        &["\"Lighthouse exhibition\" 85%, from calendar", "Museu dos Faróis (Museum)"],
+    );
     // Its files are not on this machine, which is as if their drive were not mounted.
     scratch.run(&["narrate"]);
     assert_is_whole(&scratch);
