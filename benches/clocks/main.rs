@@ -5,6 +5,7 @@
 mod album;
 #[path = "../../src/clocks/repair/generated.rs"]
 mod generated;
+mod trials;
 
 use generated::Occasion;
 use photolore::{

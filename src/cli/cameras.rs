@@ -4,7 +4,10 @@ use super::{
     output::{self, Format},
     progress::Terminal,
 };
-use crate::library::{ClockView, Enriched, MatchingEvaluation};
+use crate::{
+    library::{ClockView, Enriched, MatchingEvaluation},
+    model::counted,
+};
 use anyhow::Result;
 use itertools::Itertools;
 use std::{io::Write, path::Path};
@@ -40,6 +43,30 @@ const ENRICHMENT_COLUMNS: [(&str, &str); 8] = [
     ("recall_before", "/cluster_recall_before"),
     ("recall_after", "/cluster_recall_after"),
 ];
+
+/// No more moved clocks than this are named after a story.
+const MOST_MOVED: usize = 20;
+
+/// A line for each device and offset among some repaired clocks, and where to learn more.
+pub fn moved_clocks(repaired: &[ClockView]) -> Vec<String> {
+    let mut by_move = repaired.iter().into_group_map_by(|clock| (&clock.device, clock.offset_s));
+    let moves = repaired.iter().filter_map(|clock| by_move.remove(&(&clock.device, clock.offset_s))).collect_vec();
+    let line = |clocks: &Vec<&ClockView>| {
+        let ClockView { device, offset, occasion, .. } = clocks[0];
+        let photos = counted(clocks.iter().map(|clock| clock.photos).sum(), "photo");
+        let more = if clocks.len() > 1 { format!(", and {} more", clocks.len() - 1) } else { String::new() };
+        format!("Moved the clock of {device} by {offset} for {photos} ({occasion}{more}).")
+    };
+    let (earlier, latest) = moves.split_at(moves.len().saturating_sub(MOST_MOVED));
+    let mut lines = latest.iter().map(line).collect_vec();
+    if !earlier.is_empty() {
+        lines.push(format!("Also moved {}.", counted(earlier.len(), "earlier clock")));
+    }
+    if !moves.is_empty() {
+        lines.push("`photolore clocks` gives the evidence, and `photolore correct offset` overrules it.".to_owned());
+    }
+    lines
+}
 
 pub fn clocks(out: &mut dyn Write, format: Format, clocks: &[ClockView]) -> Result<()> {
     if format != Format::Table {

@@ -122,6 +122,7 @@ fn narrate(session: &Session, request: &Request, out: &mut dyn Write) -> Result<
         }
         prose::story(out, &library)?;
         out.flush()?;
+        cameras::moved_clocks(&library.repaired_clocks()?).iter().for_each(|line| terminal.note(line));
         if narration.undated > 0 {
             let undated = counted(narration.undated, "photo");
             terminal

@@ -5,7 +5,7 @@ mod repair;
 mod stopped;
 mod zones;
 
+pub(crate) use crate::model::is_phone;
 pub use busy::busy;
-pub(crate) use repair::is_phone;
-pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair};
+pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair, repair_library, with_library};
 pub use zones::{disputed_zones, settle_zones};

@@ -161,6 +161,11 @@ impl Stated {
         self.shifts.get(&capture).map(|(by, _)| *by).unwrap_or_default()
     }
 
+    /// Whether the user has set a capture's clock, if only to what it was.
+    pub fn is_shifted(&self, capture: CaptureId) -> bool {
+        self.shifts.contains_key(&capture)
+    }
+
     /// The user's words about the clocks of one occasion, whose captures are ascending.
     pub fn anchors(&self, members: &[CaptureId], shots: &[Shot]) -> Vec<Anchor> {
         let shifted =

@@ -45,6 +45,11 @@ impl Library {
         self.stored_story().clocks()
     }
 
+    /// The clocks that were found to be wrong, and corrected.
+    pub fn repaired_clocks(&self) -> Result<Vec<ClockView>> {
+        self.stored_story().repaired_clocks()
+    }
+
     /// Every correction, oldest first.
     pub fn corrections(&self) -> Result<Vec<Correction>> {
         Correction::load(&self.workspace.folder)

@@ -1,9 +1,9 @@
-//! The second pass over times: repairs each occasion's clocks. The outcome is cached, since the search is the dearest
-//! step of a run.
+//! Repairs clocks: across the library for the draft, and then within each occasion. The latter is cached, since it is
+//! the dearest step of a run.
 
 use super::{Run, ShotGroup, draft::Draft, group::Groups, partition::Partition, run::shared_inputs};
 use crate::{
-    captures::settle_own,
+    captures::{CaptureId, settle_own},
     clocks::{self, Anchor, Clock},
     file,
     model::{DeviceId, Interval},
@@ -23,9 +23,19 @@ type ClockCache = BTreeMap<[u8; 32], Vec<CachedClock>>;
 /// The groups with their final clocks. Each device has only its own positions so far.
 pub struct Timed<'a>(pub Groups<'a>);
 
+/// Repairs the clocks of captures that are not yet divided into occasions.
+pub fn repair_undivided(run: &Run, all: &mut ShotGroup) {
+    let looks = embeddings(all);
+    let evidence =
+        clocks::Evidence { looks: &looks, sun: &gazetteer::sun_elevation, track: None, busy: &[], anchors: &[] };
+    let moved = clocks::repair_library(&all.shots, &evidence, &|shot| run.stated.is_shifted(all.captures[shot]));
+    all.set_clocks(moved);
+}
+
+/// The second pass over times.
 pub fn repair<'a>(run: &'a Run, partition: Partition, draft: Draft, calendars: Bucket) -> Result<Timed<'a>> {
     let workspace = run.workspace;
-    drop(draft);
+    let library = LibraryClocks::of(draft);
     let mut groups = Groups::of(run, partition)?;
     groups.iter_mut().collect_vec().into_par_iter().for_each(|group| settle_own(&mut group.shots));
 
@@ -38,11 +48,16 @@ pub fn repair<'a>(run: &'a Run, partition: Partition, draft: Draft, calendars: B
         let anchors = run.stated.anchors(&group.captures, &group.shots);
         let key = *group.fingerprint(&(shared, &busy, &anchors))?.as_bytes();
         let known = old.get(&key).and_then(|clocks| clocks.iter().map(restored).collect());
-        group.set_clocks(known.unwrap_or_else(|| search(group, &tracks, &busy, &anchors)));
-        anyhow::Ok((key, group.clocks.iter().map(cached).collect()))
+        let own: Vec<Clock> = known.unwrap_or_else(|| search(group, &tracks, &busy, &anchors));
+        let entry = (key, own.iter().map(cached).collect());
+        group.set_clocks(clocks::with_library(own, library.within(group)));
+        anyhow::Ok(entry)
     };
     let occasions = groups.occasions.values_mut().map(|(_, group)| group).collect_vec();
     let new: ClockCache = occasions.into_par_iter().with_max_len(1).map(repair).collect::<Result<_>>()?;
+    for days in &mut groups.ordinary {
+        days.set_clocks(library.within(days));
+    }
     if new != old {
         // A cache that cannot be written only costs time.
         file::save(&path, &postcard::to_extend(&new, Vec::new())?).ok();
@@ -51,8 +66,35 @@ pub fn repair<'a>(run: &'a Run, partition: Partition, draft: Draft, calendars: B
     Ok(Timed(groups))
 }
 
+/// The clocks that were repaired for the draft, with the captures that their shots are.
+struct LibraryClocks {
+    clocks: Vec<Clock>,
+    captures: Vec<CaptureId>,
+}
+
+impl LibraryClocks {
+    fn of(Draft { undeclared }: Draft) -> Self {
+        Self { clocks: undeclared.clocks, captures: undeclared.captures }
+    }
+
+    /// Their parts in one group, numbered as its shots are.
+    fn within(&self, group: &ShotGroup) -> Vec<Clock> {
+        let ends = |clock: &Clock| [clock.shots.first(), clock.shots.last()].map(|shot| Some(&self.captures[*shot?]));
+        let overlaps = |clock: &&Clock| {
+            let [first, last] = ends(clock);
+            first <= group.captures.last() && last >= group.captures.first()
+        };
+        let number = |shot: usize| group.captures.binary_search(&self.captures[shot]).ok();
+        self.clocks.iter().filter(overlaps).filter_map(|clock| clock.renumbered(number)).collect()
+    }
+}
+
+fn embeddings<'g>(group: &'g ShotGroup) -> Vec<Option<&'g [f32]>> {
+    group.looks.iter().map(|look| Some(look.as_ref()?.embedding.as_ref()?.as_slice())).collect()
+}
+
 fn search(group: &ShotGroup, tracks: &Tracks, busy: &[Interval], anchors: &[Anchor]) -> Vec<Clock> {
-    let looks = group.looks.iter().map(|look| Some(look.as_ref()?.embedding.as_ref()?.as_slice())).collect_vec();
+    let looks = embeddings(group);
     let track = |instant| tracks.at(instant);
     let evidence = clocks::Evidence {
         looks: &looks,

@@ -1,6 +1,6 @@
 //! The first pass over times and positions: good enough to find occasions, and never stored.
 
-use super::{Run, ShotGroup, context, partition::Partition};
+use super::{Run, ShotGroup, clocks, context, partition::Partition};
 use crate::{
     captures::{settle_own, settle_together},
     graph::Graph,
@@ -12,7 +12,8 @@ use std::sync::Arc;
 
 /// The captures that are in no declared occasion, with draft times and positions.
 pub struct Draft<'a> {
-    /// Its domain has the classes of occasions in place of those of events.
+    /// Its domain has the classes of occasions in place of those of events, and its clocks are those that the library
+    /// as a whole shows to be wrong.
     pub undeclared: ShotGroup<'a>,
 }
 
@@ -22,6 +23,7 @@ pub fn settle<'a>(run: &'a Run, declared: &Partition, importer: &mut Importer) -
     let mut undeclared =
         ShotGroup::outside_occasions(run, Arc::new(Domain::of_occasions(run.ontology)?), members.ordinary);
     settle_own(&mut undeclared.shots);
+    clocks::repair_undivided(run, &mut undeclared);
     undeclared.score(run)?;
     context::import_calendars(run, importer, || {
         let declared = run.captures.shots(members.occasions.into_iter().flatten());

@@ -120,7 +120,8 @@ impl<'a> ShotGroup<'a> {
         let group = |own: Vec<usize>| {
             let (captures, shots) = own.iter().map(|&at| (self.captures[at], self.shots[at].clone())).unzip();
             let looks = own.iter().filter_map(|&at| self.looks.get(at).cloned()).collect();
-            Self { looks, ..Self::of(self.domain.clone(), captures, shots, stated) }
+            let clocks = self.clocks.iter().filter_map(|clock| clock.renumbered(|shot| own.binary_search(&shot).ok()));
+            Self { looks, clocks: clocks.collect(), ..Self::of(self.domain.clone(), captures, shots, stated) }
         };
         months.into_values().map(group).collect()
     }

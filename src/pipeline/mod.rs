@@ -1,8 +1,8 @@
 //! From records to a stored story. [`prepare`] lists the steps up to inference, and `update` puts the scan before them
 //! and the store after.
 //!
-//! Times are settled twice. Occasions are found from draft times, but a clock can be repaired only against the other
-//! devices of its occasion, so the times and positions that are stored come from a second pass.
+//! Times are settled twice. Occasions are found from draft times, in which only the plainest errors are repaired. Most
+//! clocks need all the other devices of their occasion, so the times and positions that are stored come from a second pass.
 
 mod advice;
 mod clocks;

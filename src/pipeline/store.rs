@@ -2,10 +2,11 @@
 
 use super::{Galleries, Prepared, Run, ShotGroup, advice::MissingEvidence, clocks::cached, group::Groups};
 use crate::{
+    clocks::Clock,
     contextualize::matched,
     graph::{Record, Section, Sections, Settled, Writer, terms},
     model::{PhotoId, Span},
-    narrate::{Narrative, narrate},
+    narrate::{Event, Narrative, narrate},
     scan::RecordSet,
     story::{self, Nesting, Story, occasion_iri},
 };
@@ -13,7 +14,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 /// What was inferred in a run.
@@ -149,12 +150,15 @@ impl<'a> Task<'a> {
         let mut section = Section::default();
         let roots =
             narrative.roots.par_iter().map(|root| story::write_events(occasion, narrative, root, &self.nesting));
-        for written in roots.collect::<Vec<_>>() {
+        for (written, root) in roots.collect::<Vec<_>>().into_iter().zip(&narrative.roots) {
             written.witnesses.into_iter().for_each(|(shot, event)| settled[shot].event = Some(event));
             written.members.into_iter().for_each(|(shot, cluster)| settled[shot].cluster = Some(cluster));
             section.shared.extend(written.shared);
             section.own.extend(written.quads.0);
             if group.domain.root.is_none() {
+                section
+                    .own
+                    .extend(story::write_clocks(&clocks_during(root, &group.clocks), &group.shots, &written.root).0);
                 continue;
             }
             section.own.extend(story::write_clocks(&group.clocks, &group.shots, &written.root).0);
@@ -167,4 +171,13 @@ impl<'a> Task<'a> {
         }
         (section, settled)
     }
+}
+
+/// The parts of a month's clocks that timed one of its days.
+fn clocks_during(day: &Event, clocks: &[Clock]) -> Vec<Clock> {
+    if clocks.is_empty() {
+        return Vec::new();
+    }
+    let shots: FxHashSet<usize> = day.all_shots().collect();
+    clocks.iter().filter_map(|clock| clock.renumbered(|shot| shots.get(&shot).copied())).collect()
 }

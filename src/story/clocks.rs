@@ -2,7 +2,7 @@
 
 use super::Story;
 use crate::{
-    clocks::Clock,
+    clocks::{Clock, Status},
     graph::{
         Node, Quads, Record,
         terms::{iri, part},
@@ -11,10 +11,10 @@ use crate::{
 };
 use anyhow::Result;
 use itertools::Itertools;
-use oxigraph::model::{NamedNode, NamedNodeRef, vocab::rdf};
+use oxigraph::model::{Literal, NamedNode, NamedNodeRef, vocab::rdf};
 use serde::Serialize;
 
-/// One device's clock during one occasion.
+/// One device's clock during one occasion, or one ordinary day on which it was repaired.
 #[derive(Clone, Debug, Serialize)]
 pub struct ClockView {
     /// The occasion's label.
@@ -67,16 +67,25 @@ pub fn write_clocks(clocks: &[Clock], shots: &[Shot], occasion: &NamedNode) -> Q
 impl Story<'_> {
     /// Each device's clock in each occasion.
     pub fn clocks(&self) -> Result<Vec<ClockView>> {
+        self.clocks_in_order(&self.graph.subjects(rdf::TYPE, &iri(lore::Clock))?)
+    }
+
+    /// The clocks that were found to be wrong, and corrected.
+    pub fn repaired_clocks(&self) -> Result<Vec<ClockView>> {
+        self.clocks_in_order(&self.graph.subjects(lore::status, &Literal::from(Status::Repaired.to_string()))?)
+    }
+
+    fn clocks_in_order(&self, clocks: &[NamedNode]) -> Result<Vec<ClockView>> {
         let view = |iri: &NamedNode| {
             let clock = self.clock(&self.graph.node(iri.as_str())?)?;
             anyhow::Ok((self.value::<String>(&clock.occasion_id, lore::localStart)?, clock))
         };
-        let mut views: Vec<_> = self.graph.subjects(rdf::TYPE, &iri(lore::Clock))?.iter().map(view).try_collect()?;
+        let mut views: Vec<_> = clocks.iter().map(view).try_collect()?;
         views.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(views.into_iter().map(|(_, view)| view).collect())
     }
 
-    /// The same for the occasion with this IRI.
+    /// The clocks of the occasion with this IRI.
     pub fn clocks_of(&self, occasion: &str) -> Result<Vec<ClockView>> {
         let parts = self.graph.subjects(lore::occasion, NamedNodeRef::new_unchecked(occasion))?;
         let nodes = parts.iter().map(|part| self.graph.node(part.as_str()));

@@ -1,10 +1,11 @@
 //! Several cameras at one occasion: clocks that are repaired, left alone or set by the user.
 
 mod enrich;
+mod library;
 
 use crate::support::{Scratch, assert_mentions, at, north, shared};
 use chrono::{NaiveDateTime, TimeDelta};
-use photolore::sample::Jpeg;
+use photolore::{model::Position, sample::Jpeg};
 use serde_json::{Value, json};
 
 /// The true times of some photos, at irregular intervals from nine in the morning.
@@ -58,7 +59,10 @@ fn errors_of_hours_days_and_years_are_repaired_and_the_camera_s_time_is_kept() {
         let (scratch, times) = (Scratch::new(), moments(1, 20));
         roll(&scratch, "Phone", &times, 0, Records::Position);
         roll(&scratch, "Camera", &times, ahead, Records::Position);
-        scratch.narrate("vacation", &[]);
+        let messages = scratch.narrate("vacation", &[]);
+        let offset = clock(&scratch, "Camera")["offset"].as_str().unwrap().to_owned();
+        assert_mentions(&messages, &[&format!("Moved the clock of Camera by {offset} for 20 photos")]);
+        assert!(!messages.contains("clock of Phone"), "{messages}");
         assert_clock(&scratch, "Phone", "reference", 0, 0);
         assert_clock(&scratch, "Camera", "repaired", -ahead, 20);
         let (photo, beside) = (scratch.listed("Camera/7.jpg"), scratch.listed("Phone/7.jpg"));
@@ -77,6 +81,47 @@ fn a_receiver_s_time_repairs_a_camera_that_is_alone() {
     scratch.narrate("vacation", &[]);
     assert_clock(&scratch, "Camera", "repaired", -500, 3);
     assert_eq!(clock(&scratch, "Camera")["basis"], json!(["gps-time"]));
+}
+
+#[test]
+fn a_track_moves_a_clock_only_by_a_zone_that_the_files_do_not_name() {
+    let start = at("2024-06-01T09:00:00").wall.unwrap();
+    let point = |minute: i64| {
+        let Position { latitude, longitude } = north(minute as f64 * 40.0);
+        let utc = (start + TimeDelta::minutes(minute - 120)).format("%Y-%m-%dT%H:%M:%SZ");
+        format!(r#"<trkpt lat="{latitude}" lon="{longitude}"><time>{utc}</time></trkpt>"#)
+    };
+    let points: String = (0..200).map(point).collect();
+    let tagged = Some("+02:00");
+    for (later, offset, moved) in [(90, tagged, 0), (60, tagged, 0), (90, None, 0), (12, None, 0), (60, None, -3600)] {
+        let scratch = Scratch::new();
+        scratch.write("walk.gpx", format!("<gpx><trk><trkseg>{points}</trkseg></trk></gpx>"));
+        for minute in (0..180).step_by(15) {
+            let wall = Some(start + TimeDelta::minutes(minute + later));
+            let position = Some(north(minute as f64 * 40.0));
+            let jpeg = Jpeg { wall, offset, position, model: Some("Camera"), ..Jpeg::default() };
+            scratch.photo(&format!("photos/{minute}.jpg"), jpeg);
+        }
+        let messages = scratch.narrate("vacation", &["walk.gpx"]);
+        let found = clock(&scratch, "Camera")["offset_s"].as_i64().unwrap();
+        assert!((found - moved).abs() <= -moved / 100, "{later} minutes later, with {offset:?}: {found}");
+        assert_eq!(messages.contains("Moved the clock"), moved != 0, "{messages}");
+    }
+}
+
+#[test]
+fn a_companion_s_photos_along_the_same_route_move_no_clock_that_names_its_zone() {
+    let (scratch, times) = (Scratch::new(), moments(8, 20));
+    for (model, later) in [("Phone", 0), ("Camera", 90)] {
+        for (frame, &time) in (0..).zip(&times) {
+            let wall = Some(time + TimeDelta::minutes(later));
+            let position = Some(north(400.0 * f64::from(frame)));
+            let jpeg = Jpeg { wall, offset: Some("+02:00"), position, model: Some(model), ..Jpeg::default() };
+            scratch.photo(&format!("photos/{model}/{frame}.jpg"), jpeg);
+        }
+    }
+    scratch.narrate("vacation", &[]);
+    assert_clock(&scratch, "Camera", "cannot-tell", 0, 0);
 }
 
 #[test]

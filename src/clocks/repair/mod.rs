@@ -1,27 +1,28 @@
 //! Estimates the offset of every device's clock within one occasion, jointly.
 //!
 //! Photos are divided into rolls, each on one steady clock. The user, a GPS receiver or a track settles some. The
-//! others are joined into groups by the moments that they share, and each group follows its most credible clock.
+//! others are joined into groups by the scenes and moments that they share, and each group follows its most credible clock.
 
-mod affinity;
 mod compare;
 #[cfg(test)]
 mod generated;
 mod grid;
 mod group;
-mod phones;
+mod library;
+mod posterior;
+mod prior;
 mod programme;
 mod reference;
 mod roll;
+mod scenes;
 #[cfg(test)]
 mod tests;
 mod witness;
 
-pub(crate) use phones::is_phone;
-
 use crate::model::{DeviceId, Fix, Instant, Interval, Position, Shot};
 use chrono::TimeDelta;
 use group::Solution;
+pub use library::{repair_library, with_library};
 
 /// Each reset that only the pictures show costs another solution, so no more than this many are looked for.
 const MOST_RESETS: usize = 4;
@@ -96,6 +97,8 @@ pub enum Basis {
     Daylight,
     /// The calendar favours the reference.
     Calendar,
+    /// The same camera had this wrong date on the days before or after.
+    OtherDays,
     /// An [`Anchor`].
     User,
 }
@@ -119,18 +122,33 @@ pub struct Clock {
     pub pairs: Vec<(usize, usize)>,
 }
 
+impl Clock {
+    /// The clock with new numbers for its shots, less those that get none. The numbers must keep their order.
+    pub fn renumbered(&self, number: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+        let shots: Vec<_> = self.shots.iter().filter_map(|&shot| number(shot)).collect();
+        let pairs = self.pairs.iter().filter_map(|&(own, other)| number(own).zip(number(other))).collect();
+        (!shots.is_empty()).then(|| Self {
+            device: self.device.clone(),
+            shots,
+            basis: self.basis.clone(),
+            pairs,
+            ..*self
+        })
+    }
+}
+
 /// The clocks of one occasion, by device name and then in order of use. Every shot is in exactly one.
 ///
 /// The shots' times must be settled with no correction, and `located` must hold only their own trusted fixes.
 pub fn repair(shots: &[Shot], evidence: &Evidence) -> Vec<Clock> {
     let rolls = roll::rolls(shots, evidence).into_iter();
     let mut rolls: Vec<_> = rolls.flat_map(|roll| witness::examine(roll, shots, evidence)).collect();
-    let mut solution = Solution::new(&rolls, evidence);
+    let mut solution = Solution::new(&rolls, evidence, 0.0);
     for _ in 0..MOST_RESETS {
         let Some((roll, at)) = solution.reset() else { break };
         let parts = rolls[roll].cut(&[at]);
         rolls.splice(roll..=roll, parts);
-        solution = Solution::new(&rolls, evidence);
+        solution = Solution::new(&rolls, evidence, 0.0);
     }
     solution.clocks()
 }

@@ -46,10 +46,9 @@ impl Programme {
     }
 
     /// Adds a photo's vote to each shift that puts it within an entry.
-    pub fn vote(&self, wall: f64, weight: f32, grid: Grid, sums: &mut [f32]) {
+    pub fn vote(&self, wall: f64, weight: f32, grid: &Grid, sums: &mut [f32]) {
         for &(start, end) in &self.busy {
-            let [from, to] =
-                [start, end].map(|at| (((at - wall - grid.first) / grid.step).ceil() as usize).min(grid.cells));
+            let [from, to] = [start, end].map(|at| grid.cell_of(at - wall));
             sums[from..to].iter_mut().for_each(|sum| *sum += weight * self.gain);
         }
     }

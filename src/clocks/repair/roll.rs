@@ -1,9 +1,9 @@
 //! Divides each device's shots into stretches on one steady clock, and puts them all in local time.
 
-use super::{Anchor, Basis, Evidence, phones::is_phone};
-use crate::model::{CameraTime, DeviceId, Fix, Instant, MediaKind, Shot, ZoneSource, by_device};
+use super::{Anchor, Basis, Evidence};
+use crate::model::{CameraTime, DeviceId, Fix, Instant, MediaKind, Shot, ZoneSource, by_device, is_phone};
 use chrono::{DateTime, Datelike, NaiveDateTime, Timelike};
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
 pub const MINUTE: f64 = 60.0;
 pub const HOUR: f64 = 3600.0;
@@ -18,6 +18,8 @@ const NEVER_SET: f64 = 0.01;
 const DAYLIGHT_EV: f32 = 12.0;
 /// No occasion has a pause this long, so the clock jumped.
 const LONGEST_PAUSE: f64 = 30.0 * DAY;
+/// One counter advances by no more than this between two photos that were kept.
+const FRAME_STEP: u64 = 500;
 /// With more steps back than this, the frame numbers are not one counter's.
 const MOST_STEPS_BACK: usize = 3;
 
@@ -79,7 +81,41 @@ pub struct Roll<'a> {
     pub known: Option<Known>,
 }
 
-impl Roll<'_> {
+impl<'a> Roll<'a> {
+    /// Sorted marks of any devices, as one roll whose time is not in question. `None` if there are none.
+    pub fn settled(marks: Vec<Mark<'a>>) -> Option<Self> {
+        marks.first()?;
+        let known = Some(Known { correction: 0.0, uncertainty: None, basis: Basis::SharedMoments });
+        Some(Self { device: DeviceId("".into()), marks, others: Vec::new(), is_phone: false, is_tagged: true, known })
+    }
+
+    /// What the user or a witness adds to the clock.
+    pub fn correction(&self) -> f64 {
+        self.known.map_or(0.0, |known| known.correction)
+    }
+
+    /// From the first mark's wall time to the last one's. There must be marks.
+    pub fn span(&self) -> Range<f64> {
+        self.marks[0].wall..self.marks[self.marks.len() - 1].wall
+    }
+
+    /// Whether the clock has left its factory date.
+    pub fn was_set(&self) -> bool {
+        self.odds() >= CAMERA
+    }
+
+    /// Whether the clock takes its time from a network.
+    pub fn sets_itself(&self) -> bool {
+        self.odds() >= PHONE
+    }
+
+    /// Whether another roll is the same device's, and its frame numbers go on from this one's.
+    pub fn is_followed_by(&self, next: &Self, shots: &[Shot]) -> bool {
+        let [last, first] = [self.marks.last(), next.marks.first()].map(|mark| shots[mark?.shot].frame);
+        let step = first.zip(last).and_then(|(first, last)| first.checked_sub(last));
+        self.device == next.device && step.is_some_and(|step| (1..=FRAME_STEP).contains(&step))
+    }
+
     /// The odds that the clock is right, by the kind of device.
     pub fn odds(&self) -> f64 {
         let start = self.marks.first().and_then(|mark| DateTime::from_timestamp(mark.wall as i64, 0));
@@ -145,7 +181,7 @@ fn whole<'a>(shots: &[Shot], indices: &[usize], evidence: &Evidence<'a>) -> Roll
     let mark = |&index: &usize| {
         let shot = &shots[index];
         let wall = match shot.photo.camera_time {
-            Some(CameraTime::Wall(wall)) => Some(wall),
+            Some(CameraTime::Wall(wall)) => Some(wall + shot.correction),
             _ => shot.time.map(|time| time.time.naive_local()),
         };
         Mark {
@@ -207,7 +243,6 @@ fn adopt_local_zones(rolls: &mut [Roll], shots: &[Shot]) {
 
 /// The roll divided where the frame counter goes on and the clock steps back.
 fn runs<'a>(roll: Roll<'a>, shots: &[Shot]) -> Vec<Roll<'a>> {
-    const FRAME_STEP: u64 = 500;
     let frame = |mark: &Mark| shots[mark.shot].frame;
     let mut counted = roll.marks.clone();
     counted.sort_by_key(frame);

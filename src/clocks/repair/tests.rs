@@ -30,6 +30,12 @@ fn make_all(occasion: &mut Occasion, make: &str) {
     occasion.photos.iter_mut().for_each(|photo| photo.camera.make = Some(make.into()));
 }
 
+fn expose_for_sunshine(occasion: &mut Occasion) {
+    for optics in occasion.photos.iter_mut().map(|photo| &mut photo.optics) {
+        (optics.f_number, optics.exposure_time, optics.iso) = (Some(8.0), Some(0.002), Some(100.0));
+    }
+}
+
 /// Where a walker heading north at a metre a second is.
 fn walk(instant: Instant) -> Fix {
     let latitude = 45.0 + instant.timestamp().rem_euclid(10 * DAY) as f64 / 111_000.0;
@@ -73,6 +79,30 @@ fn repairs_errors_from_seconds_to_years_and_shows_the_pairs() {
 }
 
 #[test]
+fn many_small_galleries_repair_one_another_to_the_minute() {
+    for seed in 0..4 {
+        let mut occasion = Occasion::new(seed, 1, 11, 18, 256);
+        make_all(&mut occasion, "Canon");
+        let errors = [0, 7 * 60, 0, 0, -53 * 60, 0, 0, 9 * HOUR + 300, 0, 0, 0];
+        errors.iter().enumerate().for_each(|(device, ahead)| occasion.set_ahead(device, *ahead));
+        assert_corrections(&seen(&occasion), &errors.map(|ahead| -ahead), 60);
+    }
+}
+
+#[test]
+fn a_clock_that_is_overruled_moves_only_if_it_gains_whichever_other_is_right() {
+    for (second, moves) in [(HOUR, true), (-20 * DAY, false)] {
+        let mut occasion = party(3);
+        make_all(&mut occasion, "Canon");
+        expose_for_sunshine(&mut occasion);
+        occasion.set_ahead(1, second);
+        occasion.set_ahead(2, -10 * DAY - 9 * HOUR);
+        let moved = seen(&occasion).iter().map(|clock| !clock.correction.is_zero()).collect::<Vec<_>>();
+        assert_eq!(moved, [false, false, moves]);
+    }
+}
+
+#[test]
 fn of_two_equal_cameras_neither_moves_until_something_tells_which() {
     let mut occasion = party(2);
     make_all(&mut occasion, "Canon");
@@ -91,9 +121,7 @@ fn sunshine_at_midnight_marks_the_wrong_clock() {
     let mut occasion = party(2);
     make_all(&mut occasion, "Canon");
     occasion.set_ahead(0, 7 * HOUR);
-    for optics in occasion.photos.iter_mut().map(|photo| &mut photo.optics) {
-        (optics.f_number, optics.exposure_time, optics.iso) = (Some(8.0), Some(0.002), Some(100.0));
-    }
+    expose_for_sunshine(&mut occasion);
     let clocks = seen(&occasion);
     assert_corrections(&clocks, &[-7 * HOUR, 0], 12);
     assert!(clocks[0].basis.contains(&Basis::Daylight));
@@ -162,13 +190,27 @@ fn gps_time_settles_a_clock_despite_stale_fixes() {
 fn a_track_moves_a_camera_and_never_a_phone() {
     let mut occasion = party(1);
     give_fixes(&mut occasion, false);
-    occasion.set_ahead(0, 5000);
+    occasion.set_ahead(0, 2 * HOUR + 50);
     let evidence = Evidence { track: Some(&|instant| Some(walk(instant))), ..BLIND };
     assert_corrections(&repair(&placed(&occasion), &evidence), &[0], 0);
     make_all(&mut occasion, "Canon");
     let clocks = repair(&placed(&occasion), &evidence);
-    assert_corrections(&clocks, &[-5000], 20);
+    assert_corrections(&clocks, &[-2 * HOUR - 50], 20);
     assert_eq!(clocks[0].basis, [Basis::Track]);
+}
+
+#[test]
+fn a_track_that_may_be_a_companion_s_moves_only_a_clock_with_sunshine_at_night() {
+    let mut occasion = party(1);
+    give_fixes(&mut occasion, false);
+    make_all(&mut occasion, "Canon");
+    occasion.set_ahead(0, 5000);
+    let dusk = occasion.truth[59].and_utc() - TimeDelta::hours(2) + TimeDelta::minutes(1);
+    let sun = |_, instant| if instant > dusk { -20.0 } else { 20.0 };
+    let evidence = Evidence { track: Some(&|instant| Some(walk(instant))), sun: &sun, ..BLIND };
+    assert_corrections(&repair(&placed(&occasion), &evidence), &[0], 0);
+    expose_for_sunshine(&mut occasion);
+    assert_corrections(&repair(&placed(&occasion), &evidence), &[-5000], 20);
 }
 
 #[test]

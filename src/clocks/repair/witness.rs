@@ -21,6 +21,10 @@ const MOST_PLACES: usize = 30;
 /// Covers any mistake of zone, and stops short of the next day, when a routine repeats.
 const TRACK_REACH: f64 = 20.0 * HOUR;
 const TRACK_STEP: f64 = 20.0;
+/// A clock that was left in another zone is within this of a whole number of hours.
+const ZONE_DRIFT: f64 = 2.0 * MINUTE;
+/// In log odds: what one hour of sunlit exposures at night costs. An early start costs less.
+const IMPLAUSIBLE: f64 = 3.0;
 
 /// The roll with what witnesses know of it, in parts if its GPS times show a reset.
 pub fn examine<'a>(roll: Roll<'a>, shots: &[Shot], evidence: &Evidence) -> Vec<Roll<'a>> {
@@ -101,7 +105,13 @@ fn by_track(roll: &Roll, evidence: &Evidence) -> Option<Known> {
     let last = good.next_back().unwrap_or(first);
     let correction = if first <= MINUTE && last >= -MINUTE { 0.0 } else { first.midpoint(last) };
     let light = |by| Plausibility::of(&roll.marks, by, &roll.marks, evidence).daylight;
-    let is_clear =
-        best >= 0.6 * places.len() as f64 && last - first <= 15.0 * MINUTE && light(correction) >= light(0.0);
-    is_clear.then_some(Known { correction, uncertainty: Some((last - first + TRACK_STEP) / 2.0), basis: Basis::Track })
+    let is_clear = best >= 0.6 * places.len() as f64 && last - first <= 15.0 * MINUTE;
+    // A companion who walks the same route earlier or later leaves the same track as a wrong clock does. So a clock
+    // moves only if its own times are implausible, or if it names no zone and is out by just what a zone would make.
+    let hours = (correction / HOUR).round();
+    let is_other_zone = !roll.is_tagged && hours != 0.0 && (correction - hours * HOUR).abs() <= ZONE_DRIFT;
+    let gain = light(correction) - light(0.0);
+    let is_supported = correction == 0.0 || gain >= IMPLAUSIBLE || is_other_zone && gain >= 0.0;
+    let uncertainty = Some((last - first + TRACK_STEP) / 2.0);
+    (is_clear && is_supported).then_some(Known { correction, uncertainty, basis: Basis::Track })
 }

@@ -3,19 +3,19 @@
 use super::{
     super::{
         Basis, Clock, Status,
-        compare::{Comparison, Fit},
+        compare::Comparison,
         delta,
         roll::{HOUR, Roll},
     },
-    Body, Claim, Group, LINGER, Solution,
+    Body, Claim, Group, LINGER, Solution, without,
 };
 use rayon::prelude::*;
+use std::slice::from_ref;
 
 /// In seconds. A smaller one is within the time that people take to raise a camera.
 const SMALLEST_ERROR: f64 = 15.0;
-/// A talk, a meal or a visit looks the same for this long, so a smaller error must gain this much log likelihood.
-const SITTING: f64 = 2.5 * HOUR;
-const WITHIN_SITTING: f64 = 18.0;
+/// A clock moves only if the chance that it is better off as it is, is less than this.
+const RISK: f64 = 0.005;
 /// A clock is overruled only by one that is this much more credible, in log odds.
 const OVERRULE: f64 = 1.6;
 
@@ -40,57 +40,66 @@ impl Solution<'_, '_> {
         clocks
     }
 
-    /// Whether an error of less than one sitting is real. Neither the clocks that share it may be as well off without
-    /// it, nor all that moved at all: they can match one another closely and the reference only loosely.
-    fn is_proven(&self, bodies: &[Body], error: f64) -> bool {
-        let holds = |is_moved: &dyn Fn(f64) -> bool| {
-            let (moved, rest): (Vec<_>, Vec<_>) = bodies.iter().partition(|body| is_moved(self.moved(body)));
-            Comparison::new(&self.marks(moved), &self.marks(rest), self.evidence.busy).is_some_and(|comparison| {
-                comparison.fit(0.0).is_tight || error.abs() > LINGER && comparison.gain_over(-error) >= WITHIN_SITTING
-            })
-        };
-        let near = error.abs() / 3.0;
-        holds(&|moved| (moved - error).abs() < near) && holds(&|moved| moved.abs() >= near)
-    }
-
     fn judge(&self, group: &Group, clocks: &mut [Clock]) {
         let (bodies, claims) = (&group.bodies, self.claims(&group.bodies));
-        let fit = |body| {
-            self.against_rest(bodies, std::slice::from_ref(body))
-                .map(|comparison| (comparison.fit(0.0), comparison.basis))
-        };
-        let fits: Vec<(Fit, _)> = bodies.par_iter().map(|body| fit(body).unwrap_or_default()).collect();
         let best = claims.iter().map(Claim::total).fold(f64::MIN, f64::max);
-        let mut is_contested = false;
-        for ((body, claim), (fit, basis)) in bodies.iter().zip(&claims).zip(&fits).skip(1) {
-            let (error, uncertainty) = (self.moved(body), fit.uncertainty.max(fits[0].0.uncertainty));
-            let is_wrong = error.abs() > SMALLEST_ERROR.max(4.0 * uncertainty)
-                && (error.abs() > SITTING || self.is_proven(bodies, error));
-            let lead = if error.abs() <= LINGER {
-                (self.rolls[bodies[0][0]].odds() / self.rolls[body[0]].odds()).ln()
-            } else {
-                best - claim.total()
+        // Two wrong clocks agree by chance the more easily, the smaller their errors are.
+        let lead_needed = |error: f64| OVERRULE + (HOUR / error.abs()).max(1.0).ln() / 2.0;
+        let leads = bodies.iter().zip(&claims).map(|(body, claim)| (self.moved(body), best - claim.total()));
+        let credible: Vec<_> =
+            leads.filter(|&(error, lead)| lead < lead_needed(error)).map(|(error, _)| error).collect();
+        let verdict = |(body, claim): (&Body, &Claim)| {
+            let comparison = Comparison::new(
+                &self.scenes,
+                &self.parts(from_ref(body)),
+                &self.parts(&without(bodies, from_ref(body))),
+            )?;
+            let (error, support) = (self.moved(body), comparison.support(0.0));
+            // A clock is tied to the reference no more firmly than across any cut between them.
+            let between = || group.cuts.iter().filter(|cut| cut.side.contains(body) != cut.side.contains(&bodies[0]));
+            let risk = between()
+                .map(|cut| cut.posterior.risk(if cut.side.contains(body) { error } else { -error }))
+                .fold(0.0, f64::max);
+            let uncertainty = between().map(|cut| cut.posterior.uncertainty).fold(0.0, f64::max);
+            let is_safe = between().all(|cut| cut.is_safe);
+            let is_clear =
+                error.abs() > LINGER || support.is_tight && error.abs() > SMALLEST_ERROR.max(4.0 * uncertainty);
+            let is_wrong = is_safe && is_clear && risk < RISK;
+            let is_overruled = best.is_infinite()
+                || match error.abs() <= LINGER {
+                    true => (self.rolls[bodies[0][0]].odds() / self.rolls[body[0]].odds()).ln() >= OVERRULE,
+                    // It must gain whichever of the credible clocks is the right one. Its own is among them unless overruled.
+                    false => credible.iter().all(|&other| other.abs() < (error - other).abs()),
+                };
+            let status = match () {
+                () if is_wrong && is_overruled => Status::Repaired,
+                () if is_safe && error.abs() <= LINGER => Status::Agrees,
+                () => Status::CannotTell,
             };
-            let status = match (is_wrong, lead >= OVERRULE || best.is_infinite()) {
-                (true, true) => Status::Repaired,
-                _ if error.abs() <= LINGER => Status::Agrees,
-                _ => Status::CannotTell,
-            };
-            is_contested |= is_wrong && status == Status::CannotTell;
             let gains = [
                 (claims[0].world.daylight - claim.world.daylight, Basis::Daylight),
                 (claims[0].world.calendar - claim.world.calendar, Basis::Calendar),
             ];
             let favours = gains.iter().filter(|gain| status == Status::Repaired && gain.0 >= 1.0).map(|gain| gain.1);
-            clocks[body[0]] = Clock {
+            let own =
+                between().filter(|cut| cut.side.len() == 1).map(|cut| cut.posterior.uncertainty).fold(0.0, f64::max);
+            let clock = Clock {
                 status,
-                correction: delta(if status == Status::Repaired { error } else { 0.0 }),
+                correction: delta(if status == Status::Repaired {
+                    error + last_seconds(&comparison, own)
+                } else {
+                    0.0
+                }),
                 uncertainty: Some(delta(uncertainty)),
-                basis: basis.iter().copied().chain(favours).collect(),
-                pairs: fit.pairs.iter().filter(|pair| self.rolls[body[0]].mark(pair.0).is_some()).copied().collect(),
+                basis: comparison.basis().into_iter().chain(favours).collect(),
+                pairs: support.pairs.into_iter().filter(|pair| self.rolls[body[0]].mark(pair.0).is_some()).collect(),
                 ..alone(&self.rolls[body[0]])
             };
-        }
+            Some((body[0], clock, is_wrong))
+        };
+        let verdicts: Vec<_> = bodies.par_iter().zip(&claims).skip(1).filter_map(verdict).collect();
+        let is_contested = verdicts.iter().any(|(_, clock, is_wrong)| *is_wrong && clock.status == Status::CannotTell);
+        verdicts.into_iter().for_each(|(roll, clock, _)| clocks[roll] = clock);
         let (reference, roll) = (&mut clocks[bodies[0][0]], &self.rolls[bodies[0][0]]);
         let is_foremost = std::ptr::eq(group, &self.groups[0]) && (roll.is_phone || self.groups.len() == 1);
         let is_credible = !is_contested && (bodies.len() > 1 || is_foremost) && group.odds >= 0.1;
@@ -100,8 +109,16 @@ impl Solution<'_, '_> {
     }
 }
 
+/// What to add to a settled alignment. One person habitually shoots earlier at each stop than another, which biases
+/// the scenes. So the shared moments alone decide where they are the more exact, and do not disagree.
+fn last_seconds(comparison: &Comparison, uncertainty: f64) -> f64 {
+    let moments = comparison.posterior_by_moments();
+    let is_better = moments.uncertainty < 0.7 * uncertainty && moments.shift.abs() <= 2.0 * uncertainty;
+    if is_better { moments.shift } else { 0.0 }
+}
+
 /// The verdict on a roll without regard to any other.
-fn alone(roll: &Roll) -> Clock {
+pub fn alone(roll: &Roll) -> Clock {
     let mut shots: Vec<_> = roll.marks.iter().chain(&roll.others).map(|mark| mark.shot).collect();
     shots.sort_unstable();
     let status = match roll.known {

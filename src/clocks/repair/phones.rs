@@ -1,3 +1,0 @@
-//! Tells phones from cameras.
-
-pub use crate::model::is_phone;
