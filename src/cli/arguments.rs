@@ -107,6 +107,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List the homes from which trips are told, with their dates and evidence
+    Homes(Output),
     /// List each device's clock offset, its uncertainty and the photo pairs behind it
     Clocks(Output),
     /// Add photos from the other galleries of an occasion to one person's
@@ -210,6 +212,9 @@ pub enum Command {
         /// Draw the gaps between photos from a CSV file with the columns photographer and unix_time
         #[arg(long, requires = "photos", value_name = "FILE")]
         timing: Option<PathBuf>,
+        /// Give it sparse years, pauses within trips, a long stay abroad and dates without times
+        #[arg(long, requires = "photos")]
+        uneven: bool,
         /// Write small JPEGs in place of the tables
         #[arg(long, requires = "photos")]
         jpegs: bool,

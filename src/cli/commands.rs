@@ -54,6 +54,15 @@ const EVENT_COLUMNS: [(&str, &str); 12] = [
     ("confidence", "/confidence"),
     ("parent", "/parent"),
 ];
+const HOME_COLUMNS: [(&str, &str); 7] = [
+    ("town", "/town"),
+    ("from", "/from"),
+    ("to", "/to"),
+    ("latitude", "/latitude"),
+    ("longitude", "/longitude"),
+    ("kind", "/kind"),
+    ("evidence", "/evidence"),
+];
 const EVAL_COLUMNS: [(&str, &str); 12] = [
     ("variant", "/variant"),
     ("precision", "/precision"),
@@ -225,6 +234,14 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
         Command::Outward(command) => super::export::run(session, command, out)?,
         Command::Shell(command) => super::shell::run(command, out)?,
         Command::Browser(command) => super::serve::run(session, command, out)?,
+        Command::Homes(how) => {
+            let homes = session.open(Access::Read)?.homes()?;
+            if homes.is_empty() && how.format == Format::Table {
+                writeln!(out, "The photos show no home. `photolore correct home LATITUDE LONGITUDE` states one.")?;
+            } else {
+                output::list(out, how.format, &homes, &HOME_COLUMNS)?;
+            }
+        }
         Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
         Command::Enrich { seed, a, b, matcher, copy, link, output: how } => {
             let enriched = session.done(session.open(Access::Read)?.enrich_by(&seed, a, b, matcher))?;
@@ -246,11 +263,11 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
             )?;
         }
         Command::Sample { folder, photos: None, .. } => sample::write_trip(&folder)?,
-        Command::Sample { folder, photos: Some(photos), years, seed, timing, jpegs } => {
+        Command::Sample { folder, photos: Some(photos), years, seed, timing, uneven, jpegs } => {
             let timing = timing.as_deref().map(sample::Timing::read).transpose()?;
             let recipe = sample::Recipe { photos: photos as usize, years, seed, timing };
-            sample::Life::generate(&recipe)
-                .write(&folder, if jpegs { sample::Form::Jpegs } else { sample::Form::Tables })?
+            let life = if uneven { sample::Life::generate_uneven(&recipe) } else { sample::Life::generate(&recipe) };
+            life.write(&folder, if jpegs { sample::Form::Jpegs } else { sample::Form::Tables })?
         }
     }
     Ok(())

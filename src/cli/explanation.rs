@@ -45,8 +45,13 @@ pub fn print(out: &mut dyn Write, case: &Explanation, stored: &StoredEvent, quer
         );
         writeln!(out, "  {:<13}{days}: {}, {}", "leg", printable(&place), counted(leg.photos, "photo"))?;
     }
+    if !case.reasons.is_empty() {
+        writeln!(out, "\nWhy it is an occasion")?;
+        case.reasons.iter().try_for_each(|reason| writeln!(out, "  {}", printable(reason)))?;
+    }
     match (event.confidence, case.checks.is_empty()) {
-        (None, _) => writeln!(out, "\nIt holds other events or was named by you, and was not ranked.")?,
+        (None, true) if event.is_occasion && event.types.first().is_some_and(|class| class != "Occasion") => {}
+        (None, true) if !event.is_occasion => writeln!(out, "\nIt only holds the events or photos of one date.")?,
         (_, true) => writeln!(out, "\nNo class has enough evidence.")?,
         _ => writeln!(out, "\nConstraints")?,
     }

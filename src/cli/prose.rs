@@ -65,13 +65,14 @@ pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
 /// Each event's depth and line. A run of undated events, which can be as long as a box of prints, has one between them.
 fn lines(events: &[StoredEvent]) -> Vec<(usize, String)> {
     let parents = events.iter().filter_map(|event| event.parent.as_ref()).collect::<FxHashSet<_>>();
-    let dated = events.iter().filter(|event| event.span.is_some()).map(|event| &event.id).collect::<FxHashSet<_>>();
+    let dated = events.iter().filter(|event| event.span.is_some()).filter_map(|event| event.parent.as_ref());
+    let parents_of_dated = dated.collect::<FxHashSet<_>>();
     let is_stray = |event: &StoredEvent| {
         event.span.is_none() && !event.is_corrected && !event.is_occasion() && !parents.contains(&event.id)
     };
     let mut lines = Vec::new();
     for run in events.chunk_by(|a, b| is_stray(a) && is_stray(b) && a.parent == b.parent) {
-        let follows_dated = run[0].parent.as_ref().is_none_or(|parent| dated.contains(parent));
+        let follows_dated = run[0].parent.as_ref().is_none_or(|parent| parents_of_dated.contains(parent));
         if run.len() > if follows_dated { MOST_STRAYS } else { MOST_UNDATED } {
             lines.push((run[0].depth, undated(run)));
         } else {

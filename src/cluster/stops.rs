@@ -1,7 +1,7 @@
 //! Cuts one device's photos into stops: the groups about which sources are asked.
 
 use super::{Dendrogram, OpticalDistance, Scale};
-use crate::model::{Extent, Instant, Shot, day_of};
+use crate::model::{Extent, Instant, Shot};
 
 /// How photos are clustered. All but the first are the paper's baselines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumIter)]
@@ -46,9 +46,7 @@ pub fn stops(shots: &[Shot], roll: &[usize], breaks: &[Instant], scale: Scale, m
 }
 
 fn spatiotemporal(shots: &[Shot], roll: &[usize], breaks: &[Instant], scale: Scale) -> Vec<Vec<usize>> {
-    let period = |shot: &Shot| {
-        shot.time.map(|time| (day_of(time.time.naive_local()), breaks.partition_point(|&at| at <= time.instant())))
-    };
+    let period = |shot: &Shot| (shot.day(), shot.instant().map(|instant| breaks.partition_point(|&at| at <= instant)));
     let gap = |pair: &[usize]| {
         let (a, b) = (&shots[pair[0]], &shots[pair[1]]);
         if period(a) == period(b) { scale.spatiotemporal(a, b) } else { f64::INFINITY }

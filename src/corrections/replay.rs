@@ -205,6 +205,7 @@ impl Stated {
             pins: used.iter().map(|&pin| self.events.pins[pin].clone()).collect(),
             names: self.names.iter().filter_map(within).collect(),
             entry: None,
+            album: None,
         }
     }
 }

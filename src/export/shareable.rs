@@ -103,6 +103,7 @@ mod tests {
 
     /// Properties that are screened, that only the sources' graphs use, or that say where and how a source is asked.
     const OTHERS: &str = "value about taggedPerson reason evidence serial directDescriptor code notability access joinable \
+        ground groundType groundValue \
         provider query queryFile data endpoint covers coversFrom coversUntil";
 
     #[test]

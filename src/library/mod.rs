@@ -17,8 +17,8 @@ pub use crate::{
     pipeline::Narration,
     scan::ScanSummary,
     story::{
-        AlternativeView, CheckView, ClockView, EventFilter, EventLink, EventView, Explanation, InquiryView, LegView,
-        PhotoView,
+        AlternativeView, CheckView, ClockView, EventFilter, EventLink, EventView, Explanation, HomeView, InquiryView,
+        LegView, PhotoView,
     },
     workspace::{Progress, Request, Settings},
 };

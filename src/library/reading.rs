@@ -1,7 +1,7 @@
 //! The methods that list, explain, search and measure.
 
 use super::{
-    ClockView, Correction, Enriched, Evaluation, EventFilter, EventView, Explanation, Found, Library,
+    ClockView, Correction, Enriched, Evaluation, EventFilter, EventView, Explanation, Found, HomeView, Library,
     MatchingEvaluation, PhotoView,
 };
 use crate::{contextualize::Matcher, corrections, enrichment::Seeded, evaluate, pictures};
@@ -38,6 +38,11 @@ impl Library {
     /// Every media file, in order of time. Those with none come last.
     pub fn photos(&self) -> Result<Vec<PhotoView>> {
         self.stored_story().photos()
+    }
+
+    /// The homes from which trips are told, by their first day.
+    pub fn homes(&self) -> Result<Vec<HomeView>> {
+        self.stored_story().homes(&corrections::stated_homes(&self.corrections()?), self.settings())
     }
 
     /// Each device's clock in each occasion.

@@ -27,6 +27,7 @@ pub use captures::captures;
 pub use devices::devices;
 pub use formats::{Additions, Embedded, has_additions, undone};
 pub use icloud::Details;
+pub use names::is_named_by_messenger;
 pub use names::{extension, frame_number, is_original};
 pub use read::{Reading, read, sidecar_bytes};
 pub use stores::store_around;

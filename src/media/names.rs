@@ -122,6 +122,16 @@ pub fn is_from_recorder(path: &Path) -> bool {
     RECORDERS.iter().any(|start| stem.starts_with(start))
 }
 
+/// Whether any date in the name is that of sending or saving the picture.
+pub fn is_named_by_messenger(path: &Path) -> bool {
+    let stem = stem(path);
+    UNIX_TIME.is_match(&stem) || is_sent(&stem)
+}
+
+fn is_sent(stem: &str) -> bool {
+    MESSENGERS.iter().any(|word| stem.contains(word)) || (stem.starts_with("photo_") && stem.contains('@'))
+}
+
 /// The first date in the name that can be that of the capture.
 pub fn time(path: &Path) -> Option<CameraTime> {
     let whole = stem(path);
@@ -171,9 +181,7 @@ fn on_day(date: NaiveDate, found: &Captures, stem: &str) -> CameraTime {
         let hour = found.name("half").map_or(hour, |half| hour % 12 + if half.as_str() == "p" { 12 } else { 0 });
         date.and_hms_opt(hour, number(found, "minute")?, number(found, "second")?)
     };
-    let is_sent =
-        MESSENGERS.iter().any(|word| stem.contains(word)) || (stem.starts_with("photo_") && stem.contains('@'));
-    match wall().filter(|_| !is_sent) {
+    match wall().filter(|_| !is_sent(stem)) {
         Some(utc) if stem.starts_with("pxl_") => CameraTime::Utc(utc.and_utc()),
         Some(wall) => CameraTime::Wall(wall),
         None => CameraTime::Day(date),

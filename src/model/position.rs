@@ -8,6 +8,19 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Metres(pub f64);
 
+impl Metres {
+    /// The longest of some lengths.
+    pub fn longest(lengths: impl IntoIterator<Item = Self>) -> Option<Self> {
+        lengths.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// The length to two digits, and to no less than a kilometre.
+    pub fn roughly(self) -> Self {
+        let step = 10_f64.powf(self.0.log10().floor() - 1.0).max(1000.0);
+        Self((self.0 / step).round() * step)
+    }
+}
+
 impl fmt::Display for Metres {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.0 < 1000.0 { write!(f, "{:.0} m", self.0) } else { write!(f, "{:.1} km", self.0 / 1000.0) }

@@ -1,7 +1,7 @@
 //! One capture on the timeline, with its settled time and position.
 
-use super::{DeviceId, Fix, Instant, LocalTime, Located, Photo};
-use chrono::TimeDelta;
+use super::{CameraTime, DeviceId, Fix, Instant, LocalTime, Located, Photo, day_of};
+use chrono::{NaiveDate, TimeDelta};
 use std::collections::BTreeMap;
 
 /// A capture as the algorithms see it.
@@ -36,6 +36,21 @@ impl<'a> Shot<'a> {
         self.time.map(LocalTime::instant)
     }
 
+    /// The day that it belongs to, which is known of some shots that have no time.
+    pub fn day(&self) -> Option<NaiveDate> {
+        self.bare_day().or_else(|| self.time.map(|time| day_of(time.time.naive_local())))
+    }
+
+    /// The day of a shot that has a date and no time.
+    pub fn bare_day(&self) -> Option<NaiveDate> {
+        if let Some(CameraTime::Day(day)) = self.photo.camera_time { Some(day) } else { None }
+    }
+
+    /// Its time, or noon if it has only a date.
+    pub fn approximate_time(&self) -> Option<LocalTime> {
+        self.time.or_else(|| Some(LocalTime::floating(self.bare_day()?.and_hms_opt(12, 0, 0)?)))
+    }
+
     /// The trusted or inferred fix.
     pub fn fix(&self) -> Option<Fix> {
         self.located.map(|located| located.fix)
@@ -46,9 +61,9 @@ impl<'a> Shot<'a> {
         self.fix().or(self.rough)
     }
 
-    /// Sorts by time, then by frame, whatever order the files came in. Shots with no time come first.
+    /// Sorts by time or day, then by frame, whatever order the files came in. Shots with no time come first.
     pub fn order(&self) -> impl Ord + use<'a> {
-        (self.instant(), self.frame, self.photo.path.file_name(), self.photo.id)
+        (self.instant(), self.bare_day(), self.frame, self.photo.path.file_name(), self.photo.id)
     }
 }
 

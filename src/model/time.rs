@@ -1,7 +1,7 @@
 //! Times as cameras give them, and as the engine settles them.
 
 use super::packed;
-use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, Offset, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
 
@@ -234,6 +234,12 @@ impl Span {
     /// The span of some times, in any order.
     pub fn of(times: impl IntoIterator<Item = LocalTime>) -> Option<Self> {
         times.into_iter().map(|time| Self { start: time, end: time }).reduce(Self::union)
+    }
+
+    /// From the start of one day to the end of another, for what has dates and no times.
+    pub fn of_days(first: NaiveDate, last: NaiveDate) -> Self {
+        let end = last.and_time(NaiveTime::MIN) + TimeDelta::days(1) - TimeDelta::seconds(1);
+        Self { start: LocalTime::floating(first.and_time(NaiveTime::MIN)), end: LocalTime::floating(end) }
     }
 
     /// The shortest span that holds both.

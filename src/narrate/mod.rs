@@ -26,14 +26,15 @@ mod tuning;
 mod venues;
 mod words;
 
-pub use checks::{Reason, concept};
+pub use checks::{Check, Reason, check, concept};
 pub use clusters::Cluster;
 pub use legs::legs;
-pub use narrative::{Event, Narrative, Tagging};
+pub use narrative::{Event, Justification, Narrative, Tagging};
 pub use observed::{Evidence, pool};
 pub use pins::{Name, Pin, Pins};
 pub use pixels::{Pixels, Prompts, mean_concepts};
-pub use rank::Siblings;
+pub use rank::{Scene, Score, Siblings};
+pub use refine::Alternative;
 pub use relations::relations;
 pub use titles::{Locality, capitalised, time_of_day};
 pub use tuning::Tuning;

@@ -5,13 +5,17 @@ use super::{
     titles,
 };
 use crate::{
-    model::{Appointment, CameraTime, Descriptor, Fix, Period, Place, Span, Term, day_of, lore},
+    model::{Appointment, Descriptor, Fix, Ground, Period, Place, Span, Term, day_of, lore},
     sources::{Inquiry, Stop},
 };
 use chrono::{NaiveDate, TimeDelta};
 use itertools::Itertools;
 use rayon::prelude::*;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 /// No occasion goes this long without a photo.
 const APART: TimeDelta = TimeDelta::days(60);
@@ -66,6 +70,31 @@ pub struct Tagging {
     pub inquiries: Vec<Inquiry>,
 }
 
+/// Why some photos are an occasion, and why it has its class.
+#[derive(Clone, Debug, Default)]
+pub struct Justification {
+    /// What makes them one occasion.
+    pub grounds: Vec<Ground>,
+    /// The verdict of each constraint of its class.
+    pub checks: Vec<Check>,
+    /// The other classes that it might have had, likeliest first.
+    pub alternatives: Vec<Alternative>,
+}
+
+impl Hash for Justification {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for ground in &self.grounds {
+            (ground.kind(), ground.value()).hash(state);
+        }
+        for check in &self.checks {
+            (&check.constraint, check.verdict.support().to_bits(), &check.evidence, &check.sources).hash(state);
+        }
+        for other in &self.alternatives {
+            (&other.class, other.plausibility.to_bits(), other.confidence.to_bits(), &other.reason).hash(state);
+        }
+    }
+}
+
 /// An occasion, told.
 #[derive(Clone, Debug)]
 pub struct Narrative {
@@ -94,6 +123,13 @@ impl Event {
     /// Sorts by time. Events with none come last.
     fn order(&self) -> impl Ord + use<> {
         (self.span.is_none(), self.span.map(Span::interval))
+    }
+
+    /// A day whose photos have no times lasts from midnight to midnight.
+    fn day(day: NaiveDate, events: Vec<Self>) -> Self {
+        let mut whole = Self::around(lore::Day, titles::day(day), Vec::new(), events);
+        whole.span.get_or_insert(Span::of_days(day, day));
+        whole
     }
 
     fn around(class: &Term, label: String, shots: Vec<usize>, mut children: Vec<Self>) -> Self {
@@ -128,14 +164,13 @@ pub fn tell(
     events.iter().flat_map(Event::all_shots).for_each(|shot| is_told[shot] = true);
     let mut days: BTreeMap<Option<NaiveDate>, Vec<Event>> = BTreeMap::new();
     for event in events {
-        days.entry(event.span.map(|span| day_of(span.start.time.naive_local()))).or_default().push(event);
+        let bare_day = || event.all_shots().find_map(|shot| occasion.shots[shot].bare_day());
+        let day = event.span.map(|span| day_of(span.start.time.naive_local())).or_else(bare_day);
+        days.entry(day).or_default().push(event);
     }
     let untold = (0..is_told.len()).filter(|&shot| !is_told[shot]).sorted_by_key(|&shot| occasion.shots[shot].order());
     let (periods, untold) = periods(occasion, untold);
-    let mut untold = untold.into_iter().into_group_map_by(|&shot| match occasion.shots[shot].photo.camera_time {
-        Some(CameraTime::Day(day)) => Some(day),
-        _ => None,
-    });
+    let mut untold = untold.into_iter().into_group_map_by(|&shot| occasion.shots[shot].bare_day());
     let loose = untold.remove(&None).unwrap_or_default();
     for (day, shots) in untold {
         let label = titles::capitalised(occasion.ontology.label(lore::Miscellaneous));
@@ -146,16 +181,16 @@ pub fn tell(
     let mut roots = if days.len() == 1 && occasion.domain.root.is_some() {
         days.into_values().concat()
     } else {
-        days.into_iter()
-            .filter_map(|(day, events)| Some(Event::around(lore::Day, titles::day(day?), Vec::new(), events)))
-            .collect()
+        days.into_iter().filter_map(|(day, events)| Some(Event::day(day?, events))).collect()
     };
     roots.extend(periods);
     if let Some(root) = &occasion.domain.root {
         roots.extend(undated);
         let mut whole = Event::around(root, String::new(), loose, Vec::new());
         // The days are already in order, and one of them may have no times to be sorted by.
-        (whole.span, whole.locality) = (span, titles::Locality::commonest(&roots));
+        let named = || occasion.pins.album.as_ref()?.date?.days();
+        whole.span = span.or_else(|| dates.or_else(named).map(|(first, last)| Span::of_days(first, last)));
+        whole.locality = titles::Locality::commonest(&roots);
         if roots.iter().all(|event| event.class != *lore::Day) {
             roots.sort_by_key(Event::order);
         }

@@ -2,7 +2,7 @@
 
 use super::{Cluster, Event, Occasion, rank::VETOED};
 use crate::{
-    model::{Term, lore},
+    model::{Album, Term, lore},
     ontology::{Domain, Kind},
 };
 use itertools::Itertools;
@@ -46,6 +46,8 @@ pub struct Pins {
     pub names: Vec<Name>,
     /// What the user called the whole occasion in their calendar.
     pub entry: Option<String>,
+    /// The folder in which they keep it.
+    pub album: Option<Album>,
 }
 
 impl Pins {

@@ -95,10 +95,17 @@ pub fn group(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], paths: &
 fn add_undated(occasion: Occasion, clusters: &[Cluster], kinds: &[usize], groups: &mut Vec<(usize, Vec<usize>)>) {
     let dated_count = groups.len();
     let device = |at: usize| &clusters[at].first(occasion).device;
+    let day = |at: usize| clusters[at].first(occasion).bare_day();
+    let follows = |&a: &usize, &b: &usize| {
+        let reach = occasion.domain.head(kinds[a]).reach;
+        let is_near = clusters[a].fix.zip(clusters[b].fix).is_none_or(|(a, b)| a.gap(b) <= reach);
+        a + 1 == b && kinds[a] == kinds[b] && device(a) == device(b) && day(a) == day(b) && is_near
+    };
     let undated = (0..clusters.len())
-        .filter(|&at| clusters[at].span.is_none() && clusters[at].pin.is_none() && kinds[at] != Domain::MISCELLANEOUS)
+        .filter(|&at| clusters[at].span.is_none() && clusters[at].pin.is_none())
+        .filter(|&at| kinds[at] != Domain::MISCELLANEOUS || (day(at).is_some() && clusters[at].fix.is_some()))
         .collect_vec();
-    for run in undated.chunk_by(|&a, &b| kinds[a] == kinds[b] && device(a) == device(b) && a + 1 == b) {
+    for run in undated.chunk_by(follows) {
         let kind = kinds[run[0]];
         let mut rest = Vec::new();
         for &at in run {

@@ -2,7 +2,7 @@
 
 use super::{Event, Occasion, narrative::Tagging, observed::Evidence};
 use crate::{
-    model::{Metres, Span, Term, Value, lore},
+    model::{Dating, Metres, Span, Term, Value, lore},
     ontology::Ontology,
 };
 use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
@@ -115,17 +115,24 @@ pub fn time_of_day(start: NaiveDateTime, end: NaiveDateTime) -> &'static str {
     }
 }
 
-/// "Rome and Naples, September 2021" for a trip with destinations, or else the calendar's title, or else "Wedding in
+/// The words of its folder, or else "Rome and Naples, September 2021" for a trip with destinations, or else the calendar's title, or else "Wedding in
 /// Bath, 5 June 2021".
 pub fn occasion(occasion: Occasion, whole: &Event, dates: Option<(NaiveDate, NaiveDate)>) -> String {
     let ontology = occasion.ontology;
-    let is_journey = ontology.is_a(&whole.class, lore::Trip) && dates.is_some_and(|(first, last)| first < last);
+    let album = occasion.pins.album.as_ref();
+    let is_long = dates.is_some_and(|(first, last)| first < last);
+    let is_journey = whole.class == *lore::Trip || (is_long && ontology.is_a(&whole.class, lore::Trip));
     let by_class = || {
         let town = whole.locality.phrase().filter(|_| !is_journey);
         [capitalised(ontology.label(&whole.class))].into_iter().chain(town).join(" ")
     };
     let destinations = is_journey.then(|| destinations(whole)).flatten();
-    dated(destinations.or_else(|| occasion.pins.entry.clone()).unwrap_or_else(by_class), dates)
+    let own_words = album.and_then(|album| album.words.clone());
+    let what = own_words.or(destinations).or_else(|| occasion.pins.entry.clone()).unwrap_or_else(by_class);
+    match album.and_then(|album| album.date).filter(|_| dates.is_none()) {
+        Some(Dating::Period(period)) => format!("{what}, {}", period.in_words()),
+        named => dated(what, dates.or_else(|| named?.days())),
+    }
 }
 
 /// The few towns, the one region or the few countries that hold most of the photos, if there are such.

@@ -1,7 +1,10 @@
 //! Occasions that show only as activity: days out near home, gatherings, and trips with no position.
 
-use super::sessions::{Session, State};
-use crate::model::Metres;
+use super::{
+    Certainty, Finding,
+    sessions::{Session, State, photos},
+};
+use crate::model::{Ground, Metres};
 use chrono::NaiveDate;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -13,7 +16,7 @@ const NEIGHBOURS: usize = 60;
 const BUSY: (usize, usize) = (5, 2);
 const NOTABLE: (usize, usize) = (10, 3);
 const REMARKABLE: (usize, usize) = (30, 8);
-/// A notable day this far from home is a day out.
+/// A notable day this far from home, in places that are not gone to often, is a day out.
 const OUT: Metres = Metres(10_000.0);
 
 struct Day {
@@ -30,28 +33,9 @@ impl Day {
     }
 }
 
-/// Each burst's sessions, and whether it is certainly an occasion.
-pub fn bursts(sessions: &[Session], trips: &[(Vec<usize>, bool)]) -> Vec<(Vec<usize>, bool)> {
-    let mut is_taken = vec![false; sessions.len()];
-    trips.iter().flat_map(|(members, _)| members).for_each(|&at| is_taken[at] = true);
-    let mut by_date: BTreeMap<NaiveDate, Vec<usize>> = BTreeMap::new();
-    for (at, session) in
-        sessions.iter().enumerate().filter(|(at, session)| !is_taken[*at] && session.state != State::Away)
-    {
-        by_date.entry(session.day).or_default().push(at);
-    }
-    let photos = |members: &[usize]| members.iter().map(|&at| sessions[at].shots.len()).sum::<usize>();
-    let counts = by_date.values().map(|members| photos(members)).collect_vec();
-    let day = |(at, (date, members)): (usize, (NaiveDate, Vec<usize>))| {
-        let around = counts[at.saturating_sub(NEIGHBOURS)..(at + NEIGHBOURS + 1).min(counts.len())]
-            .iter()
-            .sorted()
-            .collect_vec();
-        // The rhythm of a device in daily use has been judged already.
-        let is_home = members.iter().any(|&at| sessions[at].state == State::Home || sessions[at].is_routine);
-        Day { date, sessions: members, photos: counts[at], usual: *around[around.len() / 2], is_home }
-    };
-    let days = by_date.into_iter().enumerate().map(day).collect_vec();
+/// The bursts among the sessions that no trip has.
+pub fn bursts(sessions: &[Session], trips: &[Finding]) -> Vec<Finding> {
+    let days = days(sessions, trips);
     let mut found = Vec::new();
     let mut is_used = vec![false; days.len()];
     let busy = days.iter().positions(|day| !day.is_home && day.is(BUSY)).collect_vec();
@@ -61,24 +45,65 @@ pub fn bursts(sessions: &[Session], trips: &[(Vec<usize>, bool)]) -> Vec<(Vec<us
     for run in busy.chunk_by(follows) {
         let range = run[0]..=run[run.len() - 1];
         let total: usize = days[range.clone()].iter().map(|day| day.photos).sum();
+        let usual = days[run[0]].usual;
         // Two lively days in a row happen at home too.
-        if run.len() >= 2 && total >= REMARKABLE.0.max(REMARKABLE.1 * days[run[0]].usual) {
-            found.push((days[range.clone()].iter().flat_map(|day| day.sessions.iter().copied()).collect(), true));
+        if run.len() >= 2 && total >= REMARKABLE.0.max(REMARKABLE.1 * usual) {
+            found.push(Finding {
+                sessions: days[range.clone()].iter().flat_map(|day| day.sessions.iter().copied()).collect(),
+                certainty: Certainty::Likely,
+                grounds: vec![Ground::Busy],
+            });
             is_used[range].fill(true);
         }
     }
-    for (day, _) in days.iter().zip(is_used).filter(|(day, is_used)| !is_used && day.is(NOTABLE)) {
-        let (out, rest): (Vec<usize>, Vec<usize>) =
-            day.sessions.iter().partition(|&&at| sessions[at].from_home.is_some_and(|distance| distance > OUT));
-        if photos(&out) >= NOTABLE.0 {
-            let during = |at: &usize| {
-                sessions[*at].position.is_none()
-                    && out.iter().any(|&other| sessions[other].interval.gap(sessions[*at].interval).is_zero())
-            };
-            found.push((out.iter().copied().chain(rest.into_iter().filter(during)).collect(), true));
-        } else {
-            found.push((day.sessions.clone(), day.is(REMARKABLE)));
-        }
-    }
+    let notable = days.iter().zip(is_used).filter(|(day, is_used)| !is_used && day.is(NOTABLE));
+    found.extend(notable.map(|(day, _)| day_out(sessions, day).unwrap_or_else(|| busy_day(day))));
     found
+}
+
+/// The days with sessions that are neither away nor of a trip, in order.
+fn days(sessions: &[Session], trips: &[Finding]) -> Vec<Day> {
+    let mut is_taken = vec![false; sessions.len()];
+    trips.iter().flat_map(|trip| &trip.sessions).for_each(|&at| is_taken[at] = true);
+    let mut by_date: BTreeMap<NaiveDate, Vec<usize>> = BTreeMap::new();
+    for (at, session) in sessions.iter().enumerate().filter(|(at, session)| !is_taken[*at] && !session.state.is_away())
+    {
+        by_date.entry(session.day).or_default().push(at);
+    }
+    let counts = by_date.values().map(|members| photos(sessions, members)).collect_vec();
+    let day = |(at, (date, members)): (usize, (NaiveDate, Vec<usize>))| {
+        let around = counts[at.saturating_sub(NEIGHBOURS)..(at + NEIGHBOURS + 1).min(counts.len())]
+            .iter()
+            .sorted()
+            .collect_vec();
+        // The rhythm of a device in daily use has been judged already.
+        let is_home = members.iter().any(|&at| sessions[at].state == State::Home || sessions[at].is_routine);
+        Day { date, sessions: members, photos: counts[at], usual: *around[around.len() / 2], is_home }
+    };
+    by_date.into_iter().enumerate().map(day).collect()
+}
+
+fn day_out(sessions: &[Session], day: &Day) -> Option<Finding> {
+    let is_out = |&at: &usize| sessions[at].from_home.is_some_and(|distance| distance > OUT);
+    let (out, rest): (Vec<usize>, Vec<usize>) = day.sessions.iter().copied().partition(is_out);
+    let familiar: usize = out.iter().map(|&at| sessions[at].familiar).sum();
+    let taken = photos(sessions, &out);
+    if taken < NOTABLE.0 || familiar * 2 > taken {
+        return None;
+    }
+    let farthest = Metres::longest(out.iter().filter_map(|&at| sessions[at].from_home))?.roughly();
+    let is_meanwhile = |&at: &usize| {
+        sessions[at].position.is_none()
+            && out.iter().any(|&other| sessions[other].interval.gap(sessions[at].interval).is_zero())
+    };
+    Some(Finding {
+        sessions: out.iter().copied().chain(rest.into_iter().filter(is_meanwhile)).collect(),
+        certainty: Certainty::Likely,
+        grounds: vec![Ground::AwayFromHome(farthest), Ground::Busy],
+    })
+}
+
+fn busy_day(day: &Day) -> Finding {
+    let certainty = if day.is(REMARKABLE) { Certainty::Likely } else { Certainty::Doubtful };
+    Finding { sessions: day.sessions.clone(), certainty, grounds: vec![Ground::Busy] }
 }

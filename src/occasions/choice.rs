@@ -1,9 +1,12 @@
 //! Chooses an occasion's domain by the same ranking as an event's class, from the constraints on the root classes.
 
-use super::{Candidate, calendar};
+use super::{Candidate, Certainty, calendar};
 use crate::{
-    model::{Fact, Span, Term, Value, day_of, lore},
-    narrate::{Evidence, Occasion, Siblings, mean_concepts, pool},
+    model::{Album, Fact, Ground, Span, Term, Value, day_of, lore},
+    narrate::{
+        Alternative, Evidence, Justification, Occasion, Reason, Scene, Score, Siblings, check, mean_concepts, pool,
+    },
+    ontology::EventClass,
     sources::{Bucket, Stop},
 };
 use chrono::TimeDelta;
@@ -14,9 +17,11 @@ use std::path::Path;
 const ENOUGH: f64 = 1.5;
 const ENOUGH_TO_NEST: f64 = 2.5;
 const FEWEST_TO_NEST: usize = 15;
+/// The other classes that an occasion keeps.
+const ALTERNATIVES: usize = 3;
 
 /// An occasion with its domain.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Choice {
     /// Its class.
     pub root: Term,
@@ -24,17 +29,22 @@ pub struct Choice {
     pub shots: Vec<usize>,
     /// The title of the calendar entry that it is.
     pub entry: Option<String>,
+    /// The folder in which the owner keeps it.
+    pub album: Option<Album>,
+    /// Why it is an occasion, and of this class.
+    pub justification: Justification,
     /// The occasions inside it, such as a wedding during a trip.
     pub nested: Vec<Choice>,
 }
 
 /// `None` if the candidate is an ordinary day after all. The domain of `library` is that of the root classes.
 pub fn choose(library: Occasion, candidate: &Candidate, bucket: &mut Bucket) -> Option<Choice> {
-    let (root, evidence, entry) = best(library, candidate, &candidate.shots, bucket)?;
-    if !candidate.is_certain && evidence < ENOUGH {
+    let (mut choice, evidence) = best(library, candidate, candidate.shots.clone(), bucket);
+    if candidate.certainty == Certainty::Doubtful && evidence < ENOUGH {
         return None;
     }
-    let mut choice = Choice { root, entry, shots: candidate.shots.clone(), nested: Vec::new() };
+    choice.album.clone_from(&candidate.album);
+    choice.justification.grounds.clone_from(&candidate.grounds);
     let days = candidate
         .shots
         .iter()
@@ -44,49 +54,69 @@ pub fn choose(library: Occasion, candidate: &Candidate, bucket: &mut Bucket) -> 
         return Some(choice);
     }
     for (_, shots) in days.into_iter().filter(|(day, shots)| day.is_some() && shots.len() >= FEWEST_TO_NEST).sorted() {
-        let nests = |(root, evidence, _): &(Term, f64, Option<String>)| {
-            *evidence >= ENOUGH_TO_NEST && library.ontology.is_flagged(root, lore::nests)
-        };
-        if let Some((root, _, entry)) =
-            best(library, candidate, &shots, bucket).filter(nests).filter(|_| shots.len() < choice.shots.len())
-        {
-            choice.shots.retain(|shot| shots.binary_search(shot).is_err());
-            choice.nested.push(Choice { root, entry, shots, nested: Vec::new() });
+        let (mut day, evidence) = best(library, candidate, shots, bucket);
+        let nests = evidence >= ENOUGH_TO_NEST && library.ontology.is_flagged(&day.root, lore::nests);
+        if nests && day.shots.len() < choice.shots.len() {
+            choice.shots.retain(|shot| day.shots.binary_search(shot).is_err());
+            day.justification.grounds.push(Ground::Nested);
+            choice.nested.push(day);
         }
     }
     Some(choice)
 }
 
-/// The best class, its evidence and its entry's title. Among equals the more general wins, since nothing speaks for the finer.
-fn best(
-    library: Occasion,
-    candidate: &Candidate,
-    shots: &[usize],
-    bucket: &mut Bucket,
-) -> Option<(Term, f64, Option<String>)> {
-    let mut evidence = evidence(library, candidate, shots, bucket);
+/// Some shots under their best class, and its evidence. They are a plain occasion if nothing speaks for any class.
+fn best(library: Occasion, candidate: &Candidate, shots: Vec<usize>, bucket: &mut Bucket) -> (Choice, f64) {
+    let mut evidence = evidence(library, candidate, &shots, bucket);
     let entry = evidence.span.and_then(|span| calendar::entry_of(&evidence.facts, span.interval())).cloned();
     // A long entry says little about any one stop, and all about the whole that it matches.
-    evidence.facts.extend(entry.as_ref().map(|entry| note(&entry.title)));
-    let title = entry.and_then(|entry| entry.public?.title);
+    evidence.facts.extend(entry.as_ref().map(|entry| note(&entry.title, lore::Calendar)));
+    let entry = entry.and_then(|entry| entry.public?.title);
     Siblings::new(library, &[], &[], evidence.span, false).view(&evidence, &[], |scene| {
-        let classes = library
-            .domain
-            .classes
-            .iter()
-            .skip(1)
-            .sorted_by_key(|class| std::cmp::Reverse(library.ontology.ancestors(&class.term).len()));
-        let scores = classes
-            .map(|class| (class, scene.score(class)))
-            .filter(|(_, score)| score.veto.is_none() && score.evidence > 0.0);
-        scores
-            .max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))
-            .map(|(class, score)| (class.term.clone(), score.evidence, title))
+        let mut ranked = ranked(library, scene);
+        let winner = ranked.iter().position(|(_, score)| score.veto.is_none()).map(|at| ranked.remove(at));
+        let root = winner.map_or(lore::Occasion, |(class, _)| &class.term).clone();
+        let evidence = winner.map_or(0.0, |(_, score)| score.evidence);
+        let justification = Justification {
+            grounds: Vec::new(),
+            checks: winner.iter().flat_map(|(class, _)| &class.criteria).map(|it| check(scene, it)).collect(),
+            alternatives: alternatives(scene, &ranked, evidence),
+        };
+        (Choice { root, shots, entry, album: None, justification, nested: Vec::new() }, evidence)
     })
 }
 
-fn note(text: &str) -> Fact {
-    Fact::new(lore::note, Value::Text(text.into()), 1.0, lore::Exif)
+/// The classes for which something speaks, the best first. What a class requires does not speak for it: not every short
+/// day is a gathering. Among equals the more general comes first, since nothing speaks for the finer.
+fn ranked<'a>(library: Occasion<'a>, scene: &Scene) -> Vec<(&'a EventClass, Score<'a>)> {
+    let is_supported = |class: &&EventClass| {
+        let mut expected = class.criteria.iter().filter(|it| !it.required && it.constraint.weight > 0.0);
+        expected.any(|criterion| scene.verdict(criterion).support() > 0.0)
+    };
+    let classes = library.domain.classes.iter().skip(1).filter(is_supported).rev();
+    let general_first = classes.sorted_by_key(|class| library.ontology.ancestors(&class.term).len());
+    let scores = general_first.map(|class| (class, scene.score(class))).filter(|(_, score)| score.evidence > 0.0);
+    scores.sorted_by(|a, b| b.1.evidence.total_cmp(&a.1.evidence)).collect()
+}
+
+/// The runners-up to a class with so much evidence, and then the better classes that a veto kept from winning.
+fn alternatives(scene: &Scene, rivals: &[(&EventClass, Score)], winner: f64) -> Vec<Alternative> {
+    let (open, vetoed): (Vec<_>, Vec<_>) = rivals.iter().copied().partition(|(_, score)| score.veto.is_none());
+    // Evidence is in log odds.
+    let total = winner.exp() + open.iter().map(|(_, score)| score.evidence.exp()).sum::<f64>();
+    let alternative = |(class, score): (&EventClass, Score)| Alternative {
+        class: class.term.clone(),
+        venue: None,
+        plausibility: score.plausibility,
+        confidence: if score.veto.is_some() { 0.0 } else { score.evidence.exp() / total },
+        reason: score.veto.map(|veto| Reason::Violated(check(scene, veto))),
+    };
+    let vetoed = vetoed.into_iter().filter(|(_, score)| score.evidence > winner);
+    open.into_iter().take(ALTERNATIVES).chain(vetoed).map(alternative).collect()
+}
+
+fn note(text: &str, source: &Term) -> Fact {
+    Fact::new(lore::note, Value::Text(text.into()), 1.0, source)
 }
 
 fn evidence(library: Occasion, candidate: &Candidate, members: &[usize], bucket: &mut Bucket) -> Evidence {
@@ -107,7 +137,16 @@ fn evidence(library: Occasion, candidate: &Candidate, members: &[usize], bucket:
     let notes = members.iter().map(words).counts().into_iter().sorted().map(|((caption, keywords, folder), photos)| {
         let folders = folder.into_iter().flat_map(|folder| Path::new(folder).ancestors().take(2));
         let names = folders.filter_map(|folder| folder.file_name()?.to_str());
-        (photos, caption.iter().chain(keywords).map(String::as_str).chain(names).map(note).collect_vec())
+        (
+            photos,
+            caption
+                .iter()
+                .chain(keywords)
+                .map(String::as_str)
+                .chain(names)
+                .map(|text| note(text, lore::Exif))
+                .collect_vec(),
+        )
     });
     let notes = notes.collect_vec();
     let mut facts = pool(stops.iter().map(|stop| (stop.shots.len(), &stop.facts[..])));
@@ -118,12 +157,15 @@ fn evidence(library: Occasion, candidate: &Candidate, members: &[usize], bucket:
             .from_home
             .map(|distance| Fact::new(lore::distanceFromHome, Value::Number(distance.0), 1.0, lore::Exif)),
     );
+    let photographers = members.iter().map(|&shot| &shots[shot].device).unique().count();
+    let tagged = members.iter().flat_map(|&shot| &shots[shot].photo.people).unique().count();
+    facts.push(Fact::new(lore::people, Value::Number(photographers.max(tagged) as f64), 1.0, lore::Exif));
     let concepts = library.pixels.and_then(|pixels| {
         mean_concepts(members.iter().filter_map(|&shot| Some((1, pixels.concepts()[shot].as_deref()?))))
     });
     let fixes = members.iter().filter_map(|&shot| shots[shot].fix()).collect();
     Evidence {
-        span: Span::of(members.iter().filter_map(|&shot| shots[shot].time)),
+        span: Span::of(members.iter().filter_map(|&shot| shots[shot].approximate_time())),
         fixes,
         photos: members.len(),
         facts,

@@ -64,7 +64,7 @@ pub fn accompany(sessions: &mut [Session]) {
                 let located = host.iter().map(|&other| &sessions[other]).filter(|other| other.position.is_some());
                 if let Some(other) = located.min_by_key(|other| other.interval.gap(sessions[at].interval))
                     && position.is_none()
-                    && (sessions[at].state == State::Unknown || other.state == State::Away)
+                    && (sessions[at].state == State::Unknown || other.state.is_away())
                 {
                     (sessions[at].state, sessions[at].position, sessions[at].from_home) =
                         (other.state, other.position, other.from_home);

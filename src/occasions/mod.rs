@@ -6,47 +6,91 @@ mod choice;
 mod company;
 mod folders;
 mod homes;
+mod pauses;
 mod rhythm;
 mod sessions;
+mod stays;
 #[cfg(test)]
 mod tests;
 mod trips;
 
 pub use choice::{Choice, choose};
-pub use homes::{Home, Homes};
+pub use homes::{FoundHome, Home, Homes};
 
 use crate::{
-    model::{Metres, Shot},
+    model::{Album, Ground, Metres, Shot},
+    ontology::Ontology,
     sources::Bucket,
 };
+use sessions::{Session, State};
+use std::path::PathBuf;
 
 /// Some photos that may be one occasion.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Candidate {
     /// The shots, ascending.
     pub shots: Vec<usize>,
     /// How far from home they reach, where there is a home and they have a position.
     pub from_home: Option<Metres>,
-    /// False if they are an occasion only when some domain has real evidence.
-    pub is_certain: bool,
+    /// How sure it is that they are an occasion.
+    pub certainty: Certainty,
+    /// Why they are taken for one.
+    pub grounds: Vec<Ground>,
+    /// The folder in which the owner keeps most of them.
+    pub album: Option<Album>,
 }
 
-/// The candidates, which share no shot. The other shots are of ordinary days.
-pub fn candidates(shots: &[Shot], stated: &[Home], bucket: &mut Bucket) -> Vec<Candidate> {
+/// How sure it is that some photos are an occasion, the least first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// They are one only if some class has real evidence.
+    #[default]
+    Doubtful,
+    /// They are one, though the owner's folders may divide them otherwise.
+    Likely,
+    /// Positions show one stay away from home.
+    Away,
+}
+
+/// Some sessions that may be one occasion.
+struct Finding {
+    sessions: Vec<usize>,
+    certainty: Certainty,
+    grounds: Vec<Ground>,
+}
+
+/// The candidates, which share no shot. The other shots are of ordinary days. `roots` are the paths that the user gave.
+pub fn candidates(
+    shots: &[Shot],
+    stated: &[Home],
+    roots: &[PathBuf],
+    ontology: &Ontology,
+    bucket: &mut Bucket,
+) -> Vec<Candidate> {
     let homes = Homes::find(shots, stated);
     let mut sessions = sessions::sessions(shots, &homes);
     company::accompany(&mut sessions);
     let booked = calendar::booked(shots, &sessions, bucket);
     rhythm::judge(&mut sessions, &|day| booked.contains(&day));
-    let mut groups = trips::trips(&sessions);
-    groups.extend(bursts::bursts(&sessions, &groups));
-    let candidate = |(members, is_certain): (Vec<usize>, bool)| Candidate {
-        shots: members.iter().flat_map(|&at| sessions[at].shots.iter().copied()).collect(),
-        from_home: members.iter().filter_map(|&at| sessions[at].from_home).reduce(|a, b| if a > b { a } else { b }),
-        is_certain,
+    pauses::extend_stays(&mut sessions);
+    let mut findings = trips::trips(&sessions);
+    findings.extend(bursts::bursts(&sessions, &findings));
+    let candidate = |Finding { sessions: members, certainty, grounds }| {
+        let shots = members.iter().flat_map(|&at| sessions[at].shots.iter().copied()).collect();
+        Candidate { shots, certainty, grounds, ..Candidate::default() }
     };
-    let mut candidates: Vec<Candidate> = groups.into_iter().map(candidate).collect();
-    folders::add_undated(shots, &mut candidates);
-    candidates.iter_mut().for_each(|candidate| candidate.shots.sort_unstable());
+    let mut session_of: Vec<Option<&Session>> = vec![None; shots.len()];
+    for session in &sessions {
+        session.shots.iter().for_each(|&shot| session_of[shot] = Some(session));
+    }
+    let at_home: Vec<bool> = session_of.iter().map(|it| it.is_some_and(|it| it.state == State::Home)).collect();
+    let mut candidates =
+        folders::regroup(findings.into_iter().map(candidate).collect(), shots, &at_home, roots, ontology);
+    for candidate in &mut candidates {
+        candidate.shots.sort_unstable();
+        // It is rounded so that a home whose centre shifts a little changes no occasion's record.
+        candidate.from_home =
+            Metres::longest(candidate.shots.iter().filter_map(|&at| session_of[at]?.from_home)).map(Metres::roughly);
+    }
     candidates
 }

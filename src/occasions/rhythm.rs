@@ -6,7 +6,7 @@
 
 use super::{
     company::times,
-    sessions::{Session, State},
+    sessions::{Clue, Session, State, photos},
 };
 use crate::model::markov;
 use chrono::{Datelike, NaiveDate, TimeDelta};
@@ -55,11 +55,10 @@ pub fn judge(sessions: &mut [Session], is_booked: &dyn Fn(NaiveDate) -> bool) {
     let rolls = days(sessions);
     let mut seen: FxHashMap<Look, [f64; 2]> = FxHashMap::default();
     for day in rolls.iter().flatten().filter(|day| day.idle.is_some() && day.state != State::Unknown) {
-        seen.entry(day.look).or_default()[usize::from(day.state == State::Away)] += 1.0;
+        seen.entry(day.look).or_default()[usize::from(day.state.is_away())] += 1.0;
     }
     let [home, away] = seen.values().fold([10.0, 2.0], |all, some| [all[0] + some[0], all[1] + some[1]]);
-    let gone: FxHashSet<i32> =
-        rolls.iter().flatten().filter(|day| day.state == State::Away).map(|day| day.number).collect();
+    let gone: FxHashSet<i32> = rolls.iter().flatten().filter(|day| day.state.is_away()).map(|day| day.number).collect();
     let with_others = |day: i32| {
         let is_edge = |step: i32| gone.contains(&day) && (1..=3).all(|days| !gone.contains(&(day + step * days)));
         (if is_edge(-1) { LEAVING_TOGETHER } else { 1.0 }) * if is_edge(1) { RETURNING_TOGETHER } else { 1.0 }
@@ -79,7 +78,7 @@ pub fn judge(sessions: &mut [Session], is_booked: &dyn Fn(NaiveDate) -> bool) {
             odds.extend((0..idle).map(|_| [day.idle.unwrap_or(1.0).max(IDLE_AWAY), IDLE_AWAY]));
             odds.push(match day.state {
                 State::Home => [1.0, 0.0],
-                State::Away => [0.0, 1.0],
+                State::Away(_) => [0.0, 1.0],
                 State::Unknown => [1.0 - day.idle.unwrap_or(0.5), (1.0 - IDLE_AWAY) * ratio(day)],
             });
         }
@@ -92,7 +91,7 @@ pub fn judge(sessions: &mut [Session], is_booked: &dyn Fn(NaiveDate) -> bool) {
                 session.is_routine = true;
                 // On a day of leaving or returning, the hour decides.
                 if session.state == State::Unknown && !has_both && !(HOME..=AWAY).contains(&belief) {
-                    session.state = if belief > AWAY { State::Away } else { State::Home };
+                    session.state = if belief > AWAY { State::Away(Clue::Rhythm) } else { State::Home };
                 }
             }
         }
@@ -101,20 +100,22 @@ pub fn judge(sessions: &mut [Session], is_booked: &dyn Fn(NaiveDate) -> bool) {
 
 /// Each device's days with photos, in order.
 fn days(sessions: &[Session]) -> Vec<Vec<Day>> {
-    let parties = sessions.iter().into_group_map_by(|session| session.party);
+    let parties = sessions.iter().into_group_map_by(|session| (session.day, session.party));
     let state = |members: &[usize]| {
-        let is_seen = |state: &State| members.iter().any(|&at| sessions[at].state == *state);
-        [State::Away, State::Home].into_iter().find(is_seen).unwrap_or(State::Unknown)
+        let states = || members.iter().map(|&at| sessions[at].state);
+        let away = states().find(|state| state.is_away());
+        away.or_else(|| states().find(|state| *state == State::Home)).unwrap_or(State::Unknown)
     };
     let mut rolls: BTreeMap<_, BTreeMap<NaiveDate, Vec<usize>>> = BTreeMap::new();
     for (at, session) in sessions.iter().enumerate() {
         rolls.entry(session.device).or_default().entry(session.day).or_default().push(at);
     }
     let roll = |days: BTreeMap<NaiveDate, Vec<usize>>| {
-        let photos = |members: &[usize]| members.iter().map(|&at| sessions[at].shots.len()).sum::<usize>();
-        let counts = days.iter().map(|(date, members)| (date.num_days_from_ce(), photos(members))).collect_vec();
+        let counts =
+            days.iter().map(|(date, members)| (date.num_days_from_ce(), photos(sessions, members))).collect_vec();
         let day = |(date, members): (NaiveDate, Vec<usize>)| {
-            let (number, party) = (date.num_days_from_ce(), &parties[&sessions[members[0]].party]);
+            let number = date.num_days_from_ce();
+            let party = &parties[&(date, sessions[members[0]].party)];
             // At either end of a device's life, the weeks around lie on one side.
             let (first, last, width) = (counts[0].0, counts[counts.len() - 1].0, 14 * WEEKS_AROUND);
             let start = (number - width / 2).min(last - width).max(first);
@@ -130,7 +131,11 @@ fn days(sessions: &[Session]) -> Vec<Vec<Day>> {
                 number,
                 date,
                 state: state(&members),
-                look: ((times.len() / usual).max(1).ilog2().min(4), stops.min(5), in_company),
+                look: (
+                    (party.iter().map(|session| session.shots.len()).sum::<usize>() / usual).max(1).ilog2().min(4),
+                    stops.clamp(1, 5),
+                    in_company,
+                ),
                 idle: is_daily.then(|| (1.0 - around.len() as f64 / f64::from(width + 1)).max(0.01)),
                 sessions: members,
             }

@@ -1,217 +1,104 @@
-//! Joins sessions away from home into trips.
+//! Which stays away from home are occasions.
 
 use super::{
-    company::{are_together, shared, times},
-    sessions::{Session, State},
+    Certainty, Finding,
+    homes::{HALF_YEAR, week},
+    pauses::FAR,
+    sessions::{Clue, Session, photos},
+    stays::stays,
 };
-use crate::model::{Interval, Metres, nearest};
-use chrono::TimeDelta;
+use crate::model::{DeviceId, Ground, Metres};
+use chrono::{NaiveDate, TimeDelta};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-/// From further than this, nobody goes home for the night.
-const FAR: Metres = Metres(150_000.0);
-/// Devices this near to each other on one day travel together.
-const TOGETHER: Metres = Metres(100_000.0);
-const SAME_DAY: TimeDelta = TimeDelta::hours(12);
-/// A session of unknown whereabouts this near to a trip's end may still be of it.
-const FRINGE: TimeDelta = TimeDelta::hours(30);
-/// Fewer photos are not worth opening.
+/// Fewer photos make a trip only if their position is beyond doubt.
 const FEWEST: usize = 3;
+/// With photos on no more than this many days of a year, the camera comes out only for occasions.
+const SPARSE_DAYS: usize = 26;
+/// Where nothing shows that it is away, a run of days needs this many photos, and a single day this many.
+const FEWEST_UNPLACED: usize = 10;
+const FEWEST_IN_A_DAY: usize = 30;
+/// A shorter pause needs no explaining.
+const NOTABLE_PAUSE_DAYS: i64 = 3;
 
-/// Of this many photos, companions take more than this share at the same moments.
-const MANY: usize = 50;
-const SELDOM: f64 = 0.3;
-
-/// Sessions that are one stay away.
-struct Run {
-    sessions: Vec<usize>,
-    interval: Interval,
+/// What a stay is judged against.
+struct Surroundings<'a> {
+    photos: usize,
+    /// The days with photos, in order.
+    days: Vec<NaiveDate>,
+    /// The devices that positions show at home, and on which days.
+    household: FxHashSet<&'a DeviceId>,
+    at_home: FxHashSet<(&'a DeviceId, NaiveDate)>,
 }
 
-impl Run {
-    fn add(&mut self, at: usize, session: &Session) {
-        self.sessions.push(at);
-        self.interval = Interval {
-            start: self.interval.start.min(session.interval.start),
-            end: self.interval.end.max(session.interval.end),
-        };
-    }
-}
-
-/// The longest time without a photo inside one trip.
-fn longest_pause(a: &Session, b: &Session) -> TimeDelta {
-    let is_far = |session: &Session| session.from_home.is_none_or(|distance| distance > FAR);
-    let is_same_area = a
-        .position
-        .zip(b.position)
-        .zip(a.from_home)
-        .is_some_and(|((a, b), from_home)| a.distance(b).0 < from_home.0 / 2.0);
-    TimeDelta::hours(match (is_far(a), is_far(b), is_same_area) {
-        (true, true, true) => 7 * 24,
-        (true, _, _) | (_, true, _) => 4 * 24,
-        // A phone in daily use would probably have shown a night at home.
-        _ if is_same_area || a.is_routine => 3 * 24,
-        _ => 30,
-    })
-}
-
-/// Each trip's sessions, and that it is certain.
-pub fn trips(sessions: &[Session]) -> Vec<(Vec<usize>, bool)> {
-    let mut runs: Vec<Run> = Vec::new();
-    let mut last_away: Option<usize> = None;
-    for (at, session) in sessions.iter().enumerate() {
-        let previous = last_away.filter(|&last| sessions[last].device == session.device);
-        match (session.state, previous.zip(runs.last_mut())) {
-            (State::Unknown, _) => continue,
-            (State::Home, _) => {}
-            (State::Away, Some((last, run))) if is_continuous(&sessions[last..=at]) => {
-                (last + 1..=at).for_each(|at| run.add(at, &sessions[at]))
-            }
-            (State::Away, _) => runs.push(Run { sessions: vec![at], interval: session.interval }),
-        }
-        last_away = (session.state == State::Away).then_some(at);
-    }
-    runs.sort_by_key(|run| run.interval);
-    let mut trips: Vec<Run> = Vec::new();
-    for run in runs {
-        let mut whole = run;
-        // One device's run can bridge two of another's, so every recent trip is asked.
-        let recent = trips.len().saturating_sub(32);
-        for trip in trips.extract_if(recent.., |trip| are_one(sessions, trip, &whole)).collect_vec() {
-            trip.sessions.into_iter().for_each(|at| whole.add(at, &sessions[at]));
-        }
-        trips.push(whole);
-    }
-    let mut trips = trips.into_iter().flat_map(|trip| cut_at_home(sessions, trip)).collect_vec();
-    adopt_unknown(sessions, &mut trips);
-    let photos = |trip: &Run| trip.sessions.iter().map(|&at| sessions[at].shots.len()).sum::<usize>();
-    trips.into_iter().filter(|trip| photos(trip) >= FEWEST).map(|trip| (trip.sessions, true)).collect()
-}
-
-/// A device that took no photo between two trips would join them, although its companion shows that they came home.
-fn cut_at_home(sessions: &[Session], trip: Run) -> Vec<Run> {
-    let own = trip.sessions.iter().copied().sorted().collect_vec();
-    let between = own.windows(2).filter(|pair| sessions[pair[0]].device == sessions[pair[1]].device);
-    let at_home = between
-        .flat_map(|pair| &sessions[pair[0] + 1..pair[1]])
-        .filter(|it| it.state == State::Home && it.position.is_some());
-    // Someone who is photographed away on that very day has stayed on.
-    let is_over =
-        |home: &&Session| own.iter().all(|&at| sessions[at].day != home.day || sessions[at].position.is_none());
-    let cuts = at_home.filter(is_over).map(|home| home.interval.start).sorted().collect_vec();
-    let parts =
-        own.iter().copied().into_group_map_by(|&at| cuts.partition_point(|cut| *cut < sessions[at].interval.start));
-    let run = |(_, members): (usize, Vec<usize>)| {
-        let mut run = Run { sessions: Vec::new(), interval: sessions[members[0]].interval };
-        members.into_iter().for_each(|at| run.add(at, &sessions[at]));
-        run
+/// The stays that may be occasions.
+pub fn trips(sessions: &[Session]) -> Vec<Finding> {
+    let surroundings = Surroundings::of(sessions);
+    let finding = |members: Vec<usize>| {
+        let stay = members.iter().map(|&at| &sessions[at]).sorted_by_key(|session| session.day).collect_vec();
+        let certainty = surroundings.certainty(&stay, photos(sessions, &members))?;
+        Some(Finding { sessions: members, certainty, grounds: grounds(&stay) })
     };
-    parts.into_iter().sorted().map(run).collect()
+    stays(sessions).into_iter().filter_map(finding).collect()
 }
 
-/// Whether a device stayed away from the first session to the last. Those between have no position.
-fn is_continuous(sessions: &[Session]) -> bool {
-    let (first, last) = (&sessions[0], &sessions[sessions.len() - 1]);
-    let pause = longest_pause(first, last);
-    first.interval.gap(last.interval) <= pause * 2
-        && sessions.windows(2).all(|pair| pair[0].interval.gap(pair[1].interval) <= pause)
-}
-
-fn are_one(sessions: &[Session], trip: &Run, run: &Run) -> bool {
-    let gap = trip.interval.gap(run.interval);
-    if gap > TimeDelta::days(4) {
-        return false;
-    }
-    let located = |run: &Run| {
-        run.sessions
-            .iter()
-            .map(|&at| &sessions[at])
-            .filter(|session| session.position.is_some())
-            .sorted_by_key(|session| session.interval)
-            .collect_vec()
-    };
-    let theirs = located(trip);
-    let (mut near, mut apart) = (0, 0);
-    for session in located(run) {
-        let Some((other, _)) = nearest(&theirs, session.interval.start, |other| other.interval.start) else { break };
-        let is_near = session.position.zip(other.position).is_some_and(|(a, b)| a.distance(b) <= TOGETHER);
-        let time = session.interval.gap(other.interval);
-        near += usize::from(is_near && time <= SAME_DAY * 4 && (other.device != session.device));
-        apart += usize::from(!is_near && time <= SAME_DAY);
-    }
-    let (first, last) = (&sessions[run.sessions[0]], &sessions[trip.sessions[trip.sessions.len() - 1]]);
-    // A device that ended one run and began the next was at home in between.
-    let was_home = |device| run.sessions.iter().any(|&at| sessions[at].device == device) && !gap.is_zero();
-    if first.is_amid_everyday && trip.sessions.iter().any(|&at| was_home(sessions[at].device)) {
-        return false;
-    }
-    if near + apart > 0 {
-        return near > apart;
-    }
-    let mut both = [trip, run].map(|run| times(run.sessions.iter().map(|&at| &sessions[at])));
-    both.sort_by_key(Vec::len);
-    let [few, many] = both;
-    if are_together(&few, &many) {
-        return true;
-    }
-    // Two phones that are both busy, and seldom at the same moments, are on different trips.
-    if first.is_routine && last.is_routine && gap.is_zero() && few.len() >= MANY && shared(&few, &many) < SELDOM {
-        return false;
-    }
-    let zones_agree = first.offset.zip(last.offset).is_none_or(|(a, b)| a == b);
-    !first.is_amid_everyday || (gap <= SAME_DAY * 2 && zones_agree && (theirs.is_empty() || first.position.is_none()))
-}
-
-/// Gives trips the sessions of unknown whereabouts that fall within them or at their fringes, unless they are of someone
-/// who stayed behind.
-fn adopt_unknown(sessions: &[Session], trips: &mut [Run]) {
-    let mut is_taken = vec![false; sessions.len()];
-    trips.iter().flat_map(|trip| &trip.sessions).for_each(|&at| is_taken[at] = true);
-    let timeline = (0..sessions.len()).sorted_by_key(|&at| sessions[at].interval).collect_vec();
-    for trip in trips {
-        let (core, reach) = (trip.interval, trip.interval.padded(FRINGE * 2));
-        let from = |instant| timeline.partition_point(|&at| sessions[at].interval.start < instant);
-        let around = &timeline[from(reach.start)..from(reach.end)];
-        let at_home =
-            around.iter().map(|&at| &sessions[at]).filter(|session| session.state == State::Home).collect_vec();
-        let travellers = trip.sessions.iter().map(|&at| &sessions[at]).collect_vec();
-        let [home_times, away_times] = [&at_home, &travellers].map(|all| times(all.iter().copied()));
-        let belongs = |session: &Session| {
-            let gap = core.gap(session.interval);
-            let is_traveller =
-                travellers.iter().any(|other| other.device == session.device || other.party == session.party);
-            let home_gap = |own: bool| {
-                at_home
-                    .iter()
-                    .filter(|home| !own || home.device == session.device)
-                    .map(|home| home.interval.gap(session.interval))
-                    .min()
-            };
-            let stayed = |own: bool| {
-                at_home.iter().any(|home| (!own || home.device == session.device) && home.interval.gap(core).is_zero())
-            };
-            let zone_agrees = session.offset.is_none_or(|offset| {
-                travellers.iter().all(|other| other.offset.is_none())
-                    || travellers.iter().any(|other| other.offset == Some(offset))
-            });
-            if is_traveller {
-                zone_agrees
-                    && gap <= FRINGE
-                    && home_gap(true).is_none_or(|home| gap < home)
-                    && (gap <= SAME_DAY / 2 || session.shots.len() >= FEWEST)
-            } else {
-                // A camera that comes out only now and then is on the trip, unless it keeps those at home company.
-                let is_packed = !session.is_routine
-                    && !stayed(true)
-                    && shared(&session.times, &away_times) >= shared(&session.times, &home_times);
-                zone_agrees && gap <= SAME_DAY / 2 && (is_packed || !stayed(false))
-            }
-        };
-        for &at in around {
-            if !is_taken[at] && sessions[at].state == State::Unknown && belongs(&sessions[at]) {
-                is_taken[at] = true;
-                trip.add(at, &sessions[at]);
-            }
+impl<'a> Surroundings<'a> {
+    fn of(sessions: &[Session<'a>]) -> Self {
+        let at_home = || sessions.iter().filter(|session| session.is_seen_at_home());
+        Self {
+            photos: sessions.iter().map(|session| session.shots.len()).sum(),
+            days: sessions.iter().map(|session| session.day).sorted().dedup().collect(),
+            household: at_home().map(|session| session.device).collect(),
+            at_home: at_home().map(|session| (session.device, session.day)).collect(),
         }
     }
+
+    /// `None` for a stay that is no occasion.
+    fn certainty(&self, stay: &[&Session], photos: usize) -> Option<Certainty> {
+        let is_one_day = stay.iter().map(|session| session.day).all_equal();
+        let is_far = stay.iter().any(|session| session.from_home.is_some_and(|distance| distance > FAR));
+        if photos < FEWEST {
+            let is_notable = is_far || self.is_sparse(stay[0].day);
+            return (is_notable && stay.iter().any(|session| self.is_credible(session))).then_some(Certainty::Away);
+        }
+        if stay.iter().filter_map(|session| session.state.clue()).all(|clue| clue == Clue::Rarity) {
+            let fewest = if is_one_day { FEWEST_IN_A_DAY } else { FEWEST_UNPLACED };
+            let is_whole_album = photos * 2 > self.photos;
+            return Some(if photos >= fewest || is_whole_album { Certainty::Likely } else { Certainty::Doubtful });
+        }
+        let is_commute = is_one_day && stay.iter().map(|session| session.familiar).sum::<usize>() * 2 > photos;
+        let is_placed = stay.iter().any(|it| it.from_home.is_some() || it.state.clue() == Some(Clue::Zone));
+        Some(match (is_commute, is_placed) {
+            (true, _) => Certainty::Doubtful,
+            (false, true) => Certainty::Away,
+            (false, false) => Certainty::Likely,
+        })
+    }
+
+    fn is_sparse(&self, day: NaiveDate) -> bool {
+        let before = |offset: i32| self.days.partition_point(|&other| week(other) < week(day) + offset);
+        before(HALF_YEAR) - before(-HALF_YEAR) <= SPARSE_DAYS
+    }
+
+    /// A picture that someone sent is from another device, and a stale fix lies among photos at home.
+    fn is_credible(&self, session: &Session) -> bool {
+        let was_at_home = |days: i64| self.at_home.contains(&(session.device, session.day + TimeDelta::days(days)));
+        let is_among_them = was_at_home(0) || (was_at_home(-1) && was_at_home(1));
+        session.from_home.is_some() && self.household.contains(session.device) && !is_among_them
+    }
+}
+
+/// The grounds for a stay whose sessions are in order of their days.
+fn grounds(stay: &[&Session]) -> Vec<Ground> {
+    let farthest = Metres::longest(stay.iter().filter_map(|session| session.from_home)).map(Metres::roughly);
+    let ground = |clue: Clue| match clue {
+        Clue::Position => Some(farthest.map_or(Ground::NoHome, Ground::AwayFromHome)),
+        Clue::Zone => Some(Ground::RareZone),
+        Clue::Rhythm => Some(Ground::Rhythm),
+        Clue::Rarity => stay.iter().all(|session| session.position.is_none()).then_some(Ground::StandsAlone),
+    };
+    let clues = stay.iter().filter_map(|session| session.state.clue()).sorted().dedup();
+    let pause = stay.windows(2).map(|pair| (pair[1].day - pair[0].day).num_days() - 1).max();
+    clues.filter_map(ground).chain(pause.filter(|days| *days >= NOTABLE_PAUSE_DAYS).map(Ground::Pause)).collect()
 }

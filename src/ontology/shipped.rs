@@ -10,13 +10,14 @@ macro_rules! embedded {
     };
 }
 
-const SHIPPED: [(&str, &str); 10] = embedded!(
+const SHIPPED: [(&str, &str); 11] = embedded!(
     "core",
     "alignment",
     "descriptors",
     "places",
     "rules",
     "sources",
+    "folders",
     "vacation",
     "professional-trip",
     "wedding",

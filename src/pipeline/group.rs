@@ -10,7 +10,7 @@ use crate::{
     cluster::Method,
     corrections::Stated,
     error::LibraryError,
-    model::{CameraTime, Shot, Term, day_of, fingerprint},
+    model::{Shot, Term, fingerprint},
     narrate::{Occasion, Pins, Pixels},
     ontology::{Domain, Ontology},
     vision::Look,
@@ -62,6 +62,7 @@ impl<'a> Groups<'a> {
             }
             let mut group = ShotGroup::new(run, domains[class].clone(), captures);
             group.pins.entry.clone_from(&outline.entry);
+            group.pins.album.clone_from(&outline.album);
             groups.occasions.insert(id, (outline, group));
         }
         if !members.ordinary.is_empty() {
@@ -103,14 +104,7 @@ impl<'a> ShotGroup<'a> {
     /// The ordinary days month by month, so that a change to one leaves the others as they are. A corrected event
     /// stays whole, in the month in which it starts.
     pub fn months(&self, stated: &Stated) -> Vec<Self> {
-        let month = |at: usize| {
-            let shot = &self.shots[at];
-            let day = match shot.photo.camera_time {
-                Some(CameraTime::Day(day)) => Some(day),
-                _ => shot.time.map(|time| day_of(time.time.naive_local())),
-            };
-            day.map(|day| (day.year(), day.month()))
-        };
+        let month = |at: usize| self.shots[at].day().map(|day| (day.year(), day.month()));
         let pin = |at: usize| self.pins.of_shot[at];
         let starts = (0..self.shots.len()).filter_map(|at| pin(at).zip(month(at))).into_grouping_map().min();
         let mut months: BTreeMap<_, Vec<usize>> = BTreeMap::new();

@@ -3,7 +3,8 @@
 use super::{Run, draft::Draft};
 use crate::{
     captures::CaptureId,
-    model::{Term, index_type},
+    model::{Album, Ground, Term, index_type},
+    narrate::Justification,
     occasions::{Choice, candidates, choose},
     sources::Bucket,
 };
@@ -22,6 +23,9 @@ pub struct Outline {
     pub within: Option<OccasionId>,
     /// The title of the calendar entry that it is.
     pub entry: Option<String>,
+    /// The folder in which the owner keeps it.
+    pub album: Option<Album>,
+    pub justification: Justification,
     /// Whether the user has said that its folders are one occasion.
     pub is_declared: bool,
 }
@@ -43,8 +47,12 @@ impl Partition {
     /// Only the occasions that the user has declared.
     pub fn declared(run: &Run) -> Self {
         let classes = run.workspace.settings.occasions.iter().map(|occasion| Term::new(&occasion.class));
+        let outline = |class| {
+            let justification = Justification { grounds: vec![Ground::Declared], ..Justification::default() };
+            Outline { class, within: None, entry: None, album: None, justification, is_declared: true }
+        };
         Self {
-            occasions: classes.map(|class| Outline { class, within: None, entry: None, is_declared: true }).collect(),
+            occasions: classes.map(outline).collect(),
             occasion_of: run.declared.iter().map(|at| at.map(OccasionId)).collect(),
         }
     }
@@ -53,13 +61,20 @@ impl Partition {
     pub fn with_found(mut self, run: &Run, draft: &Draft, bucket: &mut Bucket) -> Self {
         let undeclared = &draft.undeclared;
         let mut add = |choice: &Choice, within| {
-            let outline =
-                Outline { class: choice.root.clone(), within, entry: choice.entry.clone(), is_declared: false };
+            let outline = Outline {
+                class: choice.root.clone(),
+                within,
+                entry: choice.entry.clone(),
+                album: choice.album.clone(),
+                justification: choice.justification.clone(),
+                is_declared: false,
+            };
             let id = self.occasions.push_and_get_key(outline);
             choice.shots.iter().for_each(|&shot| self.occasion_of[undeclared.captures[shot]] = Some(id));
             id
         };
-        let candidates = candidates(&undeclared.shots, &run.stated.homes, bucket);
+        let candidates =
+            candidates(&undeclared.shots, &run.stated.homes, &run.workspace.settings.paths, run.ontology, bucket);
         for choice in
             candidates.iter().filter_map(|candidate| choose(undeclared.occasion(run.ontology), candidate, bucket))
         {

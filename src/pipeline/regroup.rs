@@ -8,8 +8,9 @@ use super::{
 use crate::{
     captures::CaptureId,
     corrections::{PinId, Stated},
-    model::{CameraTime, Instant, lore, nearest},
-    occasions::{Candidate, choose},
+    model::{CameraTime, Ground, Instant, lore, nearest},
+    narrate::Justification,
+    occasions::{Candidate, Certainty, choose},
     sources::Bucket,
 };
 use itertools::Itertools;
@@ -69,7 +70,7 @@ fn pinned_outline(
     let ranked = || {
         let undeclared = &draft.undeclared;
         let shots = captures.iter().filter_map(|capture| undeclared.captures.binary_search(capture).ok()).collect();
-        let candidate = Candidate { shots, from_home: None, is_certain: true };
+        let candidate = Candidate { shots, certainty: Certainty::Likely, ..Candidate::default() };
         choose(undeclared.occasion(ontology), &candidate, bucket).map(|choice| choice.root)
     };
     let inferred = || former.map(|(id, _)| partition.occasions[id].class.clone()).or_else(ranked);
@@ -84,9 +85,16 @@ fn pinned_outline(
             && shared < found[id].len()
             && ontology.is_flagged(&class, lore::nests)
     });
+    let mut justification = replaced.map(|outline| outline.justification.clone()).unwrap_or_default();
+    justification.grounds.insert(0, Ground::Corrected);
+    if replaced.is_some_and(|outline| outline.class != class) {
+        justification = Justification { grounds: justification.grounds, ..Justification::default() };
+    }
     Some(Outline {
         within: host.map(|(id, _)| id).or(replaced.and_then(|outline| outline.within)),
         entry: replaced.and_then(|outline| outline.entry.clone()),
+        album: replaced.and_then(|outline| outline.album.clone()),
+        justification,
         is_declared: false,
         class,
     })

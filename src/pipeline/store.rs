@@ -6,7 +6,7 @@ use crate::{
     contextualize::matched,
     graph::{Record, Section, Sections, Settled, Writer, terms},
     model::{PhotoId, Span},
-    narrate::{Event, Narrative, narrate},
+    narrate::{Event, Justification, Narrative, narrate},
     scan::RecordSet,
     story::{self, Nesting, Story, occasion_iri},
 };
@@ -30,6 +30,7 @@ pub struct Told {
 struct Task<'a> {
     group: &'a ShotGroup<'a>,
     nesting: Nesting,
+    justification: Option<&'a Justification>,
     section: String,
     /// A fingerprint of all that its events depend on.
     inputs: String,
@@ -48,8 +49,9 @@ pub fn infer_and_store(
     let Prepared { groups, mut bucket } = prepared;
     let workspace = run.workspace;
     let mut sections = Sections::new(&workspace.graph, "story", writer)?;
-    let tasks =
-        nested(run, &groups).into_par_iter().map(|(group, nesting)| Task::new(run, group, nesting, shared, records));
+    let tasks = nested(run, &groups)
+        .into_par_iter()
+        .map(|(group, nesting, justification)| Task::new(run, group, nesting, justification, shared, records));
     let mut stale: Vec<Task> = tasks.collect::<Result<_>>()?;
     // Online sources may answer differently from last time.
     stale.retain(|task| run.online.is_some() || !task.is_settled || !sections.keep(&task.section, &task.inputs));
@@ -97,8 +99,8 @@ pub fn infer_and_store(
     Ok(Told { photos, advice })
 }
 
-/// Each group, with how it stands to the occasion around it and to those inside it.
-fn nested<'a>(run: &Run, groups: &'a Groups<'a>) -> Vec<(&'a ShotGroup<'a>, Nesting)> {
+/// Each group, with how it stands to the occasion around it and to those inside it, and why it is an occasion.
+fn nested<'a>(run: &Run, groups: &'a Groups<'a>) -> Vec<(&'a ShotGroup<'a>, Nesting, Option<&'a Justification>)> {
     let mut nestings: BTreeMap<_, Nesting> = BTreeMap::new();
     for (&id, (outline, inner)) in &groups.occasions {
         let Some((&outer_id, (_, outer))) = outline.within.and_then(|outer| groups.occasions.get_key_value(&outer))
@@ -114,8 +116,11 @@ fn nested<'a>(run: &Run, groups: &'a Groups<'a>) -> Vec<(&'a ShotGroup<'a>, Nest
             .chain(Span::of(inner.shots.iter().filter_map(|shot| shot.time)))
             .reduce(Span::union);
     }
-    let occasions = groups.occasions.iter().map(|(id, (_, group))| (group, nestings.remove(id).unwrap_or_default()));
-    occasions.chain(groups.ordinary.iter().map(|month| (month, Nesting::default()))).collect()
+    let occasions = groups
+        .occasions
+        .iter()
+        .map(|(id, (outline, group))| (group, nestings.remove(id).unwrap_or_default(), Some(&outline.justification)));
+    occasions.chain(groups.ordinary.iter().map(|month| (month, Nesting::default(), None))).collect()
 }
 
 impl<'a> Task<'a> {
@@ -123,6 +128,7 @@ impl<'a> Task<'a> {
         run: &Run,
         group: &'a ShotGroup<'a>,
         nesting: Nesting,
+        justification: Option<&'a Justification>,
         shared: blake3::Hash,
         records: &RecordSet,
     ) -> Result<Self> {
@@ -131,7 +137,7 @@ impl<'a> Task<'a> {
         let inner_span = nesting.span.map(|span| [span.start, span.end].map(|time| (time.to_string(), time.instant())));
         let others =
             (shared, &group.domain.root, &group.pins, clocks, &nesting.within, nesting.inner_photos, inner_span);
-        let inputs = group.fingerprint(&others)?.to_string();
+        let inputs = group.fingerprint(&(others, justification))?.to_string();
         let is_settled = group.shots.iter().zip(&group.captures).all(|(shot, &capture)| {
             records.stored(run.captures.records[capture]).is_some_and(|Record { settled, .. }| {
                 (settled.time, settled.located) == (shot.time, shot.located)
@@ -139,7 +145,14 @@ impl<'a> Task<'a> {
                     && (settled.event.is_some() || shot.time.is_none())
             })
         });
-        Ok(Self { group, nesting, section: blake3::hash(&ids).to_hex()[..32].to_owned(), inputs, is_settled })
+        Ok(Self {
+            group,
+            nesting,
+            justification,
+            section: blake3::hash(&ids).to_hex()[..32].to_owned(),
+            inputs,
+            is_settled,
+        })
     }
 
     /// A narrative as statements, and what it settles about each shot.
@@ -148,8 +161,10 @@ impl<'a> Task<'a> {
         let occasion = group.occasion(run.ontology);
         let mut settled = group.shots.iter().map(|shot| run.captures.settled(shot)).collect_vec();
         let mut section = Section::default();
-        let roots =
-            narrative.roots.par_iter().map(|root| story::write_events(occasion, narrative, root, &self.nesting));
+        let roots = narrative
+            .roots
+            .par_iter()
+            .map(|root| story::write_events(occasion, narrative, root, &self.nesting, self.justification));
         for (written, root) in roots.collect::<Vec<_>>().into_iter().zip(&narrative.roots) {
             written.witnesses.into_iter().for_each(|(shot, event)| settled[shot].event = Some(event));
             written.members.into_iter().for_each(|(shot, cluster)| settled[shot].cluster = Some(cluster));

@@ -1,8 +1,8 @@
-//! "Why?", the review queue and the list of corrections.
+//! "Why?", the homes, the review queue and the list of corrections.
 
 use super::{Page, Site, paged, timeline::strip};
 use crate::{
-    corrections::{self, Amendment, Correction},
+    corrections::{self, Amendment, Correction, stated_homes},
     model::{PhotoId, Term, lore},
     story::{AlternativeView, Explanation, Role},
 };
@@ -16,6 +16,15 @@ const REVIEWED_AT_ONCE: usize = 10;
 const LISTED_AT_ONCE: usize = 100;
 
 impl Site {
+    /// The homes, and the form that states one.
+    pub fn homes(&self) -> Result<Page> {
+        let read = || {
+            let stated = stated_homes(&Correction::load(&self.workspace.folder)?);
+            self.story().homes(&stated, &self.workspace.settings)
+        };
+        Ok(Page::new("homes.html", json!({ "homes": self.homes.get(read)? })))
+    }
+
     /// The case for an event, and the forms that correct it.
     pub fn why(&self, id: &str) -> Result<Page> {
         let Self { tree, workspace, .. } = self;

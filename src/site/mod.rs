@@ -26,7 +26,7 @@ use crate::{
     graph::{Access, Graph},
     ontology::Ontology,
     sources::Credits,
-    story::{ClockView, EventFilter, Story},
+    story::{ClockView, EventFilter, HomeView, Story},
     workspace::Workspace,
 };
 use anyhow::{Result, anyhow};
@@ -46,6 +46,7 @@ pub struct Site {
     ontology: Lazy<Ontology>,
     clocks: Lazy<Vec<ClockView>>,
     idle_corrections: Lazy<Vec<usize>>,
+    homes: Lazy<Vec<HomeView>>,
     atlas: Lazy<map::Atlas>,
     texts: Lazy<search::Texts>,
     strays: Lazy<Vec<tree::Frame>>,
@@ -65,6 +66,7 @@ impl Site {
             ontology: Lazy::default(),
             clocks: Lazy::default(),
             idle_corrections: Lazy::default(),
+            homes: Lazy::default(),
             atlas: Lazy::default(),
             texts: Lazy::default(),
             strays: Lazy::default(),

@@ -14,6 +14,7 @@ use crate::{
 };
 use anyhow::Result;
 use itertools::Itertools;
+use oxigraph::model::vocab::rdfs;
 use serde::Serialize;
 
 /// One constraint's verdict.
@@ -83,6 +84,8 @@ pub struct LegView {
 pub struct Explanation {
     /// The event.
     pub event: EventView,
+    /// Why the photos of an occasion are taken to be one, in sentences.
+    pub reasons: Vec<String>,
     /// The legs of a trip that has several.
     pub legs: Vec<LegView>,
     /// Its scene and weather, in words.
@@ -174,6 +177,7 @@ impl Story<'_> {
             })
         };
         Ok(Explanation {
+            reasons: node.all(lore::ground).into_iter().map(|iri| self.ground(iri)).try_collect()?,
             legs: node.all(lore::leg).into_iter().map(leg).try_collect()?,
             conditions: self.conditions(&event)?.into_iter().map(|condition| condition.text).collect(),
             credits: credits.iter().map(|it| format!("{} ({}, {})", it.text, it.link, it.licence)).collect(),
@@ -182,6 +186,13 @@ impl Story<'_> {
             sources: inquiries.iter().map(inquiry).try_collect()?,
             event: event.into(),
         })
+    }
+
+    /// A ground for an occasion, in its type's words.
+    fn ground(&self, iri: &str) -> Result<String> {
+        let ground = self.graph.node(iri)?;
+        let words: Option<String> = self.value(ground.text(lore::groundType).unwrap_or_default(), rdfs::COMMENT)?;
+        Ok(words.unwrap_or_default().replace("{value}", ground.text(lore::groundValue).unwrap_or_default()))
     }
 
     /// What else an event might have been: the runner-up first, and the cancelled tags last.

@@ -6,7 +6,9 @@ use crate::{
         terms::{self, AS_WKT, DERIVED_FROM, HAS_GEOMETRY, HYPOTHESES, iri, minted, part, score, thousandths},
     },
     model::{self, Descriptor, Fact, Place, Span, Value, lore},
-    narrate::{Cluster, Event, Narrative, Occasion, Reason, Tagging, concept, legs, relations},
+    narrate::{
+        Alternative, Check, Cluster, Event, Justification, Narrative, Occasion, Reason, Tagging, concept, legs, relations,
+    },
 };
 use itertools::Itertools;
 use oxigraph::model::{Literal, NamedNode, Term, vocab::rdf};
@@ -47,8 +49,14 @@ pub fn occasion_iri(occasion: Occasion) -> Option<NamedNode> {
     Some(mint(occasion, "event", occasion.domain.root.as_ref()?.iri(), 0..occasion.shots.len()))
 }
 
-/// Turns one root of a narrative into statements.
-pub fn write_events(occasion: Occasion, narrative: &Narrative, root: &Event, nesting: &Nesting) -> WrittenEvents {
+/// Turns one root of a narrative into statements. An ordinary day has no justification.
+pub fn write_events(
+    occasion: Occasion,
+    narrative: &Narrative,
+    root: &Event,
+    nesting: &Nesting,
+    justification: Option<&Justification>,
+) -> WrittenEvents {
     let id = mint(occasion, "event", root.class.iri(), root.all_shots());
     let out = WrittenEvents {
         root: id,
@@ -67,6 +75,9 @@ pub fn write_events(occasion: Occasion, narrative: &Narrative, root: &Event, nes
         .map(|span| terms::months(span.start.time.date_naive(), span.end.time.date_naive()));
     writer.out.quads.about(&id).each(lore::month, months.into_iter().flatten());
     writer.legs(&id, root);
+    if let Some(justification) = justification {
+        writer.justification(&id, justification);
+    }
     writer.out
 }
 
@@ -172,24 +183,6 @@ impl EventWriter<'_> {
             .values(lore::longitude, tag.fix.map(|fix| rounded(fix.position.longitude)))
             .add(lore::plausibility, score(tag.plausibility))
             .add(lore::confidence, score(tag.confidence));
-        // An event of one cluster has that cluster's descriptors, and so its checks need no further ones.
-        let coverage = match tag.clusters[..] {
-            [only] => &self.narrative.clusters[only].coverage[..],
-            _ => &[],
-        };
-        for (at, check) in tag.checks.iter().enumerate() {
-            let node = part(id, format!("check{at:02}"));
-            let observations = self.descriptors(&check.observations, coverage);
-            self.out.quads.about(id).add(lore::check, node.clone());
-            self.out
-                .quads
-                .about(&node)
-                .values(lore::constraint, [check.constraint.as_str()])
-                .values(lore::required, check.required.then_some(true))
-                .add(lore::support, score(check.verdict.support()))
-                .each(lore::observation, observations)
-                .each(DERIVED_FROM, check.sources.iter().map(iri));
-        }
         // The same chain is asked about many events, so its links are shared.
         for (order, inquiry) in (1_i64..).zip(&tag.inquiries) {
             let node = minted("inquiry", format!("{order} {} {}", inquiry.source.iri(), inquiry.outcome));
@@ -205,7 +198,42 @@ impl EventWriter<'_> {
                 quads
             });
         }
-        for (at, alternative) in tag.alternatives.iter().enumerate() {
+        // An event of one cluster has that cluster's descriptors, and so its checks need no further ones.
+        let coverage = match tag.clusters[..] {
+            [only] => &self.narrative.clusters[only].coverage[..],
+            _ => &[],
+        };
+        self.ranking(id, &tag.checks, &tag.alternatives, coverage);
+    }
+
+    fn justification(&mut self, id: &NamedNode, justification: &Justification) {
+        for (at, ground) in justification.grounds.iter().enumerate() {
+            let node = part(id, format!("ground{at}"));
+            self.out.quads.about(id).add(lore::ground, node.clone());
+            self.out
+                .quads
+                .about(&node)
+                .add(lore::groundType, iri(ground.kind()))
+                .values(lore::groundValue, ground.value());
+        }
+        self.ranking(id, &justification.checks, &justification.alternatives, &[]);
+    }
+
+    fn ranking(&mut self, id: &NamedNode, checks: &[Check], alternatives: &[Alternative], coverage: &[(model::Term, f64)]) {
+        for (at, check) in checks.iter().enumerate() {
+            let node = part(id, format!("check{at:02}"));
+            let observations = self.descriptors(&check.observations, coverage);
+            self.out.quads.about(id).add(lore::check, node.clone());
+            self.out
+                .quads
+                .about(&node)
+                .values(lore::constraint, [check.constraint.as_str()])
+                .values(lore::required, check.required.then_some(true))
+                .add(lore::support, score(check.verdict.support()))
+                .each(lore::observation, observations)
+                .each(DERIVED_FROM, check.sources.iter().map(iri));
+        }
+        for (at, alternative) in alternatives.iter().enumerate() {
             let node = part(id, format!("alternative{at:02}"));
             let observations = self.descriptors(alternative.reason.iter().flat_map(Reason::observations), coverage);
             self.out.quads.within(HYPOTHESES, id).add(lore::alternative, node.clone());

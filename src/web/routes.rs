@@ -87,6 +87,7 @@ impl App {
             ["photo", id] => site.photo(photo(id)?),
             ["review"] => site.review(number),
             ["corrections"] => site.corrections(number),
+            ["homes"] => site.homes(),
             ["cameras"] => site.cameras(number),
             ["search"] => site.search(&search(fields)?, number),
             ["ontology"] => site.ontologies(fields.text("name")),

@@ -1,11 +1,14 @@
 //! Occasions that are found with no domain named.
 
 mod albums;
+mod folders;
 mod generated;
+mod homes;
 pub mod reruns;
+mod sparse;
 
 use crate::support::{LONDON, ROME, Scratch, assert_mentions, files};
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 use photolore::{model::Position, sample::offset};
 
 const PARIS: Position = Position { latitude: 48.857, longitude: 2.352 };
@@ -29,9 +32,14 @@ impl Diary {
     }
 
     fn add(&mut self, device: &str, time: NaiveDateTime, position: Option<Position>) {
+        self.add_in(device, device, time, position);
+    }
+
+    fn add_in(&mut self, folder: &str, device: &str, time: NaiveDateTime, position: Option<Position>) {
         let fix = position.map_or(",".to_owned(), |at| format!("{},{}", at.latitude, at.longitude));
-        let (name, time) = (time.format("%m%d%H%M"), time.format("%Y:%m:%d %H:%M:%S"));
-        self.0.push(format!("{device}/P{name}.jpg,{device},{time},{fix}"));
+        let name = time.format(if folder == device { "%m%d%H%M" } else { "%j%H%M%y" });
+        let time = time.format("%Y:%m:%d %H:%M:%S");
+        self.0.push(format!("{folder}/P{name}.jpg,{device},{time},{fix}"));
     }
 
     /// Replaces a device's photos of some days with four stops of five photos on each.
@@ -46,12 +54,31 @@ impl Diary {
         self
     }
 
+    /// Adds some photos of the phone `One` to a folder on each of some days, ten minutes apart from noon.
+    pub fn filed(mut self, folder: &str, days: &[impl AsRef<str>], photos: i64, position: Option<Position>) -> Self {
+        for (day, step) in days.iter().flat_map(|day| (0..photos).map(move |step| (day.as_ref(), step))) {
+            let time = wall(&format!("{day}T12:00:00")) + TimeDelta::minutes(10 * step);
+            self.add_in(folder, "One", time, position);
+        }
+        self
+    }
+
+    /// The same in the phone's own folder.
+    pub fn on(self, days: &[impl AsRef<str>], photos: i64, position: Position) -> Self {
+        self.filed("DCIM", days, photos, Some(position))
+    }
+
     pub fn narrated(&self, contexts: &[&str], scratch: &Scratch) -> String {
         let header = "SourceFile,Model,DateTimeOriginal,GPSLatitude,GPSLongitude";
         scratch.write("photos.csv", format!("{header}\n{}\n", self.0.join("\n")));
         let contexts = contexts.iter().flat_map(|file| ["--context", file]);
         scratch.run(&["narrate", "photos.csv"].into_iter().chain(contexts).collect::<Vec<_>>())
     }
+}
+
+/// So many days, each so long after the last.
+fn every(step: usize, count: usize, first: &str) -> Vec<String> {
+    first.parse::<NaiveDate>().unwrap().iter_days().step_by(step).take(count).map(|day| day.to_string()).collect()
 }
 
 fn wall(text: &str) -> NaiveDateTime {
@@ -63,6 +90,15 @@ pub fn occasions(scratch: &Scratch) -> Vec<String> {
     let line = |event: &serde_json::Value| {
         let indent = " ".repeat(event["depth"].as_u64().unwrap() as usize);
         format!("{indent}{}: {}", event["label"].as_str().unwrap(), event["photos"])
+    };
+    scratch.json(&["events", "--occasions"]).as_array().unwrap().iter().map(line).collect()
+}
+
+/// Each occasion as its class, its first and last day, and its photos.
+fn extents(scratch: &Scratch) -> Vec<String> {
+    let line = |event: &serde_json::Value| {
+        let day = |field: &str| event[field].as_str().map_or("undated", |time| &time[..10]);
+        format!("{} {} {} {}", event["types"][0].as_str().unwrap(), day("start"), day("end"), event["photos"])
     };
     scratch.json(&["events", "--occasions"]).as_array().unwrap().iter().map(line).collect()
 }

@@ -3,7 +3,8 @@
 use super::*;
 
 fn with_trips(first_folder: &'static str, second_folder: &'static str) -> Roll {
-    let mut roll = Roll::in_lyon((100..104).chain(200..204));
+    let mut roll = Roll { has_folders: true, ..Roll::default() };
+    roll.everyday("ana", days_without((100..104).chain(200..204))).at(LYON);
     roll.sightseeing(first_folder, "ana", 100..104).at(NAPLES);
     roll.sightseeing(second_folder, "ana", 200..204).at(OSLO);
     roll
@@ -33,10 +34,10 @@ fn undated_photos_among_everyday_ones_are_in_no_occasion() {
 }
 
 #[test]
-fn a_large_folder_with_no_dates_may_be_an_occasion_and_a_few_strays_are_not() {
-    let mut roll = Roll::in_lyon([]);
+fn a_large_folder_with_no_dates_is_an_occasion_and_a_few_strays_are_not() {
+    let mut roll = Roll { has_folders: true, ..Roll::in_lyon([]) };
     roll.undated("wedding", 60);
     roll.undated("receipts", 2);
-    assert_eq!(roll.occasions(), NONE);
-    assert_eq!(roll.candidates(), ["wedding"]);
+    assert_eq!(roll.occasions(), ["wedding"]);
+    assert_eq!(roll.candidates(), NONE);
 }

@@ -11,7 +11,7 @@ mod rhythm;
 mod sessions;
 mod trips;
 
-use super::{Candidate, Home, candidates};
+use super::{Candidate, Certainty, Home, candidates};
 use crate::{
     graph::Graph,
     model::{DeviceId, Fix, LocalTime, Located, Photo, PhotoId, Position, PositionSource, Shot, ZoneSource, day_of},
@@ -45,11 +45,13 @@ struct Capture {
     position: Option<Position>,
 }
 
-/// A library in the making. A photo lies in the folder that is named by its label.
+/// A library in the making.
 #[derive(Default)]
 struct Roll {
     captures: Vec<Capture>,
     stated_homes: Vec<Home>,
+    /// Whether a photo lies in a folder that is named by its label.
+    has_folders: bool,
 }
 
 /// The photos that were added last, to say more about them.
@@ -83,7 +85,8 @@ impl Roll {
     fn add(&mut self, label: &'static str, device: &'static str, times: Vec<Option<LocalTime>>) -> Added<'_> {
         let start = self.captures.len();
         for (number, time) in (start..).zip(times) {
-            let path = format!("/photos/{label}/{number:05}.jpg").into();
+            let folder = if self.has_folders { label } else { "DCIM" };
+            let path = format!("/photos/{folder}/{number:05}.jpg").into();
             let photo = Photo { id: PhotoId(number as u128), path, ..Photo::default() };
             self.captures.push(Capture { label, device, photo, time, position: None });
         }
@@ -136,7 +139,7 @@ impl Roll {
         let ontology = Ontology::load(&[] as &[&Path]).unwrap();
         let graph = Graph::in_memory().unwrap();
         let mut bucket = Bucket::new(&graph, &ontology, &[], None).unwrap();
-        let candidates = candidates(&self.shots(), &self.stated_homes, &mut bucket);
+        let candidates = candidates(&self.shots(), &self.stated_homes, &["/photos".into()], &ontology, &mut bucket);
         assert!(candidates.iter().flat_map(|candidate| &candidate.shots).all_unique(), "a photo is in two occasions");
         candidates
     }
@@ -166,7 +169,12 @@ impl Roll {
                 .map(name)
                 .join(" + ")
         };
-        self.found().iter().filter(|candidate| candidate.is_certain == is_certain).map(describe).sorted().collect()
+        self.found()
+            .iter()
+            .filter(|candidate| (candidate.certainty > Certainty::Doubtful) == is_certain)
+            .map(describe)
+            .sorted()
+            .collect()
     }
 }
 

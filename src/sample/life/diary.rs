@@ -2,7 +2,7 @@
 
 use super::{
     Recipe, log_normal,
-    world::{TOWNS, VENUES, scattered},
+    world::{FAR_TOWNS, TOWNS, VENUES, scattered},
 };
 use crate::model::{Metres, Position};
 use chrono::{Datelike, NaiveDate, TimeDelta};
@@ -20,6 +20,7 @@ const BOTH_APART: f64 = 0.2;
 /// The chance of no photo on a day within a trip, and of some on a person's ordinary day.
 const IDLE: f64 = 0.15;
 const ORDINARY: f64 = 0.45;
+const LONG_STAY_DAYS: std::ops::Range<usize> = 70..130;
 /// The photos a year at which a day has its usual number of stops.
 const USUAL_PHOTOS: f64 = 10_000.0;
 
@@ -27,7 +28,7 @@ const USUAL_PHOTOS: f64 = 10_000.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Sort {
-    /// One to thirty days, more than 50 km from home.
+    /// More than 50 km from home.
     Trip,
     /// Within 35 km of home.
     DayOut,
@@ -76,15 +77,19 @@ struct Diary<'a> {
 }
 
 /// The episodes, and the outings in order of their days.
-pub fn live(recipe: &Recipe, random: &mut Rng) -> (Vec<Episode>, Vec<Outing>) {
+pub fn live(recipe: &Recipe, has_long_stay: bool, random: &mut Rng) -> (Vec<Episode>, Vec<Outing>) {
     let new_year = |year: i32| NaiveDate::from_yo_opt(year, 1).unwrap_or_default();
     let (first, end) = (new_year(LAST_YEAR + 1 - i32::from(recipe.years)), new_year(LAST_YEAR + 1));
     let days = (end - first).num_days() as f64;
     let moves = [0.25, 0.6].map(|share| first + TimeDelta::days((days * (share + 0.15 * random.f64())) as i64));
     let pace = (recipe.photos as f64 / f64::from(recipe.years) / USUAL_PHOTOS).sqrt().clamp(0.5, 3.0);
     let mut diary = Diary { random, episodes: Vec::new(), outings: Vec::new(), pace, back: [first; 2], home: 0 };
+    let mut long_stay = has_long_stay.then(|| first + TimeDelta::days((days * 0.85) as i64));
     for day in first.iter_days().take_while(|day| *day < end) {
         diary.home = moves.iter().filter(|moved| **moved <= day).count();
+        if long_stay.take_if(|start| *start <= day && diary.is_everyone_back(day)).is_some() {
+            diary.long_stay(day);
+        }
         diary.day(day);
     }
     diary.outings.sort_by_key(|outing| outing.day);
@@ -92,9 +97,24 @@ pub fn live(recipe: &Recipe, random: &mut Rng) -> (Vec<Episode>, Vec<Outing>) {
 }
 
 impl Diary<'_> {
+    /// People are at home for a day at least between two occasions.
+    fn is_everyone_back(&self, day: NaiveDate) -> bool {
+        self.back.iter().all(|back| *back < day)
+    }
+
+    /// Months in one town abroad, with photos as few as on ordinary days.
+    fn long_stay(&mut self, start: NaiveDate) {
+        let town = self.random.usize(FAR_TOWNS);
+        let episode = self.episode(Sort::Trip, &format!("Stay in {}", TOWNS[town].0));
+        for day in start.iter_days().take(self.random.usize(LONG_STAY_DAYS)).filter(|day| day.year() <= LAST_YEAR) {
+            let stops = if self.random.f64() < ORDINARY { 1.4 } else { 0.0 };
+            let halts = self.halts(stops, 4.0, |random| TOWNS[town].sight(random));
+            self.go(day, BOTH, town, Some(episode), halts);
+        }
+    }
+
     fn day(&mut self, day: NaiveDate) {
-        // People are at home for a day at least between two occasions.
-        let draw = if self.back.iter().all(|back| *back < day) { self.random.f64() * 300.0 } else { f64::MAX };
+        let draw = if self.is_everyone_back(day) { self.random.f64() * 300.0 } else { f64::MAX };
         let house = TOWNS[self.home].venue(usize::MAX).position;
         if draw < TRIPS && self.random.f64() < ALONE {
             let person = self.random.usize(..2);
@@ -156,10 +176,7 @@ impl Diary<'_> {
                 town = next;
             }
             let stops = if number > 0 && number + 1 < days && self.random.f64() < IDLE { 0.0 } else { 4.0 };
-            let halts = self.halts(stops, 5.0 * people.len() as f64, |random| {
-                let venue = TOWNS[town].venue(random.usize(..VENUES));
-                (venue.position, Some(venue.name), venue.exposure)
-            });
+            let halts = self.halts(stops, 5.0 * people.len() as f64, |random| TOWNS[town].sight(random));
             self.go(day, people, town, Some(episode), halts);
         }
         first

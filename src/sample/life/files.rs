@@ -66,8 +66,8 @@ fn row(frame: &Frame) -> String {
         "{},{},{},{},{},{:.5},2,100,{FOCAL_LENGTH},16,5,0,1",
         frame.path(),
         frame.model(),
-        frame.time.format("%Y:%m:%d %H:%M:%S"),
-        frame.offset().unwrap_or_default(),
+        frame.time.format(if frame.has_time { "%Y:%m:%d %H:%M:%S" } else { "%Y:%m:%d" }),
+        frame.offset().filter(|_| frame.has_time).unwrap_or_default(),
         if frame.has_fix { &fix } else { ",," },
         4.0 / frame.exposure.exp2()
     )

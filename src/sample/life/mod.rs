@@ -9,6 +9,7 @@ mod files;
 mod score;
 mod shooting;
 mod timing;
+mod uneven;
 mod world;
 
 pub use files::Form;
@@ -44,8 +45,19 @@ impl Life {
     /// The same recipe always gives the same library.
     pub fn generate(recipe: &Recipe) -> Self {
         let mut random = fastrand::Rng::with_seed(recipe.seed);
-        let (episodes, outings) = diary::live(recipe, &mut random);
+        let (episodes, outings) = diary::live(recipe, false, &mut random);
         let frames = shooting::shoot(recipe, &episodes, &outings, &mut random);
+        Self { seed: recipe.seed, episodes, outings, frames }
+    }
+
+    /// The same family as real archives show one: with years of few photos at home, pauses within trips, a stay of
+    /// months abroad, and early photos that have a date and no time.
+    pub fn generate_uneven(recipe: &Recipe) -> Self {
+        let mut random = fastrand::Rng::with_seed(recipe.seed);
+        let (episodes, mut outings) = diary::live(recipe, true, &mut random);
+        uneven::thin(&episodes, &mut outings, &mut random);
+        let mut frames = shooting::shoot(recipe, &episodes, &outings, &mut random);
+        uneven::drop_times(&mut frames);
         Self { seed: recipe.seed, episodes, outings, frames }
     }
 

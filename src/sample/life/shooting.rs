@@ -33,6 +33,8 @@ pub struct Frame {
     pub error: f64,
     pub exposure: f64,
     pub has_fix: bool,
+    /// Whether its row in a table has more than the date.
+    pub has_time: bool,
 }
 
 impl Frame {
@@ -98,6 +100,7 @@ pub fn shoot(recipe: &Recipe, episodes: &[Episode], outings: &[Outing], random: 
                 error,
                 exposure: halt.exposure + random.f64() - 0.5,
                 has_fix: device != CAMERA && random.f64() > MISSED,
+                has_time: true,
             });
         }
     }

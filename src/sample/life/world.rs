@@ -56,6 +56,9 @@ pub const TOWNS: [Town; 42] = {
     ]
 };
 
+/// The towns on other continents.
+pub const FAR_TOWNS: std::ops::Range<usize> = 30..TOWNS.len();
+
 /// The venues of each town that the family visits. A map may have more.
 pub const VENUES: usize = 100;
 
@@ -84,6 +87,12 @@ pub struct Venue {
 impl Town {
     pub fn centre(self) -> Position {
         Position { latitude: self.1, longitude: self.2 }
+    }
+
+    /// The position, name and exposure value of any one of its venues.
+    pub fn sight(self, random: &mut fastrand::Rng) -> (Position, Option<String>, f64) {
+        let venue = self.venue(random.usize(..VENUES));
+        (venue.position, Some(venue.name), venue.exposure)
     }
 
     /// The same number is always the same venue.

@@ -1,7 +1,8 @@
 //! What the pages show.
 
 use super::{Served, encoded, found};
-use crate::support::{Scratch, assert_mentions, at, graphs::canonical};
+use crate::occasions::Diary;
+use crate::support::{LONDON, ROME, Scratch, assert_mentions, at, graphs::canonical};
 use oxigraph::io::{RdfFormat, RdfParser};
 use photolore::sample::Jpeg;
 use serde_json::Value;
@@ -163,4 +164,16 @@ fn serving_needs_a_library_and_a_free_port() {
     let scratch = Scratch::with_sample();
     let served = Served::start(&scratch, &[]);
     assert_mentions(&scratch.messages(1, &["serve", "--port", served.origin.rsplit(':').next().unwrap()]), &["--port"]);
+}
+
+#[test]
+fn the_homes_and_an_occasions_reasons_are_shown() {
+    let scratch = Scratch::new();
+    Diary::at_home(&["One"], LONDON).away("One", "2023-09-10", 3, Some(ROME)).narrated(&[], &scratch);
+    scratch.run(&["correct", "home", "48.86", "2.35", "--from", "2024-07-01"]);
+    let served = Served::start(&scratch, &[]);
+    let parts = ["London", "1 January – 31 December 2023", "in 12 months", "Paris", "Since 1 July 2024"];
+    assert_mentions(&served.page("/homes"), &parts);
+    let why = served.page(&format!("/event/{}/why", scratch.event_id("Rome, September")));
+    assert_mentions(&why, &["reach 1400 km from home", "distanceFromHome"]);
 }
