@@ -47,6 +47,8 @@ struct Judged<'a> {
     label: &'a Label,
     /// The outermost tag that holds it, and a number for that.
     tag: Option<(usize, &'a Event)>,
+    /// The name of the innermost venue that it has.
+    venue: Option<&'a str>,
     /// The classes of that tag and its parts, with their superclasses, in lower case.
     types: Vec<String>,
     /// The level of the tag over that of an accepted class that is finer than it.
@@ -65,8 +67,7 @@ impl Judged<'_> {
 
     /// `None` if the photo has no true venue, and `Some(None)` if it was given none.
     fn venue(&self) -> Option<Option<bool>> {
-        let name = self.tag.and_then(|(_, event)| event.tag.as_ref()?.venue.as_ref()?.name.as_deref());
-        self.label.venue.as_ref().map(|pattern| name.map(|name| pattern.is_match(name)))
+        self.label.venue.as_ref().map(|pattern| self.venue.map(|name| pattern.is_match(name)))
     }
 }
 
@@ -93,14 +94,18 @@ fn judged<'a>(told: &'a [(Occasion, Narrative)], truth: &'a Truth) -> (Vec<Judge
     let mut tags = Vec::new();
     for (occasion, story) in told {
         let mut found = vec![(None, Vec::<&Term>::new()); occasion.shots.len()];
+        let mut venues = vec![None; occasion.shots.len()];
         for event in story.roots.iter().flat_map(Event::walk).filter(|event| event.tag.is_some()) {
+            if let Some(name) = event.tag.as_ref().and_then(|tag| tag.venue.as_ref()?.name.as_deref()) {
+                event.all_shots().for_each(|shot| venues[shot] = Some(name));
+            }
             if event.all_shots().all(|shot| found[shot].0.is_none()) {
                 event.all_shots().for_each(|shot| found[shot].0 = Some((tags.len(), event)));
                 tags.push(event);
             }
             event.all_shots().for_each(|shot| found[shot].1.extend(occasion.ontology.ancestors(&event.class)));
         }
-        for (shot, (tag, types)) in occasion.shots.iter().zip(found) {
+        for ((shot, (tag, types)), venue) in occasion.shots.iter().zip(found).zip(venues) {
             let Some(label) = truth.of(&shot.photo.path) else { continue };
             let classes = &occasion.domain.classes;
             let level = |at: usize| classes[at].level as f64;
@@ -110,6 +115,7 @@ fn judged<'a>(told: &'a [(Occasion, Narrative)], truth: &'a Truth) -> (Vec<Judge
             photos.push(Judged {
                 label,
                 tag,
+                venue,
                 types: types.iter().map(|class| class.name().to_lowercase()).collect(),
                 nearness: finer.unwrap_or(0.0),
                 time: shot.time,

@@ -2,7 +2,7 @@
 
 use super::{
     Cluster, Inference, Occasion, checks::Check, event_builder::EventBuilder, rank::Siblings, refine::Alternative,
-    titles,
+    tags::Tag, titles, venues::name_venues,
 };
 use crate::{
     model::{Appointment, Descriptor, Fix, Ground, Period, Place, Span, Term, day_of, lore},
@@ -158,8 +158,11 @@ pub fn tell(
 ) -> Narrative {
     let siblings = Siblings::new(occasion, &clusters, &inference.tags, span, true);
     let builder = EventBuilder { siblings: &siblings, stops, inference: &inference };
-    let events: Vec<Event> =
-        inference.tags.par_iter().map(|tag| builder.event(tag, occasion.domain.kinds[tag.kind].class, 0)).collect();
+    let event = |tag: &Tag| {
+        let event = builder.event(tag, occasion.domain.kinds[tag.kind].class, 0);
+        name_venues(occasion, &clusters, &inference.cancelled, tag, event)
+    };
+    let events: Vec<Event> = inference.tags.par_iter().map(event).collect();
     let mut is_told = vec![false; occasion.shots.len()];
     events.iter().flat_map(Event::all_shots).for_each(|shot| is_told[shot] = true);
     let mut days: BTreeMap<Option<NaiveDate>, Vec<Event>> = BTreeMap::new();

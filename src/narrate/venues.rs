@@ -3,8 +3,13 @@
 //! A hidden Markov model runs over each party's stops. People stay at a site for about as long as its kind suggests, so
 //! one good fix at a museum explains the poor ones before it, and a long stay rules out a bus stop.
 
+mod visits;
+
+pub use visits::name_venues;
+
 use super::{
     Occasion,
+    pixels::mean_concepts,
     sites::{Site, scatter, sites},
     words::names,
 };
@@ -41,6 +46,8 @@ struct Step {
     stop: usize,
     interval: Interval,
     fix: Fix,
+    /// The probability of each of the domain's prompts for its pictures.
+    concepts: Option<Vec<f32>>,
     /// The likeliest sites, before neighbours are considered.
     own: Weights,
     /// The weight of being at no mapped place.
@@ -51,7 +58,7 @@ struct Step {
 
 /// Gives each stop its likeliest venues as `place` descriptors, and returns the next ones as a reserve.
 pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
-    let (sites, site_of) = sites(occasion.ontology, stops);
+    let (sites, site_of) = sites(occasion, stops);
     let mut reserves = vec![Vec::new(); stops.len()];
     if sites.is_empty() {
         return reserves;
@@ -73,7 +80,9 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
             stop.span.map_or(Interval { start: Default::default(), end: Default::default() }, |span| span.interval());
         let mapped = around / (PI * AROUND * AROUND);
         let elsewhere = UNMAPPED + UNMAPPED_SHARE * mapped;
-        Some(Step { stop: at, interval, fix, own, elsewhere, surroundings: elsewhere + mapped })
+        let scores = stop.shots.iter().filter_map(|&shot| occasion.pixels?.concepts()[shot].as_deref());
+        let concepts = mean_concepts(scores.map(|scores| (1, scores)));
+        Some(Step { stop: at, interval, fix, concepts, own, elsewhere, surroundings: elsewhere + mapped })
     };
     let steps: Vec<Step> = stops.par_iter().enumerate().filter_map(weigh).collect();
     // A stop with no time makes a chain of its own.
@@ -140,8 +149,8 @@ struct State {
     /// The probability of not having left since the last step, and the density of this fix if so.
     stays: f64,
     density: f64,
-    /// The probability of lingering for as long as the step lasts.
-    lingers: f64,
+    /// The probability of lingering for as long as the step lasts, times the odds that its pictures lend.
+    fits: f64,
 }
 
 /// The probability of each site at each step.
@@ -158,12 +167,13 @@ fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
         let state = |site: usize| {
             let density = sites[site].density(step.fix);
             let fresh = step.own.iter().find(|own| own.0 == site).map_or(sites[site].draw * density, |own| own.1);
+            let pictured = step.concepts.as_ref().map_or(1.0, |concepts| sites[site].pictured(concepts));
             State {
                 site: Some(site),
                 fresh,
                 stays: STAYS * (-gap(at) / sites[site].stay).exp(),
                 density,
-                lingers: lingers(sites[site].stay),
+                fits: lingers(sites[site].stay) * pictured,
             }
         };
         let mut states = candidates.map(state).collect_vec();
@@ -172,7 +182,7 @@ fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
             fresh: step.elsewhere,
             stays: 0.0,
             density: 0.0,
-            lingers: lingers(UNMAPPED_STAY),
+            fits: lingers(UNMAPPED_STAY),
         });
         let choice = (step.surroundings + chain[at.saturating_sub(1)].surroundings) / 2.0;
         states.iter_mut().for_each(|state| state.fresh /= choice);
@@ -204,9 +214,9 @@ fn posteriors(sites: &[Site], chain: &[Step]) -> Vec<Weights> {
             let leaves = 1.0 - staying.map_or(0.0, |(_, stays)| stays);
             Either::Left([Some((moving, leaves * move_densities[at])), staying].into_iter().flatten())
         } else if from < moving {
-            Either::Left([Some((from, here[from].density * here[from].lingers)), None].into_iter().flatten())
+            Either::Left([Some((from, here[from].density * here[from].fits)), None].into_iter().flatten())
         } else {
-            Either::Right(here.iter().map(|state| state.fresh * state.lingers).enumerate())
+            Either::Right(here.iter().map(|state| state.fresh * state.fits).enumerate())
         }
     };
     let at_stops = markov::posteriors(&counts, transitions).into_iter().skip(1).step_by(2);

@@ -3,6 +3,7 @@
 mod calendars;
 mod online;
 mod own;
+mod visits;
 
 use crate::support::{LONDON, ROME, Scratch, assert_mentions, at, files, north, shared};
 use photolore::{

@@ -1,6 +1,6 @@
 //! Notability where the map states none: cafés and hotels name themselves after the sight that people come for.
 
-use super::{Around, Site};
+use super::{Around, Kinds, Site};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -15,7 +15,7 @@ const MOST: f64 = 0.8;
 const SHORTEST: usize = 5;
 
 /// For each site, from 0 to a little under 1.
-pub fn from_namesakes(sites: &[Site], around: &Around) -> Vec<f64> {
+pub fn from_namesakes(sites: &[Site], around: &Around, kinds: &Kinds) -> Vec<f64> {
     let words = |site: &Site| {
         let name = site.place.name.as_deref().unwrap_or_default().to_lowercase();
         name.split(|letter: char| !letter.is_alphabetic())
@@ -29,22 +29,22 @@ pub fn from_namesakes(sites: &[Site], around: &Around) -> Vec<f64> {
         let Some(key) = names[at].last().filter(|word| site.is_landmark && word.chars().count() >= SHORTEST) else {
             return 0.0;
         };
+        // A "Coffee House" is named after no other house.
+        let is_telling = !kinds.is_common_word(key);
         let (mut whole, mut partial, mut rivals) = (2.0 * (site.points.len() - 1) as f64, Vec::new(), site.draw);
         for other in around.within(site, NEIGHBOURHOOD).filter(|&other| other != at) {
-            if sites[other].is_landmark
-                && names[at].len() > 1
-                && names[other].windows(names[at].len()).any(|words| words == names[at])
-            {
+            if names[at].len() > 1 && names[other].windows(names[at].len()).any(|words| words == names[at]) {
                 whole += 1.0;
             } else if sites[other].is_landmark {
                 rivals += if names[other].contains(key) { sites[other].draw } else { 0.0 };
-            } else if names[other].iter().any(|word| word.starts_with(key.as_str()))
+            } else if is_telling
+                && names[other].iter().any(|word| word.starts_with(key.as_str()))
                 && sites[other].place.position.distance(site.place.position).0 > ON_SITE
             {
                 partial.push(&names[other]);
             }
         }
-        // A word that is in many sights' names, such as "Museum", is shared out among them.
+        // A word that is in many sights' names, such as the town's, is shared out among them.
         let echoes = whole + partial.into_iter().unique().count() as f64 * site.draw / rivals;
         MOST * echoes / (echoes + HALF_FAMOUS)
     };

@@ -2,22 +2,32 @@
 
 mod fame;
 mod grounds;
+mod kinds;
 
+use super::Occasion;
 use crate::{
     model::{Fix, Place, Position, Term, lore},
     ontology::Ontology,
     sources::Stop,
 };
+use geo::ChamberlainDuquetteArea;
 use itertools::Itertools;
+use kinds::Kinds;
 use rstar::{RTree, primitives::GeomWithData};
 use rustc_hash::FxHashMap;
 use std::{f64::consts::TAU, sync::Arc};
 
 /// Points with one name that lie this close are one site.
 const SAME_SITE: f64 = 400.0;
-/// How much more a world-famous site draws, and how much wider it is, than another of its kind.
+/// How much more a world-famous site draws than another of its kind.
 const FAME_DRAWS: f64 = 20.0;
-const FAME_WIDENS: f64 = 0.7;
+/// A site with an outline of this many square metres draws as its kind does. Draw grows with the outline's width,
+/// between that of a house and that of a palace.
+const USUAL_AREA: f64 = 1_500.0;
+const HOUSE_AREA: f64 = 100.0;
+const PALACE_AREA: f64 = 10_000.0;
+/// How much likelier a site is when the pictures are surely of its kind of place.
+const PICTURED: f64 = 30.0;
 /// No fix is taken to be better than this, whatever it claims.
 const LEAST_ERROR: f64 = 10.0;
 
@@ -33,6 +43,8 @@ pub struct Site {
     pub draw: f64,
     /// The usual length of a visit, in seconds.
     pub stay: f64,
+    /// For each of its kinds, the prompts that describe pictures of it.
+    prompts: Vec<Vec<usize>>,
     notability: f64,
     is_landmark: bool,
     encloses: bool,
@@ -47,22 +59,24 @@ pub fn scatter(distance: f64, scale: f64) -> f64 {
 }
 
 impl Site {
-    fn new(ontology: &Ontology, place: &Arc<Place>) -> Self {
+    fn new(ontology: &Ontology, kinds: &Kinds, place: &Arc<Place>) -> Self {
+        let categories = kinds.of(place);
         let number = |category: &Term, property| {
             ontology.inherited::<f64>(category, property).filter(|number| *number > 0.0).unwrap_or(1.0)
         };
-        let most = |property| place.categories.iter().map(|category| number(category, property)).fold(0.0, f64::max);
-        let any = |property| place.categories.iter().any(|category| ontology.is_flagged(category, property));
+        let most = |property| categories.iter().map(|category| number(category, property)).fold(0.0, f64::max);
+        let any = |property| categories.iter().any(|category| ontology.is_flagged(category, property));
         Self {
             place: place.clone(),
             points: vec![place.position],
-            radius: most(lore::radiusMetres),
+            radius: most(lore::radiusMetres) * knob("RS", 1.0),
             // What nobody has named is seldom what people came for.
             draw: most(lore::draw) * if place.name.is_some() { 1.0 } else { 0.2 },
-            stay: most(lore::stayMinutes) * 60.0,
+            stay: most(lore::stayMinutes) * 60.0 * knob("STAY", 1.0),
+            prompts: categories.iter().filter_map(|category| kinds.prompts(category)).cloned().collect(),
             notability: place.notability,
             is_landmark: any(lore::landmark),
-            encloses: any(lore::encloses) && place.outline.is_some(),
+            encloses: any(lore::encloses),
             within: None,
         }
     }
@@ -71,19 +85,41 @@ impl Site {
     pub fn density(&self, fix: Fix) -> f64 {
         /// A site is photographed from just outside its walls too.
         const FORECOURT: f64 = 40.0;
-        let error = fix.accuracy().0.hypot(LEAST_ERROR);
+        let error = (fix.accuracy().0 * knob("ERR", 1.0)).hypot(LEAST_ERROR);
         let scale = self.radius.hypot(error);
         if self.place.outline.is_none() {
             return self.points.iter().map(|point| scatter(point.distance(fix.position).0, scale)).fold(0.0, f64::max);
         }
-        // Anywhere inside the outline is as good as the centre of a site that is mapped as a point, and a little better.
+        // Visitors are anywhere inside the outline, and onlookers stand back from it to get it all in.
         let edge = (self.radius / 3.0).min(FORECOURT).hypot(error);
-        2.0 * scatter(0.0, scale) * scatter(self.place.distance(fix.position).0, edge) / scatter(0.0, edge)
+        let distance = self.place.distance(fix.position).0;
+        let visitors = 2.0 * scatter(0.0, scale) * scatter(distance, edge) / scatter(0.0, edge);
+        visitors + knob("VIEW", 1.0) * scatter(distance, scale)
+    }
+
+    /// How much likelier some pictures make it, given the probability of each prompt. A kind that can look like many
+    /// things gains less from each.
+    pub fn pictured(&self, concepts: &[f32]) -> f64 {
+        let mean = |prompts: &Vec<usize>| {
+            prompts.iter().map(|&prompt| f64::from(concepts[prompt])).sum::<f64>() / prompts.len() as f64
+        };
+        1.0 + knob("PIC", PICTURED) * self.prompts.iter().map(mean).fold(0.0, f64::max)
+    }
+
+    /// How much more it draws for its size. A site that is mapped as a point is of the usual size.
+    fn size_factor(&self) -> f64 {
+        let area = self.place.outline.as_ref().map_or(USUAL_AREA, |it| it.chamberlain_duquette_unsigned_area());
+        (area.clamp(HOUSE_AREA, PALACE_AREA) / USUAL_AREA).powf(knob("SIZE", 0.5))
     }
 }
 
 /// The sites, and the site of each place.
-pub fn sites(ontology: &Ontology, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term, usize>) {
+pub fn sites(occasion: Occasion, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term, usize>) {
+    let ontology = occasion.ontology;
+    if stops.iter().all(|stop| stop.nearby.is_empty()) {
+        return Default::default();
+    }
+    let kinds = Kinds::new(occasion);
     let places = stops
         .iter()
         .flat_map(|stop| &stop.nearby)
@@ -92,8 +128,10 @@ pub fn sites(ontology: &Ontology, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term,
     let (mut sites, mut site_of): (Vec<Site>, _) = (Vec::new(), FxHashMap::default());
     let mut named: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     for place in places {
-        let site = Site::new(ontology, place);
-        let namesakes = place.name.as_deref().filter(|_| site.is_landmark).map(|name| named.entry(name).or_default());
+        let site = Site::new(ontology, &kinds, place);
+        // Two cafés of one name are branches of a chain.
+        let name = place.name.as_deref().filter(|_| site.is_landmark || site.encloses);
+        let namesakes = name.map(|name| named.entry(name).or_default());
         let twin = namesakes
             .as_ref()
             .and_then(|all| all.iter().copied().find(|&at| sites[at].place.distance(place.position).0 <= SAME_SITE));
@@ -110,11 +148,11 @@ pub fn sites(ontology: &Ontology, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term,
         }
     }
     let around = Around::new(&sites);
-    for (fame, at) in fame::from_namesakes(&sites, &around).into_iter().zip(0..) {
+    for (fame, at) in fame::from_namesakes(&sites, &around, &kinds).into_iter().zip(0..) {
         let site = &mut sites[at];
         site.notability = site.place.notability.max(fame);
-        site.draw *= 1.0 + FAME_DRAWS * site.notability * site.notability;
-        site.radius *= 1.0 + FAME_WIDENS * site.notability;
+        site.draw *= site.size_factor() * (1.0 + FAME_DRAWS * site.notability * site.notability);
+ site.radius *= 1.0 + knob("WID", 0.0) * site.notability;
         site.stay *= 1.0 + site.notability;
     }
     grounds::nest_in_outlines(&mut sites, &around);
@@ -135,4 +173,9 @@ impl Around {
     fn within(&self, site: &Site, metres: f64) -> impl Iterator<Item = usize> + use<'_> {
         self.0.locate_within_distance(site.place.position.cartesian(), metres * metres).map(|item| item.data)
     }
+}
+
+pub fn knob(name: &str, default: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect());
+    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
 }

@@ -8,7 +8,7 @@ use crate::{
         About, Appointment, CORE, DeviceId, Fact, Fix, Interval, LocalTime, Located, Metres, Photo, Place, Position,
         PositionSource, Shot, Term, Value, lore,
     },
-    narrate::{Occasion, Pins, venues::propose},
+    narrate::{Occasion, Pins, Pixels, venues::propose},
     ontology::{Domain, Ontology},
     sample::offset,
     sources::Stop,
@@ -18,6 +18,7 @@ use geo::Rect;
 use itertools::Itertools;
 use std::{path::Path, sync::Arc};
 
+const VACATION: &str = "https://w3id.org/photolore/vacation#Vacation";
 const CENTRE: Position = Position { latitude: 45.0, longitude: 10.0 };
 
 fn east(metres: f64) -> Position {
@@ -51,6 +52,8 @@ struct Visit {
     party: usize,
     /// The location of a calendar entry at that time.
     booked_at: Option<&'static str>,
+    /// The prompt that its pictures match.
+    showing: Option<&'static str>,
 }
 
 /// A stop some metres east of the centre, whose fix claims an error.
@@ -79,7 +82,7 @@ fn booking(location: &str, interval: Interval) -> Fact {
 /// The names that each stop is offered, with their probabilities.
 fn proposals(map: &[Place], visits: &[Visit]) -> Vec<Vec<(String, f64)>> {
     let ontology = Ontology::load(&[] as &[&Path]).unwrap();
-    let domain = Domain::compile(&ontology, None).unwrap();
+    let domain = Domain::compile(&ontology, Some(&Term::new(VACATION))).unwrap();
     let photo = Photo::default();
     let noon = NaiveDate::from_ymd_opt(2024, 6, 1).unwrap().and_hms_opt(12, 0, 0).unwrap();
     let shot = |(visit, end): (&Visit, usize)| Shot {
@@ -99,10 +102,16 @@ fn proposals(map: &[Place], visits: &[Visit]) -> Vec<Vec<(String, f64)>> {
         stop
     };
     let mut stops = visits.iter().enumerate().map(stop).collect_vec();
+    let concepts = |visit: &Visit| {
+        let shown = visit.showing?;
+        Some(domain.prompts.iter().map(|prompt| f32::from(prompt == shown)).collect())
+    };
+    let concepts = visits.iter().flat_map(|visit| [concepts(visit), concepts(visit)]).collect();
+    let pixels = Pixels { concepts, ..Pixels::default() };
     let pins = Pins::default();
     let method = Method::default();
     propose(
-        Occasion { ontology: &ontology, domain: &domain, shots: &shots, pixels: None, pins: &pins, method },
+        Occasion { ontology: &ontology, domain: &domain, shots: &shots, pixels: Some(&pixels), pins: &pins, method },
         &mut stops,
     );
     let proposal = |fact: &Fact| Some((fact.venue()?.name.clone()?, fact.confidence()));
@@ -163,6 +172,57 @@ fn a_famous_sight_wins_against_an_unknown_one_as_near() {
         place("Cappella", "PlaceOfWorship", 40.0),
     ];
     assert_eq!(venues(&map, &[visit([0, 20], 0.0, 20.0)]), ["Duomo"]);
+}
+
+#[test]
+fn a_name_tells_a_cathedral_from_a_chapel_but_makes_none_of_a_cafe() {
+    let chapel = place("San Rocco", "PlaceOfWorship", 30.0);
+    let visits = [visit([0, 20], 0.0, 10.0)];
+    let beside = |other: Place| [chapel.clone(), other];
+    assert_eq!(venues(&beside(place("Duomo", "PlaceOfWorship", -40.0)), &visits), ["Duomo"]);
+    assert_eq!(venues(&beside(place("Duomo", "Cafe", -40.0)), &visits), ["San Rocco"]);
+}
+
+#[test]
+fn a_large_building_wins_against_a_small_one_as_near() {
+    let map = [grounds(place("Grande", "Attraction", -60.0), 100.0), grounds(place("Piccolo", "Attraction", 16.0), 12.0)];
+    assert_eq!(venues(&map, &[visit([0, 10], 0.0, 10.0)]), ["Grande"]);
+}
+
+#[test]
+fn a_building_is_photographed_from_across_the_square() {
+    let map = [grounds(place("Porta", "Attraction", 0.0), 40.0)];
+    assert_eq!(venues(&map, &[visit([0, 5], 120.0, 5.0)]), ["Porta"]);
+}
+
+#[test]
+fn only_a_telling_word_makes_namesakes() {
+    let visits = [visit([0, 10], 0.0, 10.0)];
+    let among = |word: &str| {
+        let sight = format!("Old {word}");
+        let cafes = (0..4).map(|at| place(&format!("{} {word}", ["Tea", "Pie", "Ale", "Fig"][at]), "Cafe", 400.0));
+        let sights = [place(&sight, "Attraction", -20.0), place("Mint", "Attraction", 20.0)];
+        chance(&sight, &cafes.chain(sights).collect_vec(), &visits)
+    };
+    assert!(among("House") < 0.5 && among("Belfry") > 0.7);
+}
+
+#[test]
+fn every_prompt_of_a_kind_of_place_is_one_that_trips_are_scored_on() {
+    let ontology = Ontology::load(&[] as &[&Path]).unwrap();
+    let domain = Domain::compile(&ontology, Some(&Term::new(VACATION))).unwrap();
+    let kinds = ontology.descendants(lore::Place);
+    let prompts = kinds.iter().flat_map(|kind| ontology.values(kind, lore::picturedAs)).collect_vec();
+    assert!(!prompts.is_empty());
+    assert_eq!(prompts.into_iter().find(|prompt| domain.prompt(prompt).is_none()), None);
+}
+
+#[test]
+fn pictures_decide_between_a_cathedral_and_the_palace_beside_it() {
+    let map = [place("Duomo", "PlaceOfWorship", -40.0), place("Reggia", "Castle", 40.0)];
+    for (showing, venue) in [("the inside of a cathedral", "Duomo"), ("an ornate room in a palace", "Reggia")] {
+        assert_eq!(venues(&map, &[Visit { showing: Some(showing), ..visit([0, 20], 0.0, 20.0) }]), [venue]);
+    }
 }
 
 #[test]
