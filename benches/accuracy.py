@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Print the accuracy tables of docs/figures.md, by running a photolore binary on the shared albums and tables."""
+"""Print the accuracy tables of docs/figures.md, by running a photolore binary on the shared albums and tables.
+
+Every album is measured with weights that were fitted without its owner. With --weights, those from all the albums are
+written too, as the program ships them.
+"""
 
 import argparse
 import csv
@@ -19,13 +23,18 @@ from statistics import mean
 from typing import Any
 
 Row = dict[str, Any]
-# The rows of `photolore eval --ablations`, by album and then by variant.
+# The rows of `photolore eval --fit --ablations`, by album and then by variant.
 Results = dict[str, dict[str, Row]]
 
 DEFAULT = "ST-OCP"
 MEASURES = ("f1", "class_recall", "segment_f1")
 SOURCES = ("no sources", "no pictures", "pictures alone", "no clock repair", DEFAULT)
 METHODS = ("S", "T", "OCP", "STOCP", "ST", DEFAULT)
+REVIEWS = (DEFAULT, "ten corrections", "the rest, before ten corrections", "the rest, after ten corrections")
+WEIGHTS_HEADER = """\
+# Fitted on {albums} albums by `photolore eval --fit`, through
+#   benches/accuracy.py target/release/photolore ../shared --photos FOLDER --weights src/narrate/weights.csv
+"""
 SCENES = {"Indoor": "indoor", "Night": "night", "Daylight": "outdoor-day"}
 # Words that are in too many names to show that two names are of one place.
 GENERIC = {"the", "of", "and", "museum", "museo", "musee", "center", "centre", "park", "house", "national", "at", "de"}
@@ -67,11 +76,27 @@ def average(rows: Iterable[Row], measures: Sequence[str] = MEASURES) -> list[flo
     return [mean(values) if values else None for values in known]
 
 
-def evaluate(library: Library, album: Path, photos: Path) -> dict[str, Row]:
+def narrate(library: Library, album: Path, photos: Path) -> str:
+    """Returns the album's owner."""
     about = json.loads((album / "album.json").read_text())
     contexts = [f"--context={album.parent / 'context' / name}" for name in about.get("context", [])]
     library.run("narrate", photos, "--domain", about["domain"], "--vision", *contexts)
-    return {row["variant"]: row for row in library.rows("eval", album / "truth.csv", "--ablations")}
+    return str(about["repository"])
+
+
+def fit(binary: Path, albums: dict[Path, Path], scratch: Path) -> tuple[Results, str]:
+    """Takes each album's folder of photos, and returns the results and the table of weights."""
+    libraries, weights = scratch / "libraries.csv", scratch / "weights.csv"
+    with libraries.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["library", "truth", "owner"])
+        for album, photos in albums.items():
+            owner = narrate(Library(binary, scratch / album.name), album, photos)
+            writer.writerow([album.name, (album / "truth.csv").resolve(), owner])
+    results: Results = {album.name: {} for album in albums}
+    for row in Library(binary, scratch).rows("eval", libraries, "--fit", weights, "--ablations"):
+        results[row["library"]][row["variant"]] = row
+    return results, weights.read_text()
 
 
 def report_albums(results: Results) -> None:
@@ -90,62 +115,28 @@ def report_albums(results: Results) -> None:
     table(["album", "evidence", *venues], [[a, v, *map(row.get, venues)] for a, v, row in at_venues if row[venues[0]]])
 
 
-def report_parameters(results: Results) -> None:
-    """For each parameter: the albums scored one at a time, at the value that is best on all the others."""
+def report_weights(results: Results, weights: str) -> None:
+    def without(weight: str) -> list[float | None]:
+        return average(variants[f"no {weight}"] for variants in results.values())
 
-    def merit(variant: str, without: str) -> float:
-        others = (variants[variant] for album, variants in results.items() if album != without)
-        return sum(value or 0 for value in average(others))
-
-    rows = []
-    for name in [variant[:-4] for variant in next(iter(results.values())) if variant.endswith(" x 2")]:
-        choices = [DEFAULT, f"{name} x 0.5", f"{name} x 2"]
-        chosen = {album: max(choices, key=lambda variant: merit(variant, album)) for album in results}
-        ends = [average(variants[choice] for variants in results.values())[0] for choice in choices[1:]]
-        rows.append([name, *ends, *average(results[album][variant] for album, variant in chosen.items())])
-    table(["parameter", "f1 when halved", "f1 when doubled", *(f"{name} left out" for name in MEASURES)], rows)
+    rows = [[row["weight"], row["value"], *without(row["weight"])] for row in read_csv(weights)]
+    table(["weight", "value", *(f"{measure} without it" for measure in MEASURES)], rows)
 
 
-def logit(probability: float) -> float:
-    bounded = min(max(probability, 1e-4), 1 - 1e-4)
-    return math.log(bounded / (1 - bounded))
+def report_corrections(results: Results) -> None:
+    errors = [[variant, sum(variants[variant]["errors"] for variants in results.values())] for variant in REVIEWS]
+    table(["photos", "errors"], errors)
 
 
-def recalibrated(confidence: float, line: tuple[float, float]) -> float:
-    return 1 / (1 + math.exp(-line[0] * logit(confidence) - line[1]))
-
-
-def fit(claims: list[tuple[float, bool]]) -> tuple[float, float]:
-    """The slope and intercept, on log odds, under which the outcomes are likeliest. Calibrated claims give 1 and 0."""
-
-    def likelihood(line: tuple[float, float]) -> float:
-        return sum(math.log(abs(recalibrated(claim, line) - (not right))) for claim, right in claims)
-
-    return max(((slope / 20, intercept / 10) for slope in range(4, 41) for intercept in range(-20, 21)), key=likelihood)
-
-
-def report_calibration(results: Results, variant: str) -> None:
-    claims = {album: [(c, r) for c, r in variants[variant]["confidences"]] for album, variants in results.items()}
-    shipped = [claim for album in claims.values() for claim in album]
-    left_out = []
-    for album, own in claims.items():
-        line = fit([claim for other in claims if other != album for claim in claims[other]])
-        left_out += [(recalibrated(confidence, line), right) for confidence, right in own]
-
-    def summary(group: list[tuple[float, bool]], low: float, high: float) -> list[object]:
-        inside = [claim for claim in group if low < claim[0] <= high]
-        return (
-            [len(inside), *(mean(map(float, column)) for column in zip(*inside, strict=True))]
-            if inside
-            else [0, "", ""]
-        )
-
-    bins = pairwise([0, 0.5, 0.7, 0.9, 1])
-    print(f"Calibration, {variant}; the best line is {fit(shipped)}\n")
-    header = ["confidence", "events", "claimed", "right", "events left out", "claimed", "right"]
-    table(
-        header, [[f"{low}-{high}", *summary(shipped, low, high), *summary(left_out, low, high)] for low, high in bins]
-    )
+def report_calibration(results: Results) -> None:
+    rows: list[list[object]] = []
+    for variant in (DEFAULT, "no pictures"):
+        claims = [claim for variants in results.values() for claim in variants[variant]["confidences"]]
+        for low, high in pairwise([0, 0.5, 0.7, 0.9, 1]):
+            inside = [claim for claim in claims if low < claim[0] <= high]
+            means = [mean(map(float, column)) for column in zip(*inside, strict=True)]
+            rows.append([variant, f"{low}-{high}", len(inside), *means])
+    table(["evidence", "confidence", "events", "claimed", "right"], rows)
 
 
 def balanced_accuracy(pairs: Iterable[tuple[str, str | None]]) -> float:
@@ -229,17 +220,21 @@ def main() -> None:
     parser.add_argument("binary", type=Path, help="the photolore to measure")
     parser.add_argument("shared", type=Path, help="the folder that holds albums/ and tables/")
     parser.add_argument("--photos", type=Path, help="a folder with ALBUM/photos for albums that come without pictures")
+    parser.add_argument("--weights", type=Path, help="the file to write the weights to")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scratch, results = Path(folder), {}
+        scratch, albums = Path(folder), {}
         for album in sorted(path.parent for path in args.shared.glob("albums/*/album.json")):
             homes = [album, *([args.photos / album.name] if args.photos else [])]
             if photos := next((home / "photos" for home in homes if (home / "photos").is_dir()), None):
-                results[album.name] = evaluate(Library(args.binary, scratch / album.name), album, photos)
+                albums[album] = photos
+        results, weights = fit(args.binary, albums, scratch)
+        if args.weights:
+            args.weights.write_text(WEIGHTS_HEADER.format(albums=len(albums)) + weights)
         report_albums(results)
-        report_parameters(results)
-        for variant in (DEFAULT, "no pictures"):
-            report_calibration(results, variant)
+        report_weights(results, weights)
+        report_corrections(results)
+        report_calibration(results)
         report_scenes(Library(args.binary, scratch / "scenes"), args.shared / "tables", scratch)
         report_museums(Library(args.binary, scratch / "museums"), args.shared / "tables")
 

@@ -184,9 +184,13 @@ pub enum Command {
     Eval {
         /// A CSV file with the columns file, segment, accept and venue
         truth: PathBuf,
-        /// Also run the other clustering methods, and the ontology without sources
+        /// Also run the other clustering methods, and the method without each kind of evidence and each weight
         #[arg(long)]
         ablations: bool,
+        /// Fit the weights on the libraries that TRUTH lists, with the columns library, truth and owner, and write them
+        /// to this file. Each library is measured with its owner left out
+        #[arg(long, value_name = "WEIGHTS", conflicts_with = "matching")]
+        fit: Option<PathBuf>,
         /// Measure sub-event matching and enrichment instead
         #[arg(long, conflicts_with = "ablations")]
         matching: bool,

@@ -254,6 +254,11 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
             how.format,
             &session.done(session.open(Access::Write)?.evaluate_matching(&truth, &matcher))?,
         )?,
+        Command::Eval { truth, ablations, fit: Some(weights), output: how, .. } => {
+            let fit = session.done(crate::library::fit_weights(&truth, ablations, terminal.clone()))?;
+            crate::file::save(&weights, fit.weights.as_bytes())?;
+            output::list(out, how.format, &fit.left_out, &[&[("library", "/library")], &EVAL_COLUMNS[..]].concat())?;
+        }
         Command::Eval { truth, ablations, output: how, .. } => {
             output::list(
                 out,

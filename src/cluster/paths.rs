@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 const LONGEST_BRACKET: TimeDelta = TimeDelta::minutes(90);
 
 /// The measured fixes of each device, in order.
+#[derive(Clone)]
 pub struct Paths(FxHashMap<DeviceId, Vec<Mark>>);
 
 impl Paths {

@@ -204,8 +204,7 @@ impl Stated {
                 .collect(),
             pins: used.iter().map(|&pin| self.events.pins[pin].clone()).collect(),
             names: self.names.iter().filter_map(within).collect(),
-            entry: None,
-            album: None,
+            ..Pins::default()
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Measures matching and enrichment against a truth table.
 
-use super::{matching, variants::labelled};
+use super::{album::labelled, matching};
 use crate::{
     contextualize::{Distance, Matcher},
     narrate::narrate,

@@ -22,6 +22,8 @@ pub struct Measures {
     pub recall: Option<f64>,
     /// Their harmonic mean.
     pub f1: Option<f64>,
+    /// The photos whose class is not accepted, or that have none.
+    pub errors: usize,
     /// The mean recall over classes.
     pub class_recall: Option<f64>,
     /// Equation 8: the mean over tags of their scores for type, place and time.
@@ -67,7 +69,7 @@ impl Judged<'_> {
 
     /// `None` if the photo has no true venue, and `Some(None)` if it was given none.
     fn venue(&self) -> Option<Option<bool>> {
-        self.label.venue.as_ref().map(|pattern| self.venue.map(|name| pattern.is_match(name)))
+        self.label.venue.as_ref().map(|pattern| self.venue.map(|name| pattern.is_match(name).unwrap_or(false)))
     }
 }
 
@@ -156,6 +158,7 @@ pub fn measure(told: &[(Occasion, Narrative)], truth: &Truth) -> Measures {
         precision,
         recall,
         f1: harmonic(precision, recall),
+        errors: classed.iter().filter(|photo| !photo.is_right()).count(),
         class_recall: mean(by_class.filter_map(|(_, members)| share_right(&mut members.into_iter()))),
         correctness: mean(cues.iter().map(|(correctness, _)| *correctness)),
         context: context(&tags),

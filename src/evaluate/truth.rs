@@ -1,8 +1,8 @@
 //! A truth table: each photo's sub-event, the classes that count as right, and its venue.
 
-use crate::media::sheet::Sheet;
+use crate::{media::sheet::Sheet, ontology::Domain};
 use anyhow::{Context, Result};
-use regex::{Regex, RegexBuilder};
+use fancy_regex::{Regex, RegexBuilder};
 use std::{
     collections::HashMap,
     path::{Component, Path, PathBuf},
@@ -19,6 +19,14 @@ pub struct Label {
     pub accept: Vec<String>,
     /// A pattern for the venue's name.
     pub venue: Option<Regex>,
+}
+
+impl Label {
+    /// The kinds of a domain that hold an accepted class.
+    pub fn kinds(&self, domain: &Domain) -> Vec<usize> {
+        let is_accepted = |&class: &usize| self.accept.contains(&domain.classes[class].term.name().to_lowercase());
+        (0..domain.kinds.len()).filter(|&kind| domain.kinds[kind].members.iter().any(is_accepted)).collect()
+    }
 }
 
 /// Labels by the end of the file's path.
@@ -66,14 +74,27 @@ impl Truth {
 
     /// The label whose file is the longest end of this path.
     pub fn of(&self, path: &Path) -> Option<&Label> {
-        let parts: Vec<_> = path.components().collect();
-        (0..parts.len()).find_map(|skip| self.0.get(&parts[skip..].iter().collect::<PathBuf>()))
+        ends(path).find_map(|end| self.0.get(&end))
+    }
+
+    /// The labels of all photos but these.
+    pub fn without<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> Self {
+        let mut rest = self.0.clone();
+        for file in paths.filter_map(|path| ends(path).find(|end| self.0.contains_key(end))) {
+            rest.remove(&file);
+        }
+        Self(rest)
     }
 
     /// How many photos it labels.
     pub fn rows(&self) -> usize {
         self.0.len()
     }
+}
+
+/// The ends of a path, the longest first.
+fn ends(path: &Path) -> impl Iterator<Item = PathBuf> {
+    (0..path.components().count()).map(|skip| path.components().skip(skip).collect())
 }
 
 #[cfg(test)]

@@ -1,16 +1,20 @@
 //! Measures a library's story against a truth table, as the method tells it and as its variants do.
 
-use super::{Measures, Truth, measure};
+use super::{
+    Measures,
+    album::{Album, labelled, with_pins},
+    measure,
+    review::reviewed,
+};
 use crate::{
     captures::{settle_own, settle_together},
     cluster::Method,
-    graph::Record,
     model::Shot,
-    narrate::{Occasion, Tuning, narrate_with},
-    pipeline::{Prepared, Run, ShotGroup, prepare},
+    narrate::{Clustered, Occasion, Weight, Weights},
+    pipeline::{Prepared, Run, prepare},
     workspace::Workspace,
 };
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use chrono::TimeDelta;
 use itertools::Itertools;
 use serde::Serialize;
@@ -20,67 +24,68 @@ use strum::IntoEnumIterator;
 /// The measures of one variant of the method.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {
-    /// The clustering method, what was left out, or the parameter that was changed.
+    /// The clustering method, or what was left out.
     pub variant: String,
     /// Its measures.
     #[serde(flatten)]
     pub measures: Measures,
 }
 
-/// Tells the story afresh, without storing it, and measures it. The ablations add the paper's baselines, the method
-/// without each kind of evidence, and each parameter halved and doubled.
+/// Tells the story afresh with the shipped weights, without storing it, and measures it.
 pub fn evaluate(workspace: &Workspace, truth: &Path, ablations: bool) -> Result<Vec<Evaluation>> {
-    let (labels, records) = labelled(workspace, truth)?;
+    let (truth, records) = labelled(workspace, truth)?;
     let ontology = workspace.ontology()?;
     let run = Run::new(workspace, &ontology, &records, false)?;
-    let Prepared { groups, mut bucket } = prepare(&run)?;
-    let plain = groups.iter().map(|group| group.occasion(&ontology)).collect_vec();
-    let usual = Tuning::default();
+    let Prepared { groups, bucket } = prepare(&run)?;
+    Ok(variants(&Album::new(&ontology, &groups, bucket, &truth), Weights::shipped(), ablations))
+}
+
+/// The method as it is. The ablations add the paper's baselines, the method without each kind of evidence and without
+/// each weight, and what ten corrections teach it.
+pub(super) fn variants(album: &Album, weights: &Weights, ablations: bool) -> Vec<Evaluation> {
+    let Album { occasions: plain, truth, .. } = album;
     let mut rows = Vec::new();
-    let mut add = |variant: String, occasions: Vec<Occasion>, has_sources: bool, tuning| {
-        let tell = |occasion| (occasion, narrate_with(occasion, has_sources.then_some(&mut bucket), tuning));
-        let told = occasions.into_iter().map(tell).collect_vec();
-        rows.push(Evaluation { variant, measures: measure(&told, &labels) });
-    };
+    let mut add = |variant: &str, measures| rows.push(Evaluation { variant: variant.to_owned(), measures });
     for method in Method::iter().filter(|method| ablations || *method == Method::default()) {
-        add(method.to_string(), plain.iter().map(|&all| Occasion { method, ..all }).collect(), true, usual);
+        let occasions = plain.iter().map(|&all| Occasion { method, ..all }).collect_vec();
+        add(&method.to_string(), measure(&album.tell(&occasions, weights), truth));
     }
     if !ablations {
-        return Ok(rows);
+        return rows;
     }
+
     let blind = plain.iter().map(|&all| Occasion { pixels: None, ..all }).collect_vec();
-    add("no sources".to_owned(), blind.clone(), false, usual);
-    add("no pictures".to_owned(), blind, true, usual);
-    add("pictures alone".to_owned(), plain.clone(), false, usual);
-    let as_set = groups.iter().map(unrepaired).collect_vec();
-    let occasions = plain.iter().zip(&as_set).map(|(&all, shots)| Occasion { shots, ..all });
-    add("no clock repair".to_owned(), occasions.collect(), true, usual);
-    for factor in [0.5, 2.0] {
-        for (name, tuning) in Tuning::varied(factor) {
-            add(format!("{name} x {factor}"), plain.clone(), true, tuning);
-        }
+    let alone = |&occasion| (occasion, Clustered::new(occasion, None).tell(occasion, weights));
+    add("no sources", measure(&blind.iter().map(alone).collect_vec(), truth));
+    add("no pictures", measure(&album.tell(&blind, weights), truth));
+    add("pictures alone", measure(&plain.iter().map(alone).collect_vec(), truth));
+    let unrepaired = plain.iter().map(|occasion| unrepaired(occasion.shots)).collect_vec();
+    let as_set = plain.iter().zip(&unrepaired).map(|(&all, shots)| Occasion { shots, ..all }).collect_vec();
+    add("no clock repair", measure(&album.tell(&as_set, weights), truth));
+
+    let before = album.tell(plain, weights);
+    let pins = reviewed(&before, truth);
+    let after = album.tell(&with_pins(plain, &pins), weights);
+    let rest = truth.without(after.iter().flat_map(|(occasion, _)| {
+        let corrected = occasion.pins.of_shot.iter().positions(Option::is_some);
+        corrected.map(|shot| occasion.shots[shot].photo.path.as_path())
+    }));
+    add("ten corrections", measure(&after, truth));
+    add("the rest, before ten corrections", measure(&before, &rest));
+    add("the rest, after ten corrections", measure(&after, &rest));
+
+    let clustered = plain.iter().map(|&occasion| (occasion, album.cluster(occasion))).collect_vec();
+    for weight in Weight::iter() {
+        let weights = weights.with(weight, 0.0);
+        let told = clustered.iter().map(|(occasion, it)| (*occasion, it.clone().tell(*occasion, &weights)));
+        add(&format!("no {weight}"), measure(&told.collect_vec(), truth));
     }
-    Ok(rows)
+    rows
 }
 
-/// A truth table with the library's records, of which it must name some.
-pub(super) fn labelled(workspace: &Workspace, truth: &Path) -> Result<(Truth, Vec<Record>)> {
-    let (labels, records) = (Truth::read(truth)?, workspace.graph.records()?);
-    let known = records.iter().flat_map(|record| &record.files).filter(|file| labels.of(&file.path).is_some()).count();
-    ensure!(known > 0, "none of the files in {} is in the library", truth.display());
-    if known < labels.rows() {
-        workspace.progress.warn(&format!(
-            "{} files of {} are not in the library, and are left out",
-            labels.rows() - known,
-            truth.display()
-        ));
-    }
-    Ok((labels, records))
-}
-
-/// A group's shots with every clock as its owner left it.
-fn unrepaired<'a>(group: &ShotGroup<'a>) -> Vec<Shot<'a>> {
-    let mut shots = group.shots.clone();
+/// Some shots with every clock as its owner left it.
+fn unrepaired<'a>(shots: &[Shot<'a>]) -> Vec<Shot<'a>> {
+    let mut shots = shots.to_vec();
     if shots.iter().any(|shot| !shot.correction.is_zero()) {
         shots.iter_mut().for_each(|shot| shot.correction = TimeDelta::zero());
         settle_own(&mut shots);

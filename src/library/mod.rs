@@ -10,7 +10,7 @@ pub use crate::{
     corrections::{Action, Amendment, Correction},
     enrichment::{AddedView, Enriched, MatchView},
     error::LibraryError,
-    evaluate::{Evaluation, MatchingEvaluation},
+    evaluate::{Evaluation, Fit, LeftOut, MatchingEvaluation},
     graph::{Access, Damaged},
     ontology::OntologyReport,
     pictures::Found,
@@ -69,6 +69,12 @@ pub fn check_ontology(file: &Path) -> Result<OntologyReport> {
     let document = ontology.documents.iter().find(|document| Path::new(&document.name) == file);
     let document = document.with_context(|| format!("{} is replaced by one of its own imports", file.display()))?;
     OntologyReport::of(&ontology, document)
+}
+
+/// Fits the method's weights on the libraries of a table with the columns `library`, `truth` and `owner`, and measures
+/// each with its owner left out. No library keeps them.
+pub fn fit_weights(table: &Path, ablations: bool, progress: Arc<dyn Progress>) -> Result<Fit> {
+    crate::evaluate::fit(table, ablations, &progress)
 }
 
 impl Settings {

@@ -82,7 +82,7 @@ impl Library {
     }
 
     /// Tells the story afresh, without storing it, and measures it. The ablations add the paper's baselines, the method
-    /// without each kind of evidence, and each parameter halved and doubled.
+    /// without each kind of evidence, and without each weight, and what ten corrections teach it.
     pub fn evaluate(&self, truth: &Path, ablations: bool) -> Result<Vec<Evaluation>> {
         evaluate::evaluate(&self.workspace, truth, ablations)
     }

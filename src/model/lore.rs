@@ -17,7 +17,7 @@ macro_rules! terms {
 terms! { CLASSES_AND_INDIVIDUALS:
     AvailableLight Calendar Clock Closed Cluster Day Descriptor DescriptorType Device Event Exif Flash FolderNames
     Framing ImageModel Indoor Inquiry Interval Leg Map Match Miscellaneous Occasion Outdoor Person Photo Place Source
-    SubEvent Town Track Trip Version WeatherRecords
+    SubEvent Town Track Trip Version Visit WeatherRecords
 }
 
 terms! { PROPERTIES:
@@ -29,15 +29,15 @@ terms! { PROPERTIES:
     dimension discarded distance distanceFromHome draw encloses end endpoint entry evidence expects exposure
     exposureTime fNumber flash focalLength focus framing functional gallery gpsError gpsLatitude gpsLongitude gpsTime
     ground groundType groundValue hasSubevent input inquiry iso joinable keyword landmark latitude leg lentTo lighting
-    localEnd localStart localTime longitude make matches mediaKind member meteringMode model moment month monthNames
-    nests notability note observation occasion occursAt occursDuring offsetSeconds offsetSource opening openingHours
-    order orientation osmTag otherPhoto outcome output ownPhoto pair parent participant path pauseMinutes people person
-    place placeName plausibility position positionError positionSource precipitation provider query queryFile
-    radiusMetres reachMetres reads reason region regionName reliability required requires rivalTime rule scene
-    sceneCaptureType sceneCode serial setting size source spatiallyNear speed start status stayMinutes storageWords
-    subeventOf subjectDistance sun support taggedPerson temperature temporalOverlap time timeSource title town townName
-    transfer translation uncertaintySeconds utcTime value valueClass venue versionOf weather wind witnesses words
-    zoneSource
+    localEnd localStart localTime longitude make matches mayInclude mediaKind member meteringMode model moment month
+    monthNames nameWord nests notability note observation occasion occursAt occursDuring offsetSeconds offsetSource
+    opening openingHours order orientation osmTag otherPhoto outcome output ownPhoto pair parent participant path
+    pauseMinutes people person picturedAs place placeName plausibility position positionError positionSource
+    precipitation provider query queryFile radiusMetres reachMetres reads reason refines region regionName reliability
+    required requires rivalTime rule scene sceneCaptureType sceneCode serial setting size source spatiallyNear speed
+    start status stayMinutes storageWords subeventOf subjectDistance sun support taggedPerson temperature
+    temporalOverlap time timeSource title town townName transfer translation uncertaintySeconds utcTime value
+    valueClass venue versionOf weather wind witnesses words zoneSource
 }
 
 // The ledger's own properties, which no query or ontology sees.

@@ -7,7 +7,10 @@ use crate::{
     ontology::Criterion,
 };
 use itertools::Itertools;
-use std::fmt;
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+};
 
 /// A check keeps at most this many descriptors of one type, and none with less than this share of the best's confidence.
 const MOST_OF_A_TYPE: usize = 2;
@@ -28,8 +31,17 @@ pub struct Check {
     pub sources: Vec<Term>,
 }
 
+impl Hash for Check {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.constraint, self.verdict.support().to_bits(), &self.sources).hash(state);
+        for Fact { descriptor, .. } in &self.observations {
+            (&descriptor.kind, descriptor.value.to_string(), descriptor.confidence.get().to_bits()).hash(state);
+        }
+    }
+}
+
 /// Why a tag was cancelled. In words it quotes no observation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Reason {
     /// A required constraint is false.
     Violated(Check),

@@ -145,9 +145,10 @@ fn direct_facts(photo: &Photo, framings: &[(u16, Term)]) -> Vec<Fact> {
     values.map(|(kind, value)| Fact::new(kind, value, 1.0, lore::Exif)).collect()
 }
 
-/// The highest nodes of a stop's optical subtree that are sound.
+/// The highest nodes of a stop's optical subtree that are sound. The paper's baselines have no subtree, but they too are
+/// cut where the pictures change.
 fn split(occasion: Occasion, shots: &[usize], photos: &[Vec<Fact>]) -> Vec<std::ops::Range<usize>> {
-    if occasion.method != Method::StOcp || shots.len() == 1 {
+    if shots.len() == 1 {
         return std::iter::once(0..shots.len()).collect();
     }
     let optics = |shot: usize| &occasion.shots[shot].photo.optics;
@@ -191,6 +192,7 @@ fn split(occasion: Occasion, shots: &[usize], photos: &[Vec<Fact>]) -> Vec<std::
                 distinct.iter().zip(&node.summary).filter(|(other, _)| other.0 == *kind).map(|(_, count)| *count);
             rivals.clone().max().unwrap_or(0) as f64 >= AGREEMENT * rivals.sum::<usize>() as f64
         };
-        node.height <= 1.0 && (node.range.len() < FEWEST_TO_SPLIT || distinct.iter().all(agrees))
+        let may_split = occasion.method == Method::StOcp && node.range.len() >= FEWEST_TO_SPLIT;
+        node.height <= 1.0 && (!may_split || distinct.iter().all(agrees))
     })
 }

@@ -1,8 +1,9 @@
 //! Turns a tag into an event: its finest class, its parts, and the evidence and alternatives that it keeps.
 
 use super::{
-    Event, Inference, Tagging,
+    Event, Inference, Tagging, Weights,
     checks::{Reason, check},
+    confidence,
     observed::{Evidence, Venue},
     rank::{Scene, Siblings},
     refine::{self, Alternative},
@@ -24,6 +25,7 @@ pub(super) struct EventBuilder<'a> {
     pub siblings: &'a Siblings<'a>,
     pub stops: &'a [Stop],
     pub inference: &'a Inference,
+    pub weights: &'a Weights,
 }
 
 impl EventBuilder<'_> {
@@ -104,19 +106,25 @@ impl EventBuilder<'_> {
         (0..runs.len()).filter(|&at| is_allowed(at)).map(|at| runs[at].clone()).collect()
     }
 
+    /// The probability of each kind: the mean over a tag's photos, calibrated if it has a class.
+    fn beliefs(&self, tag: &Tag) -> Vec<f64> {
+        let share = |at: usize| self.siblings.clusters[at].shots.len() as f64 / tag.evidence.photos as f64;
+        let mean = |kind: usize| tag.clusters.iter().map(|&at| self.inference.beliefs[at][kind] * share(at)).sum();
+        let mut beliefs = (0..self.siblings.occasion.domain.kinds.len()).map(mean).collect_vec();
+        if tag.kind != Domain::MISCELLANEOUS {
+            confidence::calibrate(&mut beliefs, tag.kind, tag.evidence.concepts.is_some(), self.weights);
+        }
+        beliefs
+    }
+
     fn tagging(&self, scene: &Scene, tag: &Tag, class: usize, excluded: &[&Term]) -> Tagging {
         let (occasion, clusters, evidence) = (self.siblings.occasion, self.siblings.clusters, &tag.evidence);
         let class = &occasion.domain.classes[class];
         let venue = refine::venue_for(occasion, class, evidence, excluded).map(|(venue, _)| venue.clone());
         let entry = refine::entry_for(occasion, class, evidence, venue.as_deref()).cloned();
         let lent = entry.as_ref().and_then(|entry| entry.public.clone()).unwrap_or_default();
-        let belief = |kind: usize| {
-            tag.clusters
-                .iter()
-                .map(|&at| self.inference.beliefs[at][kind] * clusters[at].shots.len() as f64)
-                .sum::<f64>()
-                / evidence.photos as f64
-        };
+        let beliefs = self.beliefs(tag);
+        let belief = |kind: usize| beliefs[kind];
         let at_venue = scene.at(venue.as_ref().map_or(scene.this.venue, |venue| Venue::Is(&venue.id)));
         let checks =
             class.criteria.iter().map(|criterion| check(if criterion.required { &at_venue } else { scene }, criterion));

@@ -1,8 +1,8 @@
 //! The tree of events: the occasion, its days, their tags and the parts of those.
 
 use super::{
-    Cluster, Inference, Occasion, checks::Check, event_builder::EventBuilder, rank::Siblings, refine::Alternative,
-    tags::Tag, titles, venues::name_venues,
+    Cluster, Inference, Occasion, Weights, checks::Check, event_builder::EventBuilder, rank::Siblings,
+    refine::Alternative, tags::Tag, titles, venues::name_venues,
 };
 use crate::{
     model::{Appointment, Descriptor, Fix, Ground, Period, Place, Span, Term, day_of, lore},
@@ -87,7 +87,7 @@ impl Hash for Justification {
             (ground.kind(), ground.value()).hash(state);
         }
         for check in &self.checks {
-            (&check.constraint, check.verdict.support().to_bits(), &check.evidence, &check.sources).hash(state);
+            check.hash(state);
         }
         for other in &self.alternatives {
             (&other.class, other.plausibility.to_bits(), other.confidence.to_bits(), &other.reason).hash(state);
@@ -155,9 +155,10 @@ pub fn tell(
     clusters: Vec<Cluster>,
     inference: Inference,
     span: Option<Span>,
+    weights: &Weights,
 ) -> Narrative {
     let siblings = Siblings::new(occasion, &clusters, &inference.tags, span, true);
-    let builder = EventBuilder { siblings: &siblings, stops, inference: &inference };
+    let builder = EventBuilder { siblings: &siblings, stops, inference: &inference, weights };
     let event = |tag: &Tag| {
         let event = builder.event(tag, occasion.domain.kinds[tag.kind].class, 0);
         name_venues(occasion, &clusters, &inference.cancelled, tag, event)

@@ -1,9 +1,9 @@
 //! What the user has said about events. It outranks inference, and inference builds on it.
 
-use super::{Cluster, Event, Occasion, rank::VETOED};
+use super::{Cluster, Event, Example, Occasion, rank::Support};
 use crate::{
     model::{Album, Term, lore},
-    ontology::{Domain, Kind},
+    ontology::Domain,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -36,7 +36,7 @@ pub struct Name {
 }
 
 /// The corrections of one occasion.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Pins {
     /// Each shot's pin. It may be empty.
     pub of_shot: Vec<Option<usize>>,
@@ -48,6 +48,8 @@ pub struct Pins {
     pub entry: Option<String>,
     /// The folder in which they keep it.
     pub album: Option<Album>,
+    /// What the corrections of other occasions teach it.
+    pub examples: Vec<Example>,
 }
 
 impl Pins {
@@ -59,24 +61,22 @@ impl Pins {
 impl Pin {
     /// The kind of its class. One from outside the domain is ranked as Miscellaneous, and keeps its class.
     pub(super) fn kind(&self, domain: &Domain) -> Option<usize> {
-        let class = self.class.as_ref()?;
-        let holds = |kind: &Kind| kind.members.iter().any(|&member| domain.classes[member].term == *class);
-        Some(domain.kinds.iter().position(holds).unwrap_or(Domain::MISCELLANEOUS))
+        Some(domain.kind_of(self.class.as_ref()?).unwrap_or(Domain::MISCELLANEOUS))
     }
 }
 
 /// Vetoes the kinds that the user has ruled out.
-pub(super) fn constrain(occasion: Occasion, clusters: &[Cluster], evidence: &mut [Vec<f64>]) {
+pub(super) fn constrain(occasion: Occasion, clusters: &[Cluster], supports: &mut [Vec<Option<Support>>]) {
     let domain = occasion.domain;
-    for (cluster, evidence) in clusters.iter().zip(evidence) {
+    for (cluster, supports) in clusters.iter().zip(supports) {
         let Some(pin) = cluster.pin.map(|pin| &occasion.pins.pins[pin]) else { continue };
         let chosen = pin.kind(domain);
-        for (kind, evidence) in evidence.iter_mut().enumerate() {
+        for (kind, support) in supports.iter_mut().enumerate() {
             match chosen {
-                Some(chosen) => *evidence = if kind == chosen { 0.0 } else { VETOED },
+                Some(chosen) => *support = (kind == chosen).then(Support::default),
                 // Rejecting "Dinner" says that it was no meal; a finer class is changed with `class`.
                 None if pin.rejected.iter().any(|class| occasion.ontology.is_a(class, &domain.head(kind).term)) => {
-                    *evidence = VETOED
+                    *support = None
                 }
                 None => {}
             }

@@ -4,7 +4,6 @@ use super::{
     Cluster, Occasion,
     checks::Reason,
     clusters::span_of,
-    links::EvidenceWeight,
     observed::{Evidence, Observed, Venue},
     tags::Tag,
 };
@@ -21,8 +20,6 @@ use std::sync::Arc;
 pub const CONFIDENT: f64 = 0.6;
 /// A class needs more evidence than this to beat Miscellaneous.
 const THRESHOLD: f64 = 0.5;
-/// The paper's penalty for a class that cannot be.
-pub const VETOED: f64 = -100.0;
 
 /// A tag that validation rejected.
 #[derive(Clone, Debug)]
@@ -33,13 +30,23 @@ pub struct Cancellation {
     pub reason: Reason,
 }
 
+/// The weighted verdicts on a class, summed by what they rest on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Support {
+    pub pictures: f64,
+    /// The venue, the calendar and the captions.
+    pub names: f64,
+    /// All else.
+    pub circumstances: f64,
+}
+
 /// How one class fares.
 #[derive(Clone, Copy)]
 pub struct Score<'a> {
     /// The weighted sum of the verdicts. Classes are ranked by it, so that more evidence wins.
     pub evidence: f64,
-    /// The part of that sum which rests on the pictures.
-    seen: f64,
+    /// The same sum, by what it rests on.
+    support: Support,
     /// Equation 3: their weighted mean.
     pub plausibility: f64,
     /// The required constraint that fails.
@@ -160,16 +167,22 @@ impl<'a> Scene<'a> {
     }
 
     pub fn score<'c>(&self, class: &'c EventClass) -> Score<'c> {
-        let (mut evidence, mut seen, mut total, mut veto) = (0.0, 0.0, 0.0, None);
+        let mut sums = Support::default();
+        let mut total = 0.0;
+        let mut veto = None;
         for criterion in &class.criteria {
             let (support, constraint) = (self.verdict(criterion).support(), &criterion.constraint);
-            let term = weighed(constraint, support);
-            evidence += term;
-            seen += if criterion.is_visual && self.this.evidence.concepts.is_some() { term } else { 0.0 };
+            let sum = match **criterion {
+                Criterion { is_visual: true, .. } if self.this.evidence.concepts.is_some() => &mut sums.pictures,
+                Criterion { reads_names: true, .. } => &mut sums.names,
+                _ => &mut sums.circumstances,
+            };
+            *sum += weighed(constraint, support);
             total += if support < 0.0 { constraint.weight.max(constraint.against) } else { constraint.weight };
             veto = veto.or((criterion.required && support <= -CONFIDENT).then_some(&**criterion));
         }
-        Score { evidence, seen, plausibility: evidence / total.max(1.0), veto }
+        let evidence = sums.pictures + sums.names + sums.circumstances;
+        Score { evidence, support: sums, plausibility: evidence / f64::max(total, 1.0), veto }
     }
 
     /// The score of a class that is not vetoed, and for which the constraints that it states itself speak confidently.
@@ -205,20 +218,17 @@ impl<'a> Scene<'a> {
             .unwrap_or(class)
     }
 
-    /// A kind's log odds: those of its head, or of a finer class or part that does better.
-    fn kind_evidence(&self, kind: usize, evidence_weight: EvidenceWeight) -> f64 {
-        let odds = |score: Score| {
-            evidence_weight.pictures * score.seen + evidence_weight.context * (score.evidence - score.seen)
-        };
+    /// A kind's support: that of its head, or of a finer class or part that does better. `None` if it is vetoed.
+    fn kind_support(&self, kind: usize) -> Option<Support> {
         let domain = self.this.occasion.domain;
-        let head = self.score(domain.head(kind));
-        if head.veto.is_some() {
-            return VETOED;
-        }
+        let head = Some(self.score(domain.head(kind))).filter(|score| score.veto.is_none())?;
         let members =
             domain.kinds[kind].members[1..].iter().filter_map(|&member| self.distinct(&domain.classes[member]));
-        let best = members.map(odds).fold(odds(head), f64::max);
-        best.max(VETOED / 2.0) + if kind == Domain::MISCELLANEOUS { THRESHOLD * evidence_weight.context } else { 0.0 }
+        let mut support = members.chain([head]).max_by(|a, b| a.evidence.total_cmp(&b.evidence))?.support;
+        if kind == Domain::MISCELLANEOUS {
+            support.circumstances += THRESHOLD;
+        }
+        Some(support)
     }
 }
 
@@ -226,21 +236,15 @@ fn weighed(constraint: &Constraint, support: f64) -> f64 {
     support * if support > 0.0 { constraint.weight } else { constraint.against }
 }
 
-/// For each cluster, the log odds of each kind.
-pub fn evidence(
-    siblings: &Siblings,
-    evidence_weights: &[EvidenceWeight],
-    cancelled: &[Vec<Cancellation>],
-) -> Vec<Vec<f64>> {
+/// For each cluster, the support of each kind that is neither vetoed nor cancelled.
+pub fn supports(siblings: &Siblings, cancelled: &[Vec<Cancellation>]) -> Vec<Vec<Option<Support>>> {
     let of_cluster = |(at, cluster): (usize, &Cluster)| {
         siblings.view(&cluster.evidence, &[at], |scene| {
             let of_kind = |kind: usize| {
                 let failures = cancelled[at].iter().filter(|cancellation| cancellation.kind == kind);
                 let excluded: Option<Vec<&Term>> =
                     failures.map(|cancellation| cancellation.venue.as_ref().map(|venue| &venue.id)).collect();
-                excluded.map_or(VETOED, |excluded| {
-                    scene.at(Venue::AnyBut(&excluded)).kind_evidence(kind, evidence_weights[at])
-                })
+                scene.at(Venue::AnyBut(&excluded?)).kind_support(kind)
             };
             (0..siblings.occasion.domain.kinds.len()).map(of_kind).collect()
         })

@@ -22,6 +22,10 @@ type Run = (&'static str, Option<i64>, usize, &'static str);
 
 /// The class and size of each outermost ranked event.
 fn told(root: &str, runs: &[Run], has_pictures: bool) -> Vec<String> {
+    corrected(root, runs, has_pictures, &Pins::default())
+}
+
+fn corrected(root: &str, runs: &[Run], has_pictures: bool, pins: &Pins) -> Vec<String> {
     let ontology = Ontology::load(&[] as &[&Path]).unwrap();
     let domain = Domain::compile(&ontology, Some(&Term::new(&format!("https://w3id.org/photolore/{root}")))).unwrap();
     let frames = runs.iter().flat_map(|&(device, start, count, prompt)| {
@@ -50,12 +54,14 @@ fn told(root: &str, runs: &[Run], has_pictures: bool) -> Vec<String> {
         let prompts = (0..count).filter_map(|at| vector(&[(at, 1.0)])).collect_vec();
         Prompts::new(&domain, prompts).score(frames.iter().map(|frame| picture(frame.2)).collect())
     });
-    let (shots, pins) = (shots.collect_vec(), Pins::default());
+    let shots = shots.collect_vec();
     let (pixels, method) = (pixels.as_ref(), Method::default());
-    let story =
-        narrate(Occasion { ontology: &ontology, domain: &domain, shots: &shots, pixels, pins: &pins, method }, None);
+    let story = narrate(Occasion { ontology: &ontology, domain: &domain, shots: &shots, pixels, pins, method }, None);
     let describe = |event: &Event| format!("{} {}", event.class.name(), event.all_shots().count());
-    story.roots[0].children.iter().map(describe).collect()
+    let children = story.roots[0].children.iter();
+    let events =
+        children.flat_map(|child| if child.tag.is_some() { std::slice::from_ref(child) } else { &child.children });
+    events.map(describe).collect()
 }
 
 fn wedding(runs: &[Run]) -> Vec<String> {
@@ -97,4 +103,45 @@ fn with_no_evidence_a_long_roll_gets_no_class() {
     let runs = (0..12).map(|stop| ("a", Some(stop * 35), 3, SELFIE)).collect_vec();
     let events = told("vacation#Vacation", &runs, false);
     assert!(!events.is_empty() && events.iter().all(|event| event.starts_with("Miscellaneous")), "{events:?}");
+}
+
+#[test]
+fn a_short_event_neither_is_swallowed_by_a_long_one_nor_takes_its_photos() {
+    let runs = [("a", Some(480), 30, DANCING), ("a", Some(512), 5, POSING), ("a", Some(519), 30, DANCING)];
+    assert_eq!(wedding(&runs), ["WeddingReception 60", "Portraits 5"]);
+}
+
+#[test]
+fn a_wedding_may_have_an_eve_a_hotel_and_two_ceremonies() {
+    let runs = [
+        ("a", Some(180), 4, "a hotel room with a bed"),
+        ("a", Some(480), 6, "wedding guests with drinks at a party"),
+        ("a", Some(1_380), 6, "a civil wedding in a registry office"),
+        ("a", Some(1_620), 8, ALTAR),
+        ("a", Some(1_920), 9, DANCING),
+    ];
+    assert_eq!(wedding(&runs), ["Lodging 4", "WeddingEve 6", "Ceremony 6", "Ceremony 8", "WeddingReception 9"]);
+}
+
+#[test]
+fn sports_and_working_events_are_called_by_their_names() {
+    for (root, minute, prompt, class) in [
+        ("vacation#Vacation", 0, "a chairlift or a ski gondola", "Skiing"),
+        ("vacation#Vacation", 0, "a loaded touring bicycle", "BikeRide"),
+        ("professional-trip#ProfessionalTrip", 660, "programmers gathered around a laptop", "Hackathon"),
+        ("professional-trip#ProfessionalTrip", 0, "visitors talking to an exhibitor at a stand", "TradeFair"),
+        ("professional-trip#ProfessionalTrip", 300, "winners holding an oversized cheque", "AwardCeremony"),
+        ("professional-trip#ProfessionalTrip", 420, "guests talking around standing tables", "Reception"),
+    ] {
+        assert_eq!(told(root, &[("a", Some(minute), 5, prompt)], true), [format!("{class} 5")]);
+    }
+}
+
+#[test]
+fn a_correction_teaches_what_a_kind_looks_like() {
+    let runs = [("a", Some(0), 2, "a child"), ("a", Some(1_440), 3, SELFIE), ("a", Some(2_880), 4, "a child")];
+    let class = Some(Term::new("https://w3id.org/photolore/vacation#Lodging"));
+    let pins = Pins { of_shot: vec![Some(0); 2], pins: vec![Pin { class, ..Pin::default() }], ..Pins::default() };
+    assert_eq!(told("vacation#Vacation", &runs, true), ["Miscellaneous 2", "Miscellaneous 3", "Miscellaneous 4"]);
+    assert_eq!(corrected("vacation#Vacation", &runs, true, &pins), ["Lodging 2", "Miscellaneous 3", "Lodging 4"]);
 }

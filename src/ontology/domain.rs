@@ -27,6 +27,8 @@ pub struct Criterion {
     pub is_relative: bool,
     /// Whether it asks what the pictures look like.
     pub is_visual: bool,
+    /// Whether it asks about the venue, or about words in a calendar or a caption.
+    pub reads_names: bool,
     /// The class that states it.
     pub owner: Term,
 }
@@ -63,6 +65,8 @@ pub struct Kind {
     pub members: Vec<usize>,
     /// The kinds that come after it.
     pub before: Vec<usize>,
+    /// Whether the occasion has kinds of its own, and this one only as any trip does or by `lore:mayInclude`.
+    pub is_incidental: bool,
 }
 
 /// The event classes of one kind of occasion.
@@ -131,6 +135,11 @@ impl Domain {
         self.prompts.binary_search_by(|other| other.as_str().cmp(text)).ok()
     }
 
+    /// The kind that holds a class.
+    pub fn kind_of(&self, class: &Term) -> Option<usize> {
+        self.kinds.iter().position(|kind| kind.members.iter().any(|&member| self.classes[member].term == *class))
+    }
+
     /// The class at the head of a kind.
     pub fn head(&self, kind: usize) -> &EventClass {
         &self.classes[self.kinds[kind].class]
@@ -145,11 +154,14 @@ impl EventClass {
                 for constraint in ontology.parse(owner, property, |text| Constraint::parse(text, vocabulary))? {
                     let is_relative = constraint.formula.is_relative();
                     let is_visual = !constraint.formula.prompts().is_empty();
+                    let is_name = |kind: &Term| [lore::place, lore::words, lore::entry].contains(&kind);
+                    let reads_names = constraint.formula.descriptor_types().iter().any(is_name);
                     criteria.push(Arc::new(Criterion {
                         constraint,
                         required,
                         is_relative,
                         is_visual,
+                        reads_names,
                         owner: owner.clone(),
                     }));
                 }
@@ -177,6 +189,7 @@ fn kinds(classes: &mut [EventClass], relations: &[Relations]) -> Vec<Kind> {
     let is_abstract = |at: &usize| classes[*at].criteria.is_empty() && classes[*at].parts.is_empty();
     let is_head = |at: &usize| !is_abstract(at) && relations[*at].parents.iter().all(is_abstract);
     let heads = (0..classes.len()).filter(|at| *at == Domain::MISCELLANEOUS || is_head(at)).collect_vec();
+    let has_own = heads.iter().any(|&head| relations[head].is_own);
     let kind = |&class: &usize| {
         let members = reachable(&class, |&at| [&relations[at].finer[..], &relations[at].parts].concat());
         let is_member: FxHashSet<_> = members.iter().collect();
@@ -186,7 +199,8 @@ fn kinds(classes: &mut [EventClass], relations: &[Relations]) -> Vec<Kind> {
         }
         let later = reachable(&class, |&at| relations[at].later.clone());
         let before = later[1..].iter().filter_map(|other| heads.binary_search(other).ok()).sorted().collect();
-        Kind { class, members, before }
+        let is_incidental = has_own && class != Domain::MISCELLANEOUS && !relations[class].is_own;
+        Kind { class, members, before, is_incidental }
     };
     heads.iter().map(kind).collect()
 }

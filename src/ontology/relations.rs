@@ -18,6 +18,8 @@ pub(super) struct Relations {
     pub limit: Option<usize>,
     /// The classes that are stated to come after it, in any order.
     pub later: Vec<usize>,
+    /// Whether it belongs to this occasion, and not to every trip.
+    pub is_own: bool,
 }
 
 /// The relations of each class. The root, which is not among them, may set limits.
@@ -44,6 +46,7 @@ pub(super) fn relate(ontology: &Ontology, root: Option<&Term>, terms: &[Term]) -
         superclasses.iter().for_each(|&parent| all[parent].finer.push(at));
         wholes.iter().for_each(|&parent| all[parent].parts.push(at));
         all[at].parents = superclasses.into_iter().chain(wholes).sorted().collect();
+        all[at].is_own = root.is_some_and(|root| is_own(ontology, root, &terms[at]));
         all[at].later.extend(stated(at, lore::before));
         stated(at, lore::after).into_iter().for_each(|earlier| all[earlier].later.push(at));
     }
@@ -55,6 +58,17 @@ pub(super) fn relate(ontology: &Ontology, root: Option<&Term>, terms: &[Term]) -
         }
     }
     all
+}
+
+fn is_own(ontology: &Ontology, root: &Term, class: &Term) -> bool {
+    let is_of_any_trip = fillers(ontology, class, lore::subeventOf).any(|whole| whole == lore::Trip);
+    !is_of_any_trip && !is_included(ontology, root, class) && class != lore::Miscellaneous
+}
+
+/// Whether an occasion or one of its superclasses names the class, or one above it, with `lore:mayInclude`.
+fn is_included(ontology: &Ontology, root: &Term, class: &Term) -> bool {
+    let mut named = ontology.ancestors(root).iter().flat_map(|whole| ontology.values(whole, lore::mayInclude));
+    named.any(|iri| ontology.is_a(class, &Term::new(iri)))
 }
 
 /// The classes that the traversal reaches from the root: sub-events, and the neighbours that relations propose.
@@ -71,6 +85,7 @@ pub(super) fn candidates(ontology: &Ontology, root: &Term) -> Vec<Term> {
             by_relation.extend(ontology.ancestors(class).iter().map(|ancestor| (ancestor, class)));
         }
     }
+    by_class.extend(events.iter().filter(|class| is_included(ontology, root, class)).map(|class| (root, class)));
     let [by_class, by_relation] = [by_class, by_relation].map(|pairs| pairs.into_iter().into_group_map());
     let visited = reachable(&root, |&visited| {
         let own = ontology.ancestors(visited).iter().filter_map(|ancestor| by_class.get(ancestor));

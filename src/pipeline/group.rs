@@ -11,7 +11,7 @@ use crate::{
     corrections::Stated,
     error::LibraryError,
     model::{Shot, Term, fingerprint},
-    narrate::{Occasion, Pins, Pixels},
+    narrate::{Example, Occasion, Pins, Pixels},
     ontology::{Domain, Ontology},
     vision::Look,
 };
@@ -70,6 +70,15 @@ impl<'a> Groups<'a> {
             groups.ordinary.push(ShotGroup::outside_occasions(run, domain, members.ordinary));
         }
         Ok(groups)
+    }
+
+    /// Gives each group what the corrections of the others teach it.
+    pub fn share_examples(&mut self, ontology: &Ontology) {
+        let all = self.iter().map(|group| Example::all_of(group.occasion(ontology))).collect_vec();
+        for (at, group) in self.iter_mut().enumerate() {
+            let others = all[..at].iter().chain(&all[at + 1..]).flatten();
+            group.pins.examples = others.filter(|example| example.reaches(group.occasion(ontology))).cloned().collect();
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &ShotGroup<'a>> {

@@ -18,13 +18,12 @@ mod store;
 mod update;
 
 pub use galleries::Galleries;
-pub use group::ShotGroup;
+pub use group::{Groups, ShotGroup};
 pub use run::{Run, store_ontology};
 pub use update::{Narration, narrate, retell};
 
 use crate::sources::Bucket;
 use anyhow::Result;
-use group::Groups;
 use partition::Partition;
 
 /// All that inference needs: the shots of each occasion and month, and the sources to ask about them.
@@ -51,5 +50,7 @@ pub fn prepare<'a>(run: &'a Run) -> Result<Prepared<'a>> {
 
     progress.begin("Reading context", None);
     let bucket = context::import_for(run, &placed, importer)?;
-    Ok(Prepared { groups: placed.into_scored_groups(run)?, bucket })
+    let mut groups = placed.into_scored_groups(run)?;
+    groups.share_examples(run.ontology);
+    Ok(Prepared { groups, bucket })
 }

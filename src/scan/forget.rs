@@ -81,7 +81,11 @@ fn drive_that_is_away(file: &Path, roots: &[PathBuf]) -> Option<PathBuf> {
     let nearest = file.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok())?;
     // Desktops leave hidden files in any folder.
     let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-    if !nearest.read_dir().is_ok_and(|entries| entries.flatten().any(is_visible)) {
+    let is_empty = !nearest.read_dir().is_ok_and(|entries| entries.flatten().any(is_visible));
+    // Deleting every photo of an album leaves its folder, where a drive takes its folders with it.
+    let is_emptied_album =
+        file.parent() == Some(nearest) && nearest.is_dir() && !roots.iter().any(|root| root == nearest);
+    if is_empty && !is_emptied_album {
         return Some(nearest.to_owned());
     }
     roots.iter().find(|root| file != *root && file.starts_with(root) && is_missing(root)).cloned()

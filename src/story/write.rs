@@ -7,7 +7,8 @@ use crate::{
     },
     model::{self, Descriptor, Fact, Place, Span, Value, lore},
     narrate::{
-        Alternative, Check, Cluster, Event, Justification, Narrative, Occasion, Reason, Tagging, concept, legs, relations,
+        Alternative, Check, Cluster, Event, Justification, Narrative, Occasion, Reason, Tagging, concept, legs,
+        relations,
     },
 };
 use itertools::Itertools;
@@ -219,7 +220,13 @@ impl EventWriter<'_> {
         self.ranking(id, &justification.checks, &justification.alternatives, &[]);
     }
 
-    fn ranking(&mut self, id: &NamedNode, checks: &[Check], alternatives: &[Alternative], coverage: &[(model::Term, f64)]) {
+    fn ranking(
+        &mut self,
+        id: &NamedNode,
+        checks: &[Check],
+        alternatives: &[Alternative],
+        coverage: &[(model::Term, f64)],
+    ) {
         for (at, check) in checks.iter().enumerate() {
             let node = part(id, format!("check{at:02}"));
             let observations = self.descriptors(&check.observations, coverage);

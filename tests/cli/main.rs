@@ -9,6 +9,7 @@ mod domains;
 mod evidence;
 mod exports;
 mod layers;
+mod learning;
 mod network;
 mod occasions;
 mod people;

@@ -32,14 +32,14 @@ impl<'a> Kinds<'a> {
         let mut common_words = FxHashSet::default();
         let mut prompts = FxHashMap::default();
         for kind in ontology.descendants(lore::Place) {
-            let texts = ontology.values(&kind, temporary("picturedAs"));
+            let texts = ontology.values(&kind, lore::picturedAs);
             let own = texts.filter_map(|text| occasion.domain.prompt(text)).collect_vec();
             if !own.is_empty() {
                 prompts.insert(kind.clone(), own);
             }
-            let words = ontology.values(&kind, temporary("nameWord")).collect_vec();
+            let words = ontology.values(&kind, lore::nameWord).collect_vec();
             common_words.extend(words.iter().chain([&ontology.label(&kind)]).map(|word| word.to_lowercase()));
-            let vaguer = ontology.values(&kind, temporary("refines")).collect_vec();
+            let vaguer = ontology.values(&kind, lore::refines).collect_vec();
             if !vaguer.is_empty() {
                 refinements.push(Refinement { kind, vaguer, words });
             }
@@ -66,8 +66,4 @@ impl<'a> Kinds<'a> {
     pub fn prompts(&self, kind: &Term) -> Option<&Vec<usize>> {
         self.ontology.ancestors(kind).iter().find_map(|ancestor| self.prompts.get(ancestor))
     }
-}
-
-fn temporary(name: &str) -> &'static Term {
-    Box::leak(Box::new(Term::new(&format!("{}{name}", crate::model::CORE))))
 }

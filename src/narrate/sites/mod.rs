@@ -69,10 +69,10 @@ impl Site {
         Self {
             place: place.clone(),
             points: vec![place.position],
-            radius: most(lore::radiusMetres) * knob("RS", 1.0),
+            radius: most(lore::radiusMetres),
             // What nobody has named is seldom what people came for.
             draw: most(lore::draw) * if place.name.is_some() { 1.0 } else { 0.2 },
-            stay: most(lore::stayMinutes) * 60.0 * knob("STAY", 1.0),
+            stay: most(lore::stayMinutes) * 60.0,
             prompts: categories.iter().filter_map(|category| kinds.prompts(category)).cloned().collect(),
             notability: place.notability,
             is_landmark: any(lore::landmark),
@@ -85,7 +85,7 @@ impl Site {
     pub fn density(&self, fix: Fix) -> f64 {
         /// A site is photographed from just outside its walls too.
         const FORECOURT: f64 = 40.0;
-        let error = (fix.accuracy().0 * knob("ERR", 1.0)).hypot(LEAST_ERROR);
+        let error = fix.accuracy().0.hypot(LEAST_ERROR);
         let scale = self.radius.hypot(error);
         if self.place.outline.is_none() {
             return self.points.iter().map(|point| scatter(point.distance(fix.position).0, scale)).fold(0.0, f64::max);
@@ -94,7 +94,7 @@ impl Site {
         let edge = (self.radius / 3.0).min(FORECOURT).hypot(error);
         let distance = self.place.distance(fix.position).0;
         let visitors = 2.0 * scatter(0.0, scale) * scatter(distance, edge) / scatter(0.0, edge);
-        visitors + knob("VIEW", 1.0) * scatter(distance, scale)
+        visitors + scatter(distance, scale)
     }
 
     /// How much likelier some pictures make it, given the probability of each prompt. A kind that can look like many
@@ -103,13 +103,13 @@ impl Site {
         let mean = |prompts: &Vec<usize>| {
             prompts.iter().map(|&prompt| f64::from(concepts[prompt])).sum::<f64>() / prompts.len() as f64
         };
-        1.0 + knob("PIC", PICTURED) * self.prompts.iter().map(mean).fold(0.0, f64::max)
+        1.0 + PICTURED * self.prompts.iter().map(mean).fold(0.0, f64::max)
     }
 
     /// How much more it draws for its size. A site that is mapped as a point is of the usual size.
     fn size_factor(&self) -> f64 {
         let area = self.place.outline.as_ref().map_or(USUAL_AREA, |it| it.chamberlain_duquette_unsigned_area());
-        (area.clamp(HOUSE_AREA, PALACE_AREA) / USUAL_AREA).powf(knob("SIZE", 0.5))
+        (area.clamp(HOUSE_AREA, PALACE_AREA) / USUAL_AREA).sqrt()
     }
 }
 
@@ -152,7 +152,6 @@ pub fn sites(occasion: Occasion, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term, 
         let site = &mut sites[at];
         site.notability = site.place.notability.max(fame);
         site.draw *= site.size_factor() * (1.0 + FAME_DRAWS * site.notability * site.notability);
- site.radius *= 1.0 + knob("WID", 0.0) * site.notability;
         site.stay *= 1.0 + site.notability;
     }
     grounds::nest_in_outlines(&mut sites, &around);
@@ -173,9 +172,4 @@ impl Around {
     fn within(&self, site: &Site, metres: f64) -> impl Iterator<Item = usize> + use<'_> {
         self.0.locate_within_distance(site.place.position.cartesian(), metres * metres).map(|item| item.data)
     }
-}
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect());
-    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
 }

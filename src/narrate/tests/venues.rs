@@ -185,7 +185,8 @@ fn a_name_tells_a_cathedral_from_a_chapel_but_makes_none_of_a_cafe() {
 
 #[test]
 fn a_large_building_wins_against_a_small_one_as_near() {
-    let map = [grounds(place("Grande", "Attraction", -60.0), 100.0), grounds(place("Piccolo", "Attraction", 16.0), 12.0)];
+    let map =
+        [grounds(place("Grande", "Attraction", -60.0), 100.0), grounds(place("Piccolo", "Attraction", 16.0), 12.0)];
     assert_eq!(venues(&map, &[visit([0, 10], 0.0, 10.0)]), ["Grande"]);
 }
 

@@ -158,15 +158,8 @@ impl<'a> Namer<'a> {
         };
         let locality = Locality::of(&evidence);
         Event {
-            class: temporary("Visit").clone(),
-            label: titles::event(
-                self.occasion.ontology,
-                temporary("Visit"),
-                self.class.reach,
-                &tagging,
-                &locality,
-                None,
-            ),
+            class: lore::Visit.clone(),
+            label: titles::event(self.occasion.ontology, lore::Visit, self.class.reach, &tagging, &locality, None),
             shots: visit.clusters.iter().flat_map(|&at| self.clusters[at].shots.iter().copied()).collect(),
             children: Vec::new(),
             span: evidence.span,
@@ -202,8 +195,4 @@ fn main_venues(visits: &[Visit]) -> Option<String> {
     let names = largest.take(IN_TITLE).sorted().map(|(_, name)| name).collect_vec();
     let (last, rest) = names.split_last()?;
     Some(if rest.is_empty() { (*last).to_owned() } else { format!("{} and {last}", rest.join(", ")) })
-}
-
-fn temporary(name: &str) -> &'static Term {
-    Box::leak(Box::new(Term::new(&format!("{}{name}", crate::model::CORE))))
 }
