@@ -48,6 +48,9 @@ pub enum Command {
         /// Use the image model in this folder, and download nothing
         #[arg(long, value_name = "DIR")]
         model: Option<PathBuf>,
+        /// The language of titles, dates and place names, such as de or pt-BR [default: the last one given, or en]
+        #[arg(long, value_name = "TAG")]
+        language: Option<crate::model::Language>,
         /// Ask Overpass, Open-Meteo and Wikidata about coarse areas and days, in this run only
         #[arg(long)]
         online: bool,

@@ -152,13 +152,14 @@ fn narrate(session: &Session, request: &Request, out: &mut dyn Write) -> Result<
 fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
     let terminal = session.terminal;
     match command {
-        Command::Narrate { paths, domain, context, vision, no_vision, model, online } => {
+        Command::Narrate { paths, domain, context, vision, no_vision, model, language, online } => {
             let request = Request {
                 paths,
                 domain,
                 contexts: context,
                 vision: (vision || no_vision).then_some(vision),
                 model,
+                language,
                 online,
             };
             narrate(session, &request, out)?;
@@ -188,7 +189,11 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
             let library = session.open(Access::Read)?;
             let case = library.explain(&wanted)?;
             let event = library.stored_story().event(&case.event.id)?;
-            if json { output::json(out, &case) } else { explanation::print(out, &case, &event, !brief) }?;
+            if json {
+                output::json(out, &case)?;
+            } else {
+                explanation::print(out, &case, &prose::line(&event, &library.settings().wording()?), !brief)?;
+            }
         }
         Command::Query { query, file, set, online, timeout, format } => {
             // A little more than the limit is enough to be refused.

@@ -1,7 +1,7 @@
 //! The case for an event, as a person reads it.
 
-use super::{output::printable, prose::line};
-use crate::{library::Explanation, model::counted, story::StoredEvent};
+use super::output::printable;
+use crate::{library::Explanation, model::counted};
 use anyhow::Result;
 use itertools::Itertools;
 use std::io::Write;
@@ -15,9 +15,9 @@ fn cut(text: &str) -> String {
 }
 
 /// With `queries`, each source's SPARQL is shown too.
-pub fn print(out: &mut dyn Write, case: &Explanation, stored: &StoredEvent, queries: bool) -> Result<()> {
+pub fn print(out: &mut dyn Write, case: &Explanation, heading: &str, queries: bool) -> Result<()> {
     let event = &case.event;
-    writeln!(out, "{}", line(stored))?;
+    writeln!(out, "{heading}")?;
     let place = [&event.place, &event.town, &event.country].into_iter().flatten().join(", ");
     let scores = event
         .plausibility

@@ -4,6 +4,7 @@ use super::output::printable;
 use crate::{
     library::{EventFilter, Library, OntologyReport, ScanSummary},
     model::counted,
+    ontology::{Ontology, Phrase},
     site::words,
     story::{DOUBTFUL, StoredEvent},
 };
@@ -23,14 +24,14 @@ const MOST_UNDATED: usize = 60;
 const NAMED: usize = 4;
 
 /// "Visit to Musei Vaticani, 13:44–16:35, 6 photos".
-pub fn line(event: &StoredEvent) -> String {
+pub fn line(event: &StoredEvent, wording: &Ontology) -> String {
     let times = event.confidence.and(event.hours());
     let is_guess = event.confidence.is_some_and(|confidence| confidence < DOUBTFUL) && !event.is_miscellaneous();
     let with = (!event.participants.is_empty() && event.participants.len() <= 4)
-        .then(|| format!("with {}", event.participants.join(", ")));
+        .then(|| wording.phrase(Phrase::WithPeople, &[("people", &event.participants.join(", "))]));
     let label = format!("{}{}", event.label, if is_guess { " (?)" } else { "" });
     printable(
-        &[Some(label), times, Some(counted(event.photos, "photo")), with]
+        &[Some(label), times, Some(wording.counted(Phrase::Photos, event.photos, &[])), with]
             .into_iter()
             .flatten()
             .filter(|part| !part.is_empty())
@@ -40,7 +41,7 @@ pub fn line(event: &StoredEvent) -> String {
 
 /// The whole tree or, for a large library, only its occasions.
 pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
-    let stored = library.stored_story();
+    let (stored, wording) = (library.stored_story(), library.settings().wording()?);
     let occasions = stored.events(&EventFilter { occasions: true, ..EventFilter::default() })?;
     let outermost = occasions.iter().filter(|event| event.depth == 0).count();
     // One wedding is printed whole, however long it was.
@@ -50,10 +51,10 @@ pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
     let ordinary =
         |events: &[StoredEvent]| events.iter().filter(|event| event.depth == 0 && !event.is_occasion()).count();
     if let Some(events) = events.filter(|events| ordinary(events) <= MOST_DAYS) {
-        return tree(out, &lines(&events));
+        return tree(out, &lines(&events, &wording));
     }
     for event in &occasions {
-        writeln!(out, "{}  {}{}", event.short_id(), "  ".repeat(event.depth), line(event))?;
+        writeln!(out, "{}  {}{}", event.short_id(), "  ".repeat(event.depth), line(event, &wording))?;
     }
     Ok(writeln!(
         out,
@@ -63,7 +64,7 @@ pub fn story(out: &mut dyn Write, library: &Library) -> Result<()> {
 }
 
 /// Each event's depth and line. A run of undated events, which can be as long as a box of prints, has one between them.
-fn lines(events: &[StoredEvent]) -> Vec<(usize, String)> {
+fn lines(events: &[StoredEvent], wording: &Ontology) -> Vec<(usize, String)> {
     let parents = events.iter().filter_map(|event| event.parent.as_ref()).collect::<FxHashSet<_>>();
     let dated = events.iter().filter(|event| event.span.is_some()).filter_map(|event| event.parent.as_ref());
     let parents_of_dated = dated.collect::<FxHashSet<_>>();
@@ -76,7 +77,7 @@ fn lines(events: &[StoredEvent]) -> Vec<(usize, String)> {
         if run.len() > if follows_dated { MOST_STRAYS } else { MOST_UNDATED } {
             lines.push((run[0].depth, undated(run)));
         } else {
-            lines.extend(run.iter().map(|event| (event.depth, line(event))));
+            lines.extend(run.iter().map(|event| (event.depth, line(event, wording))));
         }
     }
     lines

@@ -113,7 +113,11 @@ fn rename(story: Story, event: &StoredEvent, label: String) -> Result<Correction
 }
 
 fn set_place(story: Story, event: &StoredEvent, place: String) -> Result<Correction> {
-    ensure!(event.role == Role::Tag, "\"{}\" has no place of its own; correct the event that has one", event.label);
+    ensure!(
+        matches!(event.role, Role::Tag | Role::Occasion),
+        "\"{}\" has no place of its own; correct the event that has one",
+        event.label
+    );
     let summary = format!("\"{}\" is at {}", event.label, if place.is_empty() { "no venue" } else { &place });
     about(story, event, Action::Place { place }, summary)
 }

@@ -4,7 +4,8 @@ use super::{selection::events_to_share, shareable::device_name};
 use crate::{
     corrections::{Correction, given_labels},
     graph::Graph,
-    model::{counted, day_of, lore},
+    model::{Term, capitalised, day_of, lore},
+    ontology::{Ontology, Phrase},
     sources::Credits,
     story::{DOUBTFUL, Role, StoredEvent, Story},
     workspace::Workspace,
@@ -30,6 +31,7 @@ pub fn markdown(workspace: &Workspace, event: &str) -> Result<String> {
     let given_labels = given_labels(&Correction::load(&workspace.folder)?);
     let mut report = MarkdownReport {
         graph: &workspace.graph,
+        words: &workspace.settings.wording()?,
         events: &events,
         room,
         given_labels,
@@ -51,6 +53,7 @@ pub fn markdown(workspace: &Workspace, event: &str) -> Result<String> {
 
 struct MarkdownReport<'a> {
     graph: &'a Graph,
+    words: &'a Ontology,
     /// The event and those inside it.
     events: &'a [StoredEvent],
     /// The most lines in one list.
@@ -74,29 +77,48 @@ impl<'a> MarkdownReport<'a> {
     /// "32 photos, taken from Friday 17 May 2024 to Sunday 19 May 2024, in or near Lisbon (Portugal)."
     fn opening(&self) -> Result<String> {
         let root = &self.events[0];
-        let day = |wall: NaiveDateTime| day_of(wall).format("%A %-d %B %Y").to_string();
+        let (words, day) = (self.words, |wall: NaiveDateTime| self.words.language.day_with_weekday(day_of(wall)));
         let when = root.start().map(day).zip(root.end().map(day)).map(|(first, last)| match first == last {
-            true => format!("taken on {first}"),
-            false => format!("taken from {first} to {last}"),
+            true => words.phrase(Phrase::TakenOn, &[("date", &first)]),
+            false => words.phrase(Phrase::TakenBetween, &[("first", &first), ("last", &last)]),
         });
-        let countries = listed(visits(self.events.iter()).flat_map(|event| &event.country));
-        let place = match (towns(self.events.iter()), countries) {
-            (Some(towns), Some(countries)) => Some(format!("in or near {towns} ({countries})")),
-            (towns, countries) => towns.or(countries).map(|name| format!("in or near {name}")),
+        let countries = self.listed(visits(self.events.iter()).flat_map(|event| &event.country));
+        let place = match (self.towns(self.events.iter()), countries) {
+            (Some(towns), Some(countries)) => Some(format!("{towns} ({countries})")),
+            (towns, countries) => towns.or(countries),
         };
-        let mut text = [Some(counted(root.photos, "photo")), when, place].into_iter().flatten().join(", ") + ".";
+        let place = place.map(|place| words.phrase(Phrase::InOrNear, &[("place", &place)]));
+        let mut sentences = vec![[Some(self.photos(root.photos)), when, place].into_iter().flatten().join(", ") + "."];
         if let Some(hedge) = self.hedge(root).filter(|_| root.is_occasion()) {
-            let class = self.story().label(root.class().iri())?;
-            write!(text, " The kind of occasion is {hedge} {}.", escaped(&class))?;
+            let (hedge, class) = (words.phrase(hedge, &[]), escaped(words.name(root.class())));
+            sentences.push(words.phrase(Phrase::KindOfOccasion, &[("hedge", &hedge), ("class", &class)]));
         }
-        if let Some(people) = listed(self.events.iter().flat_map(|event| &event.participants)) {
-            write!(text, " The photos or the calendar name {people}.")?;
+        if let Some(people) = self.listed(self.events.iter().flat_map(|event| &event.participants)) {
+            sentences.push(words.phrase(Phrase::NamedPeople, &[("people", &people)]));
         }
         let devices = self.story().devices(root)?.iter().map(|name| device_name(name)).collect_vec();
-        if let Some(names) = listed(devices.iter().sorted()).filter(|_| devices.len() > 1) {
-            write!(text, " They come from {} cameras: {names}.", devices.len())?;
+        if let Some(names) = self.listed(devices.iter().sorted()).filter(|_| devices.len() > 1) {
+            sentences.push(words.counted(Phrase::Cameras, devices.len(), &[("names", &names)]));
         }
-        Ok(text)
+        Ok(sentences.join(" "))
+    }
+
+    fn photos(&self, count: usize) -> String {
+        self.words.counted(Phrase::Photos, count, &[])
+    }
+
+    fn towns<'e>(&self, events: impl Iterator<Item = &'e StoredEvent>) -> Option<String> {
+        self.listed(visits(events).flat_map(|event| &event.town))
+    }
+
+    /// "A, B and C", without repeats.
+    fn listed<'n>(&self, names: impl Iterator<Item = &'n String>) -> Option<String> {
+        let mut names = names.unique().map(|name| escaped(name)).collect_vec();
+        if names.len() > NAMED {
+            let rest = names.split_off(NAMED - 1).len();
+            names.push(self.words.counted(Phrase::Others, rest, &[]));
+        }
+        (!names.is_empty()).then(|| self.words.language.list(&names))
     }
 
     /// Days and occasions get headings, and the events between them are listed.
@@ -109,11 +131,12 @@ impl<'a> MarkdownReport<'a> {
                 continue;
             }
             let level = "#".repeat(1 + section.depth - self.events[0].depth);
-            let doubt = self.hedge(section).map(|hedge| format!(" ({hedge})")).unwrap_or_default();
+            let doubt =
+                self.hedge(section).map(|hedge| format!(" ({})", self.words.phrase(hedge, &[]))).unwrap_or_default();
             writeln!(self.text, "\n{level} {}{doubt}", escaped(&section.label))?;
-            let own = towns(self.children(section).into_iter());
-            if let Some(own) = own.filter(|own| Some(own) != towns(self.events.iter()).as_ref()) {
-                writeln!(self.text, "\nIn or near {own}.")?;
+            let own = self.towns(self.children(section).into_iter());
+            if let Some(own) = own.filter(|own| Some(own) != self.towns(self.events.iter()).as_ref()) {
+                writeln!(self.text, "\n{}.", capitalised(&self.words.phrase(Phrase::InOrNear, &[("place", &own)])))?;
             }
             self.parts(section)?;
         }
@@ -134,44 +157,43 @@ impl<'a> MarkdownReport<'a> {
             self.list(&self.children(event), level + 1)?;
         }
         if !rest.is_empty() {
-            let size = counted(rest.iter().map(|event| event.photos).sum(), "photo");
-            writeln!(self.text, "{indent}- {} smaller events, with {size}, are left out.", rest.len())?;
+            let size = self.photos(rest.iter().map(|event| event.photos).sum());
+            writeln!(self.text, "{indent}- {}", self.words.counted(Phrase::LeftOut, rest.len(), &[("photos", &size)]))?;
         }
         Ok(())
     }
 
     /// "20:10–21:00: probably **Dinner at Tasca da Sardinha**, with Ana (3 photos; rain)."
     fn line(&mut self, event: &StoredEvent) -> Result<String> {
-        let mut text = event.hours().map(|hours| hours + ": ").unwrap_or_default();
+        let (words, hours) = (self.words, event.hours().map(|hours| hours + ": ").unwrap_or_default());
         if event.is_miscellaneous() && !event.is_corrected {
-            let place = event.place.as_ref().map(|place| format!(", probably at {}", escaped(place)));
-            return Ok(format!(
-                "{text}{}{} (no event is recognised).",
-                counted(event.photos, "photo"),
-                place.unwrap_or_default()
-            ));
+            let place = event.place.as_ref().map(|it| words.phrase(Phrase::ProbablyAt, &[("place", &escaped(it))]));
+            let what = [self.photos(event.photos)].into_iter().chain(place).join(", ");
+            return Ok(format!("{hours}{what} ({}).", words.phrase(Phrase::Unrecognised, &[])));
         }
         let hedge = self.hedge(event);
-        write!(text, "{}**{}**", hedge.map(|hedge| format!("{hedge} ")).unwrap_or_default(), escaped(&event.label))?;
+        let label = format!("**{}**", escaped(&event.label));
+        let mut text = hedge.map(|hedge| words.phrase(hedge, &[])).into_iter().chain([label]).join(" ");
         // A calendar's title or the user's own may not name the venue, and a label may use its translation.
         let translation = self.story().translated_place(event)?;
         let mut names = event.place.iter().chain(&translation);
         if let Some(place) = event.place.as_ref().filter(|_| !names.any(|name| event.label.contains(name))) {
-            write!(text, " at {}", escaped(place))?;
+            text = words.phrase(Phrase::AtPlace, &[("event", &text), ("place", &escaped(place))]);
         }
-        if let Some(other) = self.runner_up(event)?.filter(|_| hedge == Some("possibly")) {
-            write!(text, ", or else {}", escaped(&other))?;
+        if let Some(other) = self.runner_up(event)?.filter(|_| matches!(hedge, Some(Phrase::Possibly))) {
+            write!(text, ", {}", words.phrase(Phrase::OrElse, &[("event", &escaped(&other))]))?;
         }
-        if let Some(people) = listed(event.participants.iter()) {
-            write!(text, ", with {people}")?;
+        if let Some(people) = self.listed(event.participants.iter()) {
+            write!(text, ", {}", words.phrase(Phrase::WithPeople, &[("people", &people)]))?;
         }
         let conditions = self.story().conditions(event)?.into_iter();
         let weather =
             conditions.filter(|condition| condition.kind == *lore::weather && condition.confidence >= DOUBTFUL);
-        let weather = weather.map(|condition| condition.text).collect_vec();
+        let weather = weather.map(|condition| words.name(&Term::new(&condition.value)).to_owned()).collect_vec();
         self.has_weather |= !weather.is_empty();
-        let weather = listed(weather.iter()).map(|weather| format!("; weather: {weather}"));
-        Ok(format!("{text} ({}{}).", counted(event.photos, "photo"), weather.unwrap_or_default()))
+        let weather =
+            self.listed(weather.iter()).map(|weather| words.phrase(Phrase::Weather, &[("weather", &weather)]));
+        Ok(format!("{hours}{text} ({}).", [self.photos(event.photos)].into_iter().chain(weather).join("; ")))
     }
 
     /// The likeliest other reading, if it is at least half as likely as the one that was chosen.
@@ -181,33 +203,35 @@ impl<'a> MarkdownReport<'a> {
             // That a banquet may be a meal tells nothing.
             let is_vaguer = event.types[1..].iter().any(|class| class.name() == other.class.name());
             if is_close && !is_vaguer && other.cancelled.is_none() && other.class != *lore::Miscellaneous {
-                let venue = other.place.map(|venue| format!(" at {venue}")).unwrap_or_default();
-                return Ok(Some(self.story().label(other.class.iri())? + &venue));
+                let class = self.words.name(&other.class);
+                let at = |venue: String| self.words.phrase(Phrase::AtPlace, &[("event", class), ("place", &venue)]);
+                return Ok(Some(other.place.map_or(class.to_owned(), at)));
             }
         }
         Ok(None)
     }
 
     /// The word that a tag needs, unless it is sure or the user's own.
-    fn hedge(&self, event: &StoredEvent) -> Option<&'static str> {
+    fn hedge(&self, event: &StoredEvent) -> Option<Phrase> {
         let is_named = event.is_corrected && self.given_labels.contains(&event.label);
         let confidence = event.confidence.filter(|confidence| *confidence < SURE && !is_named)?;
-        Some(if confidence < DOUBTFUL { "possibly" } else { "probably" })
+        Some(if confidence < DOUBTFUL { Phrase::Possibly } else { Phrase::Probably })
     }
 
     fn caveats(&self) -> Result<Vec<String>> {
         let root = &self.events[0];
-        let times = if root.span.is_some() { "their times are those of the first and last photo" } else { "undated" };
-        let mut notes = vec![format!("Events are inferred, and {times}.")];
+        let words = self.words;
+        let inferred = if root.span.is_some() { Phrase::Inferred } else { Phrase::InferredWithoutDates };
+        let mut notes = vec![words.phrase(inferred, &[])];
         if root.span.is_some_and(|span| !span.is_zoned()) {
-            notes.push("The time zone is not known.".to_owned());
+            notes.push(words.phrase(Phrase::UnknownZone, &[]));
         }
         for clock in self.story().clocks_of(root.id.as_str())? {
             let device = escaped(&device_name(&clock.device));
             if clock.offset_s != 0 {
-                notes.push(format!("The clock of {device} is corrected by {}.", clock.offset));
+                notes.push(words.phrase(Phrase::ClockCorrected, &[("device", &device), ("offset", &clock.offset)]));
             } else if clock.status == "cannot-tell" {
-                notes.push(format!("The clock of {device} could not be checked."));
+                notes.push(words.phrase(Phrase::ClockUnchecked, &[("device", &device)]));
             }
         }
         Ok(notes)
@@ -228,21 +252,6 @@ impl<'a> MarkdownReport<'a> {
 /// The events that were at one place. A day or an occasion only has the place of most of its photos.
 fn visits<'e>(events: impl Iterator<Item = &'e StoredEvent>) -> impl Iterator<Item = &'e StoredEvent> {
     events.filter(|event| !event.is_occasion() && event.role != Role::Day)
-}
-
-fn towns<'e>(events: impl Iterator<Item = &'e StoredEvent>) -> Option<String> {
-    listed(visits(events).flat_map(|event| &event.town))
-}
-
-/// "A, B and C", without repeats.
-fn listed<'n>(names: impl Iterator<Item = &'n String>) -> Option<String> {
-    let mut names = names.unique().map(|name| escaped(name)).collect_vec();
-    if names.len() > NAMED {
-        let rest = names.split_off(NAMED - 1).len();
-        names.push(format!("{rest} others"));
-    }
-    let last = names.pop()?;
-    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
 }
 
 /// Text on one line that Markdown shows as it is.

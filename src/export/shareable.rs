@@ -25,7 +25,7 @@ const STANDARD: [&str; 4] = [
 
 const OF_EVENTS: &str = "class subeventOf parent hasSubevent occursDuring occursAt participant contributor before \
     after temporalOverlap coOccurringWith spatiallyNear coLocatedWith sameAs ambientConstraint start end localStart \
-    localEnd month leg corrected size order townName regionName countryName translation";
+    localEnd month leg corrected size order townName regionName countryName inferredCountry series ground groundType translation";
 const OF_PHOTOS: &str = "versionOf witnesses device camera make model path mediaKind cameraTime utcTime containerTime \
     cameraDay cameraPeriod rivalTime offsetSource gpsTime gpsLatitude gpsLongitude gpsError exposureTime fNumber iso \
     focalLength flash subjectDistance sceneCaptureType meteringMode orientation captureId caption keyword timeSource \
@@ -35,6 +35,7 @@ const OF_EVIDENCE: &str = "cluster descriptor descriptorType confidence coverage
 const OF_CLOCKS: &str = "occasion clockOf pair ownPhoto otherPhoto gallery member matches status offsetSeconds \
     uncertaintySeconds basis distance";
 const OF_ONTOLOGIES: &str = "requires expects title pauseMinutes reachMetres clusterMinutes clusterMetres nests rule \
+    deviceWords storageWords monthNames mayInclude yearly countryPrompt falls ordinal phrases refines nameWord picturedAs \
     valueClass dimension functional ambient broader complement weatherCode sceneCode osmTag wikidataClass radiusMetres \
     draw stayMinutes encloses landmark input output reads reliability cost advice";
 
@@ -103,7 +104,7 @@ mod tests {
 
     /// Properties that are screened, that only the sources' graphs use, or that say where and how a source is asked.
     const OTHERS: &str = "value about taggedPerson reason evidence serial directDescriptor code notability access joinable \
-        ground groundType groundValue \
+        groundValue \
         provider query queryFile data endpoint covers coversFrom coversUntil";
 
     #[test]

@@ -62,7 +62,7 @@ pub struct XmpReport {
 pub fn export_xmp(workspace: &Workspace, options: &XmpOptions) -> Result<XmpReport> {
     let selection = Selection::of(workspace, options.event.as_deref())?;
     let mut folders: BTreeMap<&Path, Folder> = BTreeMap::new();
-    let mut addresses = Addresses::default();
+    let mut addresses = Addresses::new(workspace.settings.language.clone());
     let mut listed = 0;
     for selected in selection.photos() {
         listed += selected.record.files.iter().filter(|file| file.table.is_some()).count();

@@ -22,7 +22,7 @@ pub trait Subject {
     fn is(&self, kind: &Term, value: &Term) -> Verdict;
     /// The value of a numeric descriptor type, in its base unit.
     fn number(&self, kind: &Term) -> Option<(f64, Confidence)>;
-    /// Whether a text descriptor type holds any of the phrases.
+    /// Whether a text descriptor type holds any of the phrases, which are in lower case and without accents.
     fn mentions(&self, kind: &Term, phrases: &[String]) -> Verdict;
     /// Whether the pictures show any of the prompts.
     fn looks_like(&self, prompts: &[String]) -> Verdict;

@@ -7,7 +7,8 @@ use super::{
     linear::{AT_LEAST, AT_MOST, Quantity, Sum},
     temporal::{Allen, Window},
 };
-use crate::model::Metres;
+use crate::model::{Metres, unaccented};
+use itertools::Itertools;
 use nom::combinator::verify;
 use strum::VariantArray;
 
@@ -190,7 +191,9 @@ impl<'a> Parser<'a> {
                 if descriptor.range != Range::Text {
                     return Err(Self::misused(&name, descriptor));
                 }
-                let phrases = self.separated(",", Self::string)?;
+                let given = self.separated(",", Self::string)?.iter().map(|phrase| unaccented(phrase)).collect_vec();
+                let synonyms = given.iter().filter_map(|phrase| self.vocabulary.synonyms.get(phrase)).flatten();
+                let phrases = given.iter().chain(synonyms).unique().cloned().collect();
                 return Ok(Node::Mentions { of, kind: descriptor.term.clone(), phrases });
             }
         }

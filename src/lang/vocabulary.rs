@@ -1,6 +1,7 @@
 //! The names and units that a formula may use.
 
 use crate::model::Term;
+use rustc_hash::FxHashMap;
 
 /// What an ontology offers to its formulas. Names resolve by local name, and the earliest wins a tie.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,6 +10,8 @@ pub struct Vocabulary {
     pub events: Vec<Term>,
     /// The descriptor types.
     pub descriptors: Vec<DescriptorType>,
+    /// The other phrases that count for one, all in lower case and without accents.
+    pub synonyms: FxHashMap<String, Vec<String>>,
 }
 
 /// A kind of observation, such as `scene` or `wind`.

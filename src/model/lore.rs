@@ -16,28 +16,29 @@ macro_rules! terms {
 
 terms! { CLASSES_AND_INDIVIDUALS:
     AvailableLight Calendar Clock Closed Cluster Day Descriptor DescriptorType Device Event Exif Flash FolderNames
-    Framing ImageModel Indoor Inquiry Interval Leg Map Match Miscellaneous Occasion Outdoor Person Photo Place Source
-    SubEvent Town Track Trip Version Visit WeatherRecords
+    Framing Frequent ImageModel Indoor Inquiry Interval Leg Map Match Miscellaneous Occasion Outdoor Person Photo Place
+    Series Source SubEvent Town Track Trip Version Visit WeatherRecords Word
 }
 
 terms! { PROPERTIES:
     about access acrossPause advice after alternative ambient ambientConstraint basis before broader byActivity
-    byCorrection byDeclaration byDistance byFolder byIsolation byLackOfHome byNesting byRhythm byZone camera cameraDay
-    cameraPeriod cameraTime caption captureId check class clockOf clouds cluster clusterMetres clusterMinutes
+    byCorrection byDeclaration byDistance byEvidence byFolder byIsolation byLackOfHome byNesting byRhythm byZone camera
+    cameraDay cameraPeriod cameraTime caption captureId check class clockOf clouds cluster clusterMetres clusterMinutes
     coLocatedWith coOccurringWith code complement concept confidence constraint containerTime contributor corrected
-    cost country countryName coverage covers coversFrom coversUntil data descriptor descriptorType device deviceWords
-    dimension discarded distance distanceFromHome draw encloses end endpoint entry evidence expects exposure
-    exposureTime fNumber flash focalLength focus framing functional gallery gpsError gpsLatitude gpsLongitude gpsTime
-    ground groundType groundValue hasSubevent input inquiry iso joinable keyword landmark latitude leg lentTo lighting
-    localEnd localStart localTime longitude make matches mayInclude mediaKind member meteringMode model moment month
-    monthNames nameWord nests notability note observation occasion occursAt occursDuring offsetSeconds offsetSource
-    opening openingHours order orientation osmTag otherPhoto outcome output ownPhoto pair parent participant path
-    pauseMinutes people person picturedAs place placeName plausibility position positionError positionSource
-    precipitation provider query queryFile radiusMetres reachMetres reads reason refines region regionName reliability
-    required requires rivalTime rule scene sceneCaptureType sceneCode serial setting size source spatiallyNear speed
-    start status stayMinutes storageWords subeventOf subjectDistance sun support taggedPerson temperature
-    temporalOverlap time timeSource title town townName transfer translation uncertaintySeconds utcTime value
-    valueClass venue versionOf weather wind witnesses words zoneSource
+    cost country countryName countryPrompt coverage covers coversFrom coversUntil data descriptor descriptorType device
+    deviceWords dimension discarded distance distanceFromHome draw encloses end endpoint entry evidence expects
+    exposure exposureTime fNumber falls feast flash focalLength focus framing functional gallery gpsError gpsLatitude
+    gpsLongitude gpsTime ground groundType groundValue hasSubevent haunt inferredCountry input inquiry iso joinable
+    keyword landmark latitude leg lentTo lighting localEnd localStart localTime longitude make matches mayInclude
+    mediaKind member meteringMode model moment month monthNames nameWord nests notability note observation occasion
+    occursAt occursDuring offsetSeconds offsetSource opening openingHours order ordinal orientation osmTag otherPhoto
+    outcome output ownPhoto pair parent participant path pauseMinutes people person phrases picturedAs place placeName
+    plausibility position positionError positionSource precipitation provider query queryFile radiusMetres reachMetres
+    reads reason refines region regionName reliability required requires rivalTime rule scene sceneCaptureType
+    sceneCode serial series setting size source spatiallyNear speed start status stayMinutes storageWords subeventOf
+    subjectDistance sun support taggedPerson temperature temporalOverlap time timeSource title town townName transfer
+    translation uncertaintySeconds utcTime value valueClass venue versionOf weather weekday wind witnesses words yearly
+    zoneSource
 }
 
 // The ledger's own properties, which no query or ontology sees.

@@ -3,8 +3,10 @@
 pub(crate) mod any_path;
 mod context;
 mod descriptor;
+mod feast;
 mod fingerprint;
 mod index;
+mod language;
 pub(crate) mod lore;
 pub(crate) mod markov;
 mod occasion;
@@ -19,8 +21,10 @@ mod wording;
 
 pub use context::{About, Appointment, Fact, Place, PublicDetails};
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
+pub use feast::Recurrence;
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use index::index_type;
+pub use language::Language;
 pub use occasion::{Album, Dating, Ground};
 pub use phones::is_phone;
 pub use photo::{Camera, DeviceId, FIRST_DIGITAL_YEAR, MediaKind, Optics, Photo, PhotoId};
@@ -31,4 +35,4 @@ pub use time::{
     CameraTime, Instant, Interval, LocalTime, OffsetSource, Period, Span, TimeSource, ZoneSource, day_of, nearest,
     with_offset,
 };
-pub(crate) use wording::{counted, folded};
+pub(crate) use wording::{capitalised, counted, folded, searchable, unaccented};

@@ -24,6 +24,8 @@ pub enum Ground {
     Pause(i64),
     /// Its days have several times the usual number of photos.
     Busy,
+    /// It is a day like others, with strong evidence for a class.
+    Evidence,
     /// The owner keeps it in a folder of this name.
     Folder(String),
     /// It is one day of a trip, with strong evidence for a class of its own.
@@ -43,6 +45,7 @@ impl Ground {
             Self::StandsAlone => lore::byIsolation,
             Self::Pause(_) => lore::acrossPause,
             Self::Busy => lore::byActivity,
+            Self::Evidence => lore::byEvidence,
             Self::Folder(_) => lore::byFolder,
             Self::Nested => lore::byNesting,
         }

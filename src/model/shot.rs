@@ -23,12 +23,24 @@ pub struct Shot<'a> {
     pub rough: Option<Fix>,
     /// Shared by the devices that are shown to be together.
     pub party: usize,
+    /// Whether it was taken on an ordinary day at a spot where many are, such as home.
+    pub is_at_haunt: bool,
 }
 
 impl<'a> Shot<'a> {
     /// A capture of which nothing is settled yet.
     pub fn new(photo: &'a Photo, device: DeviceId, frame: Option<u64>) -> Self {
-        Self { photo, device, frame, correction: TimeDelta::zero(), time: None, located: None, rough: None, party: 0 }
+        Self {
+            photo,
+            device,
+            frame,
+            correction: TimeDelta::zero(),
+            time: None,
+            located: None,
+            rough: None,
+            party: 0,
+            is_at_haunt: false,
+        }
     }
 
     /// Its place on the shared timeline.

@@ -53,12 +53,6 @@ pub struct Period {
 }
 
 impl Period {
-    /// `1987` or `July 1987`.
-    pub fn in_words(self) -> String {
-        let month = self.month.and_then(|month| chrono::Month::try_from(month).ok());
-        month.map_or(self.year.to_string(), |month| format!("{} {}", month.name(), self.year))
-    }
-
     /// Whether the day lies in it.
     pub fn contains(self, day: NaiveDate) -> bool {
         day.year() == i32::from(self.year) && self.month.is_none_or(|month| day.month() == u32::from(month))

@@ -1,6 +1,7 @@
 //! Counts and names in the words that every output shares.
 
 use itertools::Itertools;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// "1,204 photos".
 pub fn counted(count: usize, noun: &str) -> String {
@@ -12,6 +13,40 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// A name as it is compared with what someone typed: in lower case, with no spaces or punctuation.
 pub fn folded(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>().to_lowercase()
+}
+
+/// A text in lower case, without its accents.
+pub fn unaccented(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut plain = String::with_capacity(text.len());
+    for letter in text.nfkd().filter(|letter| !is_combining_mark(*letter)).flat_map(char::to_lowercase) {
+        // Unicode does not decompose these.
+        match letter {
+            'ß' => plain.push_str("ss"),
+            'æ' => plain.push_str("ae"),
+            'œ' => plain.push_str("oe"),
+            'ø' => plain.push('o'),
+            'ł' => plain.push('l'),
+            'đ' | 'ð' => plain.push('d'),
+            'ı' => plain.push('i'),
+            '’' => plain.push('\''),
+            _ => plain.push(letter),
+        }
+    }
+    plain
+}
+
+/// The words of a text, [`unaccented`] and with one space between them.
+pub fn searchable(text: &str) -> String {
+    unaccented(text).split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).join(" ")
+}
+
+/// The text with its first letter in upper case.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 #[cfg(test)]

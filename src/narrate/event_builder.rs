@@ -57,10 +57,10 @@ impl EventBuilder<'_> {
         // Parts can form a cycle in a user's ontology.
         let parts = if depth < 4 { self.parts(tag, class, finest) } else { Vec::new() };
         let own = tag.clusters.iter().filter(|cluster| parts.iter().all(|(_, part)| !part.clusters.contains(cluster)));
-        let locality = titles::Locality::of(evidence);
+        let locality = titles::Locality::of(evidence, &occasion.ontology.language);
         // A part would only repeat the entry's title and the town of its whole.
         let label = if depth > 0 {
-            titles::capitalised(occasion.ontology.label(&classes[finest].term))
+            titles::activity(occasion.ontology, &classes[finest].term, None)
         } else {
             titles::event(occasion.ontology, term, classes[finest].reach, &tagging, &locality, evidence.span)
         };

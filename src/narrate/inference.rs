@@ -11,7 +11,7 @@ use super::{
     refine, support,
     tags::{self, Tag},
 };
-use crate::ontology::Domain;
+use crate::{model::lore, ontology::Domain};
 
 /// Relative constraints and cancellations feed back into the ranking for at most this many rounds.
 const MOST_ROUNDS: usize = 6;
@@ -59,10 +59,14 @@ impl Clustered {
 
     pub(super) fn infer(&self, occasion: Occasion, weights: &Weights) -> Inference {
         let count = self.clusters.len();
-        if occasion.domain.kinds.len() == 1 {
+        // The hour and the light alone give no class to an ordinary day, and most days have no more.
+        let is_bare = occasion.domain.root.is_none() && !self.clusters.iter().any(has_telling_evidence);
+        if is_bare || occasion.domain.kinds.len() == 1 {
+            let mut certain = vec![0.0; occasion.domain.kinds.len()];
+            certain[Domain::MISCELLANEOUS] = 1.0;
             return Inference {
                 tags: tags::group(&self.boundaries(occasion, &vec![Domain::MISCELLANEOUS; count], weights)),
-                beliefs: vec![vec![1.0]; count],
+                beliefs: vec![certain; count],
                 cancelled: vec![Vec::new(); count],
                 ..Inference::default()
             };
@@ -114,4 +118,12 @@ impl Clustered {
         }
         last
     }
+}
+
+/// Whether it has pictures, a venue, words or a correction.
+fn has_telling_evidence(cluster: &Cluster) -> bool {
+    let mut kinds = cluster.evidence.facts.iter().map(|fact| &fact.descriptor.kind);
+    cluster.pin.is_some()
+        || cluster.evidence.concepts.is_some()
+        || kinds.any(|kind| [lore::place, lore::entry, lore::note].contains(&kind))
 }

@@ -5,6 +5,7 @@ mod checks;
 mod clusters;
 pub mod confidence;
 mod consistency;
+mod dates;
 mod event_builder;
 mod examples;
 mod filter;
@@ -39,17 +40,17 @@ pub use inference::Features;
 pub use legs::legs;
 pub use narrative::{Event, Justification, Narrative, Tagging};
 pub use observed::{Evidence, pool};
-pub use pins::{Name, Pin, Pins};
+pub use pins::{Name, Pin, Pins, Whereabouts};
 pub use pixels::{Pixels, Prompts, mean_concepts};
 pub use rank::{Scene, Score, Siblings};
 pub use refine::Alternative;
 pub use relations::relations;
-pub use titles::{Locality, capitalised, time_of_day};
+pub use titles::Locality;
 pub use weights::{Decision, Weight, Weights};
 
 use crate::{
     cluster::{self, Method},
-    model::{Instant, Shot, Span, by_device},
+    model::{Fact, Instant, Shot, Span, Value, by_device, lore},
     ontology::{Domain, Ontology},
     sources::{Bucket, Stop},
 };
@@ -105,6 +106,9 @@ impl Clustered {
         };
         let mut stops: Vec<Stop> = groups.flat_map(pinned_alike).map(|members| Stop::new(shots, members)).collect();
         motion::describe(shots, &mut stops);
+        for stop in stops.iter_mut().filter(|stop| venues::is_at_haunt(occasion, stop)) {
+            stop.facts.push(Fact::new(lore::haunt, Value::Term(lore::Frequent.clone()), 1.0, lore::Exif));
+        }
         let mut reserves = vec![Vec::new(); stops.len()];
         if let Some(bucket) = &mut bucket {
             bucket.run(&mut stops);

@@ -1,11 +1,11 @@
 //! The tree of events: the occasion, its days, their tags and the parts of those.
 
 use super::{
-    Cluster, Inference, Occasion, Weights, checks::Check, event_builder::EventBuilder, rank::Siblings,
+    Cluster, Inference, Occasion, Weights, Whereabouts, checks::Check, event_builder::EventBuilder, rank::Siblings,
     refine::Alternative, tags::Tag, titles, venues::name_venues,
 };
 use crate::{
-    model::{Appointment, Descriptor, Fix, Ground, Period, Place, Span, Term, day_of, lore},
+    model::{Appointment, Descriptor, Fix, Ground, Language, Period, Place, Span, Term, capitalised, day_of, lore},
     sources::{Inquiry, Stop},
 };
 use chrono::{NaiveDate, TimeDelta};
@@ -126,8 +126,8 @@ impl Event {
     }
 
     /// A day whose photos have no times lasts from midnight to midnight.
-    fn day(day: NaiveDate, events: Vec<Self>) -> Self {
-        let mut whole = Self::around(lore::Day, titles::day(day), Vec::new(), events);
+    fn day(day: NaiveDate, events: Vec<Self>, language: &Language) -> Self {
+        let mut whole = Self::around(lore::Day, capitalised(&language.day_with_weekday(day)), Vec::new(), events);
         whole.span.get_or_insert(Span::of_days(day, day));
         whole
     }
@@ -177,7 +177,7 @@ pub fn tell(
     let mut untold = untold.into_iter().into_group_map_by(|&shot| occasion.shots[shot].bare_day());
     let loose = untold.remove(&None).unwrap_or_default();
     for (day, shots) in untold {
-        let label = titles::capitalised(occasion.ontology.label(lore::Miscellaneous));
+        let label = titles::activity(occasion.ontology, lore::Miscellaneous, None);
         days.entry(day).or_default().push(Event::around(lore::Miscellaneous, label, shots, Vec::new()));
     }
     let undated = days.remove(&None).unwrap_or_default();
@@ -185,7 +185,9 @@ pub fn tell(
     let mut roots = if days.len() == 1 && occasion.domain.root.is_some() {
         days.into_values().concat()
     } else {
-        days.into_iter().filter_map(|(day, events)| Some(Event::day(day?, events))).collect()
+        days.into_iter()
+            .filter_map(|(day, events)| Some(Event::day(day?, events, &occasion.ontology.language)))
+            .collect()
     };
     roots.extend(periods);
     if let Some(root) = &occasion.domain.root {
@@ -194,7 +196,10 @@ pub fn tell(
         // The days are already in order, and one of them may have no times to be sorted by.
         let named = || occasion.pins.album.as_ref()?.date?.days();
         whole.span = span.or_else(|| dates.or_else(named).map(|(first, last)| Span::of_days(first, last)));
-        whole.locality = titles::Locality::commonest(&roots);
+        whole.locality = match &occasion.pins.whereabouts {
+            Some(Whereabouts::Stated(place)) => titles::Locality::named(place, &occasion.ontology.language),
+            _ => titles::Locality::commonest(&roots),
+        };
         if roots.iter().all(|event| event.class != *lore::Day) {
             roots.sort_by_key(Event::order);
         }
@@ -211,7 +216,12 @@ fn periods(occasion: Occasion, shots: impl Iterator<Item = usize>) -> (Vec<Event
     let mut by_period = shots.into_group_map_by(|&shot| occasion.shots[shot].photo.period);
     let others = by_period.remove(&None).unwrap_or_default();
     let event = |(period, shots): (Option<Period>, _)| {
-        Some(Event::around(lore::Miscellaneous, period?.in_words(), shots, Vec::new()))
+        Some(Event::around(
+            lore::Miscellaneous,
+            capitalised(&occasion.ontology.language.period(period?)),
+            shots,
+            Vec::new(),
+        ))
     };
     (by_period.into_iter().sorted().filter_map(event).collect(), others)
 }

@@ -1,6 +1,6 @@
 //! Descriptors as the subject of a formula.
 
-use super::{Occasion, pixels::mean_concepts, words::mentions};
+use super::{Occasion, dates, pixels::mean_concepts, words::mentions};
 use crate::{
     lang::{Subject, Verdict, World},
     model::{About, Confidence, Fact, Fix, Place, Span, Term, Value, lore},
@@ -190,6 +190,9 @@ impl Subject for Observed<'_> {
     }
 
     fn is(&self, kind: &Term, value: &Term) -> Verdict {
+        if let Some(verdict) = dates::verdict(self.occasion.ontology, self.span, kind, value) {
+            return verdict;
+        }
         let (mut sums, mut best) = ([0.0; 2], [0.0_f64; 2]);
         for (fact, confidence) in self.of_kind(kind) {
             // "Outdoor" neither confirms nor refutes "daylight".

@@ -4,6 +4,7 @@ use super::{Cluster, Event, Example, Occasion, rank::Support};
 use crate::{
     model::{Album, Term, lore},
     ontology::Domain,
+    sources::gazetteer::Names,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -35,6 +36,15 @@ pub struct Name {
     pub label: String,
 }
 
+/// Where an occasion was, other than by the positions of its photos.
+#[derive(Clone, Debug, Hash)]
+pub enum Whereabouts {
+    /// In the user's words.
+    Stated(String),
+    /// The country that its zone, its words and its pictures suggest.
+    Inferred(Names),
+}
+
 /// The corrections of one occasion.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Pins {
@@ -48,6 +58,8 @@ pub struct Pins {
     pub entry: Option<String>,
     /// The folder in which they keep it.
     pub album: Option<Album>,
+    /// Where it was.
+    pub whereabouts: Option<Whereabouts>,
     /// What the corrections of other occasions teach it.
     pub examples: Vec<Example>,
 }

@@ -52,6 +52,11 @@ impl Prompts {
         Self { embeddings, priors: priors(domain, &neutral), neutral }
     }
 
+    /// Some prompts that are equally likely before any picture is seen.
+    pub fn equal(embeddings: Vec<Embedding>) -> Self {
+        Self { priors: vec![1.0; embeddings.len()], embeddings, neutral: Vec::new() }
+    }
+
     /// Scores each shot's embedding.
     pub fn score(&self, embeddings: Vec<Option<Embedding>>) -> Pixels {
         let score = |embedding: &Embedding| {

@@ -65,7 +65,7 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
     }
     let weigh = |(at, stop): (usize, &Stop)| {
         // A stop without fixes has only a wide one, from a phone mast, which may be days old.
-        let fix = stop.fix.filter(|_| !stop.is_borrowed && !stop.fixes.is_empty())?;
+        let fix = stop.fix.filter(|_| !stop.is_borrowed && !stop.fixes.is_empty() && !is_at_haunt(occasion, stop))?;
         let nearby = stop.nearby.iter().map(|place| site_of[&place.id]).unique().collect_vec();
         let around: f64 = nearby
             .iter()
@@ -96,8 +96,10 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
             beliefs[step.stop] = Some(belief);
         }
     }
-    let lent =
-        |stop: usize| Some(carried(&sites, chains.get(&chain_of(stop))?, &beliefs, stops[stop].span?.interval()));
+    let lent = |stop: usize| {
+        let span = stops[stop].span.filter(|_| !is_at_haunt(occasion, &stops[stop]))?;
+        Some(carried(&sites, chains.get(&chain_of(stop))?, &beliefs, span.interval()))
+    };
     let beliefs =
         (0..stops.len()).map(|stop| beliefs[stop].clone().or_else(|| lent(stop)).unwrap_or_default()).collect_vec();
     for ((stop, belief), reserve) in stops.iter_mut().zip(beliefs).zip(&mut reserves) {
@@ -121,6 +123,11 @@ pub fn propose(occasion: Occasion, stops: &mut [Stop]) -> Vec<Vec<Fact>> {
         stop.nearby = Vec::new();
     }
     reserves
+}
+
+/// Whether most of a stop's photos are at a spot such as home, which no map has.
+pub fn is_at_haunt(occasion: Occasion, stop: &Stop) -> bool {
+    2 * stop.shots.iter().filter(|&&shot| occasion.shots[shot].is_at_haunt).count() > stop.shots.len()
 }
 
 /// How much likelier the calendar makes a site.

@@ -1,7 +1,7 @@
 //! Occasions that show only as activity: days out near home, gatherings, and trips with no position.
 
 use super::{
-    Certainty, Finding,
+    Candidate, Certainty, Finding,
     sessions::{Session, State, photos},
 };
 use crate::model::{Ground, Metres};
@@ -16,6 +16,8 @@ const NEIGHBOURS: usize = 60;
 const BUSY: (usize, usize) = (5, 2);
 const NOTABLE: (usize, usize) = (10, 3);
 const REMARKABLE: (usize, usize) = (30, 8);
+/// Even a birthday may have only this many photos.
+const FEWEST: usize = 4;
 /// A notable day this far from home, in places that are not gone to often, is a day out.
 const OUT: Metres = Metres(10_000.0);
 
@@ -59,6 +61,20 @@ pub fn bursts(sessions: &[Session], trips: &[Finding]) -> Vec<Finding> {
     let notable = days.iter().zip(is_used).filter(|(day, is_used)| !is_used && day.is(NOTABLE));
     found.extend(notable.map(|(day, _)| day_out(sessions, day).unwrap_or_else(|| busy_day(day))));
     found
+}
+
+/// Each other day that is not spent away and has a few photos, since its date, words or pictures may make it an occasion.
+pub fn other_days(sessions: &[Session], candidates: &[Candidate], shots: usize) -> Vec<Candidate> {
+    let mut is_taken = vec![false; shots];
+    candidates.iter().flat_map(|candidate| &candidate.shots).for_each(|&shot| is_taken[shot] = true);
+    let mut by_date: BTreeMap<NaiveDate, Vec<usize>> = BTreeMap::new();
+    for session in sessions.iter().filter(|session| !session.state.is_away()) {
+        by_date.entry(session.day).or_default().extend(session.shots.iter().filter(|&&shot| !is_taken[shot]));
+    }
+    let grounds = vec![Ground::Evidence];
+    let day =
+        |shots| Candidate { shots, certainty: Certainty::Unlikely, grounds: grounds.clone(), ..Candidate::default() };
+    by_date.into_values().filter(|shots| shots.len() >= FEWEST).map(day).collect()
 }
 
 /// The days with sessions that are neither away nor of a trip, in order.

@@ -13,10 +13,11 @@ use chrono::TimeDelta;
 use itertools::Itertools;
 use std::path::Path;
 
-/// The evidence that a doubtful candidate needs to be an occasion, and a day of a trip to be one of its own.
+/// The evidence that a doubtful candidate needs to be an occasion, and an unremarkable day or one of a trip.
 const ENOUGH: f64 = 1.5;
-const ENOUGH_TO_NEST: f64 = 2.5;
-const FEWEST_TO_NEST: usize = 15;
+const STRONG: f64 = 2.5;
+/// A day with fewer photos is no occasion within a trip, nor one of no class.
+const MANY_PHOTOS: usize = 15;
 /// The other classes that an occasion keeps.
 const ALTERNATIVES: usize = 3;
 
@@ -40,7 +41,17 @@ pub struct Choice {
 /// `None` if the candidate is an ordinary day after all. The domain of `library` is that of the root classes.
 pub fn choose(library: Occasion, candidate: &Candidate, bucket: &mut Bucket) -> Option<Choice> {
     let (mut choice, evidence) = best(library, candidate, candidate.shots.clone(), bucket);
-    if candidate.certainty == Certainty::Doubtful && evidence < ENOUGH {
+    let is_enough = match candidate.certainty {
+        // A walk near home is an event of its day, and no trip.
+        Certainty::Unlikely => evidence >= STRONG && !library.ontology.is_a(&choice.root, lore::Trip),
+        Certainty::Doubtful => evidence >= ENOUGH,
+        // With no home to be away from, a few photos of nothing in particular are an ordinary day.
+        _ if candidate.grounds == [Ground::NoHome] => {
+            choice.root != *lore::Occasion || choice.shots.len() >= MANY_PHOTOS
+        }
+        Certainty::Likely | Certainty::Away => true,
+    };
+    if !is_enough {
         return None;
     }
     choice.album.clone_from(&candidate.album);
@@ -53,9 +64,9 @@ pub fn choose(library: Occasion, candidate: &Candidate, bucket: &mut Bucket) -> 
     if days.keys().flatten().count() < 2 || !library.ontology.is_a(&choice.root, lore::Trip) {
         return Some(choice);
     }
-    for (_, shots) in days.into_iter().filter(|(day, shots)| day.is_some() && shots.len() >= FEWEST_TO_NEST).sorted() {
+    for (_, shots) in days.into_iter().filter(|(day, shots)| day.is_some() && shots.len() >= MANY_PHOTOS).sorted() {
         let (mut day, evidence) = best(library, candidate, shots, bucket);
-        let nests = evidence >= ENOUGH_TO_NEST && library.ontology.is_flagged(&day.root, lore::nests);
+        let nests = evidence >= STRONG && library.ontology.is_flagged(&day.root, lore::nests);
         if nests && day.shots.len() < choice.shots.len() {
             choice.shots.retain(|shot| day.shots.binary_search(shot).is_err());
             day.justification.grounds.push(Ground::Nested);
@@ -63,6 +74,24 @@ pub fn choose(library: Occasion, candidate: &Candidate, bucket: &mut Bucket) -> 
         }
     }
     Some(choice)
+}
+
+/// Makes one occasion of the consecutive days of one feast.
+pub fn join_feast_days(library: Occasion, choices: Vec<Choice>) -> Vec<Choice> {
+    let is_feast = |choice: &Choice| library.ontology.feasts.iter().any(|(feast, _)| *feast == choice.root);
+    let days = |choice: &Choice| choice.shots.iter().filter_map(|&at| library.shots[at].day()).minmax().into_option();
+    let (feasts, mut others): (Vec<_>, Vec<_>) = choices.into_iter().partition(is_feast);
+    let join = |mut first: Choice, next: Choice| {
+        let follows = days(&first).zip(days(&next)).is_some_and(|(a, b)| b.0 - a.1 <= TimeDelta::days(2));
+        let are_two_albums = first.album.is_some() && next.album.is_some();
+        if first.root != next.root || !follows || are_two_albums {
+            return Err((first, next));
+        }
+        first.shots = first.shots.into_iter().merge(next.shots).collect();
+        Ok(Choice { album: first.album.or(next.album), entry: first.entry.or(next.entry), ..first })
+    };
+    others.extend(feasts.into_iter().sorted_by_cached_key(|it| (it.root.clone(), days(it))).coalesce(join));
+    others
 }
 
 /// Some shots under their best class, and its evidence. They are a plain occasion if nothing speaks for any class.

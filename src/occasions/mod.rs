@@ -4,17 +4,20 @@ mod bursts;
 mod calendar;
 mod choice;
 mod company;
+pub mod country;
 mod folders;
+pub mod haunts;
 mod homes;
 mod pauses;
 mod rhythm;
+pub mod series;
 mod sessions;
 mod stays;
 #[cfg(test)]
 mod tests;
 mod trips;
 
-pub use choice::{Choice, choose};
+pub use choice::{Choice, choose, join_feast_days};
 pub use homes::{FoundHome, Home, Homes};
 
 use crate::{
@@ -43,6 +46,8 @@ pub struct Candidate {
 /// How sure it is that some photos are an occasion, the least first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
+    /// They are a day like any other, unless some class has strong evidence.
+    Unlikely,
     /// They are one only if some class has real evidence.
     #[default]
     Doubtful,
@@ -86,6 +91,7 @@ pub fn candidates(
     let at_home: Vec<bool> = session_of.iter().map(|it| it.is_some_and(|it| it.state == State::Home)).collect();
     let mut candidates =
         folders::regroup(findings.into_iter().map(candidate).collect(), shots, &at_home, roots, ontology);
+    candidates.extend(bursts::other_days(&sessions, &candidates, shots.len()));
     for candidate in &mut candidates {
         candidate.shots.sort_unstable();
         // It is rounded so that a home whose centre shifts a little changes no occasion's record.

@@ -72,7 +72,7 @@ pub struct Kind {
 /// The event classes of one kind of occasion.
 #[derive(Debug)]
 pub struct Domain {
-    /// The occasion's class. Without one, everything is Miscellaneous.
+    /// The occasion's class. Ordinary days have none.
     pub root: Option<Term>,
     /// The scale of the cluster tree.
     pub scale: Scale,
@@ -90,10 +90,10 @@ impl Domain {
     /// The index of Miscellaneous among both the classes and the kinds.
     pub const MISCELLANEOUS: usize = 0;
 
-    /// Compiles the domain of an occasion class.
+    /// Compiles the domain of an occasion class, or without one that of ordinary days.
     pub fn compile(ontology: &Ontology, root: Option<&Term>) -> Result<Self> {
         let mut terms = vec![lore::Miscellaneous.clone()];
-        terms.extend(root.map(|root| candidates(ontology, root)).unwrap_or_default());
+        terms.extend(candidates(ontology, root.unwrap_or(lore::Day)));
         Self::of_classes(ontology, root, &terms)
     }
 
@@ -109,6 +109,10 @@ impl Domain {
         let relations = relate(ontology, root, terms);
         let compile = |(term, relations)| EventClass::compile(ontology, &vocabulary, term, relations);
         let mut classes: Vec<_> = terms.iter().zip(&relations).map(compile).try_collect()?;
+        if root.is_none() {
+            let day = EventClass::compile(ontology, &vocabulary, lore::Day, &Relations::default())?;
+            classes[Self::MISCELLANEOUS].criteria.extend(day.criteria);
+        }
         let kinds = kinds(&mut classes, &relations);
         let prompts = classes
             .iter()

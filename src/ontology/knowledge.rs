@@ -6,14 +6,14 @@ use super::{
 };
 use crate::{
     lang::{Constraint, DescriptorType, Dimension, Mistake, Range, Rule, Vocabulary},
-    model::{CORE, Term, lore},
+    model::{CORE, Language, Recurrence, Term, lore},
 };
 use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{hash::Hash, path::Path, str::FromStr};
 
-const LABEL: &str = "http://www.w3.org/2000/01/rdf-schema#label";
+pub(super) const LABEL: &str = "http://www.w3.org/2000/01/rdf-schema#label";
 const COMMENT: &str = "http://www.w3.org/2000/01/rdf-schema#comment";
 
 /// The built-in ontologies and the user's.
@@ -23,6 +23,10 @@ pub struct Ontology {
     pub documents: Vec<Document>,
     /// Imports that were not at hand.
     pub warnings: Vec<String>,
+    /// The language of titles.
+    pub language: Language,
+    /// The classes that fall on certain days of the year.
+    pub feasts: Vec<(Term, Recurrence)>,
     ancestors: FxHashMap<Term, Vec<Term>>,
     /// The restrictions that each class states.
     restrictions: FxHashMap<Term, Vec<Restriction>>,
@@ -66,7 +70,14 @@ impl Ontology {
         for restriction in documents.iter().flat_map(|document| &document.restrictions) {
             restrictions.entry(restriction.class.clone()).or_default().push(restriction.clone());
         }
-        Ok(Self { documents, warnings, ancestors, restrictions, annotations })
+        let (language, feasts) = Default::default();
+        let ontology = Self { documents, warnings, language, feasts, ancestors, restrictions, annotations };
+        Ok(Self { feasts: ontology.read_feasts(), ..ontology })
+    }
+
+    /// The same knowledge, worded for a reader of some language.
+    pub fn for_reader(self, language: Language) -> Self {
+        Self { language, ..self }
     }
 
     /// The class and its superclasses, nearest first.
@@ -163,7 +174,7 @@ impl Ontology {
             .instances(lore::DescriptorType)
             .into_iter()
             .map(|term| DescriptorType { range: self.range(&term), term });
-        Vocabulary { events, descriptors: descriptors.collect() }
+        Vocabulary { events, descriptors: descriptors.collect(), synonyms: self.synonyms() }
     }
 
     /// Parses a subject's annotations with one property, and reports a mistake with its file and line.
@@ -208,6 +219,9 @@ impl Ontology {
         let fault = |name: &str, value: &str| match name {
             "dimension" => {
                 value.parse::<Dimension>().is_err().then_some("plain, duration, length, speed or temperature")
+            }
+            "falls" => {
+                value.parse::<Recurrence>().is_err().then_some("a yearly date, such as `12-24 0..2` or `easter`")
             }
             _ if name.ends_with("Minutes") || name.ends_with("Metres") || ["draw", "cost"].contains(&name) => {
                 let is_number = value.parse().is_ok_and(|number: f64| (0.0..f64::INFINITY).contains(&number));

@@ -10,7 +10,7 @@ macro_rules! embedded {
     };
 }
 
-const SHIPPED: [(&str, &str); 11] = embedded!(
+const SHIPPED: [(&str, &str); 15] = embedded!(
     "core",
     "alignment",
     "descriptors",
@@ -21,7 +21,11 @@ const SHIPPED: [(&str, &str); 11] = embedded!(
     "vacation",
     "professional-trip",
     "wedding",
-    "everyday"
+    "everyday",
+    "feasts",
+    "words",
+    "phrases",
+    "translations"
 );
 
 /// The Turtle of a built-in ontology.

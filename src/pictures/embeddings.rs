@@ -4,7 +4,7 @@ use super::LOOKS;
 use crate::{
     error::LibraryError,
     model::{Photo, Term},
-    narrate::{Pixels, Prompts},
+    narrate::{Pixels, Prompts, mean_concepts},
     ontology::Domain,
     vision::{self, Cache, Look, Model},
     workspace::Workspace,
@@ -44,6 +44,17 @@ impl Embeddings {
             return Ok(Pixels::default());
         }
         Ok(self.prompts(domain)?.score(looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect()))
+    }
+
+    /// The probability of each of some prompts, as a mean over some looks. `None` if they have no embedding.
+    pub fn mean_chances(&self, looks: &[Option<Look>], prompts: &[String]) -> Result<Option<Vec<f32>>> {
+        let embeddings = looks.iter().map(|look| look.as_ref()?.embedding.clone()).collect_vec();
+        if embeddings.iter().all(Option::is_none) {
+            return Ok(None);
+        }
+        let texts = prompts.iter().map(|prompt| caption(prompt)).collect_vec();
+        let pixels = Prompts::equal(vision::prompts(&texts, &self.model, &self.cache)?).score(embeddings);
+        Ok(mean_concepts(pixels.concepts().iter().flatten().map(|chances| (1, &chances[..]))))
     }
 
     fn prompts(&self, domain: &Domain) -> Result<Arc<Prompts>> {

@@ -11,7 +11,7 @@ use crate::{
     corrections::Stated,
     error::LibraryError,
     model::{Shot, Term, fingerprint},
-    narrate::{Example, Occasion, Pins, Pixels},
+    narrate::{Example, Occasion, Pins, Pixels, Whereabouts},
     ontology::{Domain, Ontology},
     vision::Look,
 };
@@ -63,6 +63,7 @@ impl<'a> Groups<'a> {
             let mut group = ShotGroup::new(run, domains[class].clone(), captures);
             group.pins.entry.clone_from(&outline.entry);
             group.pins.album.clone_from(&outline.album);
+            group.pins.whereabouts = outline.place.clone().map(Whereabouts::Stated);
             groups.occasions.insert(id, (outline, group));
         }
         if !members.ordinary.is_empty() {
@@ -167,7 +168,16 @@ impl<'a> ShotGroup<'a> {
             // Parties are numbered through the whole library, and only which shots share one matters.
             let party = *parties.entry(shot.party).or_insert(at);
             let is_seen = self.looks.get(at).and_then(Option::as_ref).map(|look| look.embedding.is_some());
-            let settled = (&*shot.device.0, shot.correction, shot.time, shot.located, shot.rough, party, is_seen);
+            let settled = (
+                &*shot.device.0,
+                shot.correction,
+                shot.time,
+                shot.located,
+                shot.rough,
+                party,
+                shot.is_at_haunt,
+                is_seen,
+            );
             bytes = postcard::to_extend(&(shot.photo, settled), bytes)?;
         }
         Ok(blake3::hash(&bytes))

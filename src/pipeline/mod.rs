@@ -7,9 +7,11 @@
 mod advice;
 mod clocks;
 mod context;
+mod countries;
 mod draft;
 mod galleries;
 mod group;
+mod nesting;
 mod partition;
 mod positions;
 mod regroup;
@@ -52,5 +54,6 @@ pub fn prepare<'a>(run: &'a Run) -> Result<Prepared<'a>> {
     let bucket = context::import_for(run, &placed, importer)?;
     let mut groups = placed.into_scored_groups(run)?;
     groups.share_examples(run.ontology);
+    countries::infer(run, &mut groups)?;
     Ok(Prepared { groups, bucket })
 }

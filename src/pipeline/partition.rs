@@ -5,7 +5,7 @@ use crate::{
     captures::CaptureId,
     model::{Album, Ground, Term, index_type},
     narrate::Justification,
-    occasions::{Choice, candidates, choose},
+    occasions::{Choice, candidates, choose, join_feast_days},
     sources::Bucket,
 };
 use typed_index_collections::TiVec;
@@ -25,6 +25,8 @@ pub struct Outline {
     pub entry: Option<String>,
     /// The folder in which the owner keeps it.
     pub album: Option<Album>,
+    /// Where the user has said that it was.
+    pub place: Option<String>,
     pub justification: Justification,
     /// Whether the user has said that its folders are one occasion.
     pub is_declared: bool,
@@ -49,7 +51,7 @@ impl Partition {
         let classes = run.workspace.settings.occasions.iter().map(|occasion| Term::new(&occasion.class));
         let outline = |class| {
             let justification = Justification { grounds: vec![Ground::Declared], ..Justification::default() };
-            Outline { class, within: None, entry: None, album: None, justification, is_declared: true }
+            Outline { class, within: None, entry: None, album: None, place: None, justification, is_declared: true }
         };
         Self {
             occasions: classes.map(outline).collect(),
@@ -66,6 +68,7 @@ impl Partition {
                 within,
                 entry: choice.entry.clone(),
                 album: choice.album.clone(),
+                place: None,
                 justification: choice.justification.clone(),
                 is_declared: false,
             };
@@ -75,9 +78,9 @@ impl Partition {
         };
         let candidates =
             candidates(&undeclared.shots, &run.stated.homes, &run.workspace.settings.paths, run.ontology, bucket);
-        for choice in
-            candidates.iter().filter_map(|candidate| choose(undeclared.occasion(run.ontology), candidate, bucket))
-        {
+        let library = undeclared.occasion(run.ontology);
+        let choices = candidates.iter().filter_map(|candidate| choose(library, candidate, bucket)).collect();
+        for choice in join_feast_days(library, choices) {
             let outer = add(&choice, None);
             for inner in &choice.nested {
                 add(inner, Some(outer));

@@ -4,6 +4,7 @@ use super::{Run, clocks::Timed, group::Groups};
 use crate::{
     captures::settle_together,
     model::Shot,
+    occasions::haunts,
     sources::{Importer, OccasionShots},
 };
 use anyhow::Result;
@@ -22,6 +23,7 @@ pub fn settle<'a>(run: &Run, Timed(mut groups): Timed<'a>, importer: &mut Import
         .collect_vec();
     importer.follow_tracks(&run.workspace.settings.contexts, run.online.as_ref(), &mut all)?;
     all.into_par_iter().for_each(|group| settle_together(group.shots, group.is_declared));
+    groups.ordinary.iter_mut().for_each(|days| haunts::mark(&mut days.shots));
     Ok(Placed(groups))
 }
 

@@ -94,6 +94,7 @@ fn pinned_outline(
         within: host.map(|(id, _)| id).or(replaced.and_then(|outline| outline.within)),
         entry: replaced.and_then(|outline| outline.entry.clone()),
         album: replaced.and_then(|outline| outline.album.clone()),
+        place: said.place.clone().filter(|place| !place.is_empty()),
         justification,
         is_declared: false,
         class,

@@ -58,9 +58,10 @@ impl<'a> Run<'a> {
     }
 }
 
-/// A fingerprint of what bears on every occasion alike: the program, the ontologies, the context and the model.
+/// A fingerprint of what bears on every occasion alike: the program, the ontologies, the context, the model and
+/// the language.
 pub fn shared_inputs(settings: &Settings, ontology: &Ontology, is_online: bool) -> Result<blake3::Hash> {
-    let Settings { contexts, vision, model, .. } = settings;
+    let Settings { contexts, vision, model, language, .. } = settings;
     let program = std::env::current_exe().ok().and_then(|path| stamp(&path));
     let contexts = contexts.iter().map(|context| (context, stamp(&context.path))).collect_vec();
     let documents = ontology.documents.iter().map(|document| (&document.name, stamp(Path::new(&document.name))));
@@ -71,6 +72,7 @@ pub fn shared_inputs(settings: &Settings, ontology: &Ontology, is_online: bool) 
         Importer::files_of(ontology)?,
         vision,
         model,
+        language,
         is_online,
     )))
 }

@@ -1,21 +1,20 @@
 //! Infers the events of each group and stores them, unless the store has them from the same inputs.
 
-use super::{Galleries, Prepared, Run, ShotGroup, advice::MissingEvidence, clocks::cached, group::Groups};
+use super::{Galleries, Prepared, Run, ShotGroup, advice::MissingEvidence, clocks::cached, nesting::nestings};
 use crate::{
     clocks::Clock,
     contextualize::matched,
     graph::{Record, Section, Sections, Settled, Writer, terms},
-    model::{PhotoId, Span},
+    model::PhotoId,
     narrate::{Event, Justification, Narrative, narrate},
     scan::RecordSet,
-    story::{self, Nesting, Story, occasion_iri},
+    story::{self, Nesting, Story},
 };
 use anyhow::Result;
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
 
 /// What was inferred in a run.
 #[derive(Default)]
@@ -49,7 +48,13 @@ pub fn infer_and_store(
     let Prepared { groups, mut bucket } = prepared;
     let workspace = run.workspace;
     let mut sections = Sections::new(&workspace.graph, "story", writer)?;
-    let tasks = nested(run, &groups)
+    let mut nestings = nestings(run, &groups);
+    let occasions = groups.occasions.iter();
+    let occasions = occasions
+        .map(|(id, (outline, group))| (group, nestings.remove(id).unwrap_or_default(), Some(&outline.justification)));
+    let tasks = occasions
+        .chain(groups.ordinary.iter().map(|month| (month, Nesting::default(), None)))
+        .collect_vec()
         .into_par_iter()
         .map(|(group, nesting, justification)| Task::new(run, group, nesting, justification, shared, records));
     let mut stale: Vec<Task> = tasks.collect::<Result<_>>()?;
@@ -99,30 +104,6 @@ pub fn infer_and_store(
     Ok(Told { photos, advice })
 }
 
-/// Each group, with how it stands to the occasion around it and to those inside it, and why it is an occasion.
-fn nested<'a>(run: &Run, groups: &'a Groups<'a>) -> Vec<(&'a ShotGroup<'a>, Nesting, Option<&'a Justification>)> {
-    let mut nestings: BTreeMap<_, Nesting> = BTreeMap::new();
-    for (&id, (outline, inner)) in &groups.occasions {
-        let Some((&outer_id, (_, outer))) = outline.within.and_then(|outer| groups.occasions.get_key_value(&outer))
-        else {
-            continue;
-        };
-        nestings.entry(id).or_default().within = occasion_iri(outer.occasion(run.ontology));
-        let around = nestings.entry(outer_id).or_default();
-        around.inner_photos += inner.shots.len();
-        around.span = around
-            .span
-            .into_iter()
-            .chain(Span::of(inner.shots.iter().filter_map(|shot| shot.time)))
-            .reduce(Span::union);
-    }
-    let occasions = groups
-        .occasions
-        .iter()
-        .map(|(id, (outline, group))| (group, nestings.remove(id).unwrap_or_default(), Some(&outline.justification)));
-    occasions.chain(groups.ordinary.iter().map(|month| (month, Nesting::default(), None))).collect()
-}
-
 impl<'a> Task<'a> {
     fn new(
         run: &Run,
@@ -135,8 +116,16 @@ impl<'a> Task<'a> {
         let ids = group.shots.iter().flat_map(|shot| shot.photo.id.0.to_le_bytes()).collect_vec();
         let clocks = group.clocks.iter().map(cached).collect_vec();
         let inner_span = nesting.span.map(|span| [span.start, span.end].map(|time| (time.to_string(), time.instant())));
-        let others =
-            (shared, &group.domain.root, &group.pins, clocks, &nesting.within, nesting.inner_photos, inner_span);
+        let others = (
+            shared,
+            &group.domain.root,
+            &group.pins,
+            clocks,
+            &nesting.within,
+            &nesting.series,
+            nesting.inner_photos,
+            inner_span,
+        );
         let inputs = group.fingerprint(&(others, justification))?.to_string();
         let is_settled = group.shots.iter().zip(&group.captures).all(|(shot, &capture)| {
             records.stored(run.captures.records[capture]).is_some_and(|Record { settled, .. }| {

@@ -10,8 +10,8 @@ use crate::{
     export::HomeArea,
     graph::{Record, terms::DATA},
     model::{PhotoId, Position, lore},
-    narrate::time_of_day,
     occasions::{Home, Homes},
+    ontology::Phrase,
     sources::privacy,
     story::{EventView, Role, StoredEvent, Story},
     workspace::{Settings, Workspace},
@@ -21,7 +21,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-/// Tells the first event of an tree, and those within it, to other people.
+/// Tells the first event of a tree, and those within it, to other people.
 pub struct Discreet<'a> {
     tree: &'a EventTree,
     pub area: HomeArea,
@@ -106,7 +106,7 @@ impl Presenter for Discreet<'_> {
 /// Its class, or for an event that has none its time of day.
 fn label_without_place(event: &StoredEvent) -> String {
     match event.start().zip(event.end()) {
-        Some((start, end)) if event.is_miscellaneous() => time_of_day(start, end).to_owned(),
+        Some((start, end)) if event.is_miscellaneous() => Phrase::time_of_day(start, end).to_string(),
         _ => words(event.class().name()),
     }
 }

@@ -2,8 +2,7 @@
 
 use crate::{
     graph::terms::PREFIXES,
-    model::{Term, counted},
-    narrate::capitalised,
+    model::{Term, capitalised, counted},
 };
 use chrono::{Datelike, NaiveDate};
 use heck::ToSnakeCase;

@@ -8,6 +8,7 @@ use crate::{
     },
     model::{Metres, Position, lore},
     sources::ContextKind,
+    sources::gazetteer,
     story::{Role, Story},
     workspace::Workspace,
 };
@@ -25,6 +26,8 @@ const PLACES: usize = 2_500;
 /// Places with these tags are named before shops and restaurants.
 const SIGHTS: [&str; 4] = ["historic=", "natural=", "tourism=attraction", "tourism=museum"];
 const TOWNS: usize = 500;
+/// A town with fewer people is not drawn.
+const LABELLED: u32 = 5_000;
 /// An outline is kept to about two metres.
 const TOLERANCE_DEGREES: f64 = 2e-5;
 
@@ -151,16 +154,9 @@ impl Site {
 
 /// The towns within reach of a point. The large and the near come first.
 fn towns(middle: Position, reach: Metres) -> Vec<Value> {
-    let countries = cities::all().chunk_by(|a, b| a.country == b.country);
-    let ranked = countries.flat_map(|country| {
-        // A short list means a small country, whose largest town is small too.
-        country.iter().zip(1..).map(|(town, rank)| (rank * 1000 / country.len(), town))
-    });
-    let centre = |town: &cities::City| Position { latitude: town.latitude, longitude: town.longitude };
-    let near =
-        ranked.map(|(rank, town)| (rank, centre(town).distance(middle).0, town)).filter(|town| town.1 <= reach.0);
-    let near = near.sorted_by_key(|&(rank, metres, _)| (rank as f64 * metres.max(100_000.0)) as u64);
-    near.take(TOWNS).map(|(.., town)| json!({ "name": town.city, "at": pair(centre(town)) })).collect()
+    let near = gazetteer::towns_within(middle, reach).filter(|(town, _)| town.population >= LABELLED);
+    let near = near.sorted_by_key(|(town, metres)| (1e6 * metres.0.max(100_000.0) / f64::from(town.population)) as u64);
+    near.take(TOWNS).map(|(town, _)| json!({ "name": town.names.english, "at": pair(town.centre) })).collect()
 }
 
 fn pair(position: Position) -> [f64; 2] {

@@ -26,7 +26,7 @@ use std::{
 };
 
 const SIZES: [Size; 2] = [Size::Large, Size::Small];
-const PAGE: &str = "tree.html";
+const PAGE: &str = "index.html";
 
 /// Writes an occasion, named as for [`Library::find_event`](crate::Library::find_event), as a site in a new or empty folder, and counts its
 /// pictures. The site has no metadata, paths, screenshots or home, and no position unless it is `with_map`.

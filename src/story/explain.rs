@@ -114,7 +114,9 @@ pub struct StoredAlternative {
 pub struct Condition {
     /// The type of its descriptor.
     pub kind: Term,
-    /// Its value in words.
+    /// Its value: an IRI or a number.
+    pub value: String,
+    /// The same in English words.
     pub text: String,
     pub confidence: f64,
 }
@@ -215,8 +217,9 @@ impl Story<'_> {
         let read = |iri: &str| {
             let descriptor = self.graph.node(iri)?;
             let kind = Term::new(descriptor.text(lore::descriptorType).unwrap_or_default());
-            let text = self.in_words(&kind, descriptor.text(lore::value).unwrap_or_default())?;
-            Ok(Condition { kind, text, confidence: descriptor.get(lore::confidence).unwrap_or_default() })
+            let value = descriptor.text(lore::value).unwrap_or_default().to_owned();
+            let text = self.in_words(&kind, &value)?;
+            Ok(Condition { kind, value, text, confidence: descriptor.get(lore::confidence).unwrap_or_default() })
         };
         self.graph.node(event.id.as_str())?.all(lore::ambientConstraint).into_iter().map(read).collect()
     }

@@ -71,6 +71,10 @@ impl Story<'_> {
         let undeclared = records.iter().filter(|record| settings.occasion_of(record).is_none());
         let homes = Homes::find(&undeclared.map(Record::shot).collect_vec(), stated);
         let found = homes.found.iter().filter_map(|home| HomeView::found(home, stated));
-        Ok(stated.iter().map(HomeView::stated).chain(found).sorted_by_key(|home| home.from).collect())
+        let translate = |home: HomeView| {
+            let [town, _, country] = gazetteer::translated([home.town, None, home.country], &settings.language);
+            HomeView { town, country, ..home }
+        };
+        Ok(stated.iter().map(HomeView::stated).chain(found).map(translate).sorted_by_key(|home| home.from).collect())
     }
 }

@@ -7,8 +7,8 @@ use crate::{
     },
     model::{self, Descriptor, Fact, Place, Span, Value, lore},
     narrate::{
-        Alternative, Check, Cluster, Event, Justification, Narrative, Occasion, Reason, Tagging, concept, legs,
-        relations,
+        Alternative, Check, Cluster, Event, Justification, Narrative, Occasion, Reason, Tagging, Whereabouts, concept,
+        legs, relations,
     },
 };
 use itertools::Itertools;
@@ -43,6 +43,8 @@ pub struct Nesting {
     pub inner_photos: usize,
     /// Their times.
     pub span: Option<Span>,
+    /// The IRI and the name of its series.
+    pub series: Option<(NamedNode, String)>,
 }
 
 /// The IRI that an occasion's story will have. Ordinary days have none.
@@ -76,6 +78,14 @@ pub fn write_events(
         .map(|span| terms::months(span.start.time.date_naive(), span.end.time.date_naive()));
     writer.out.quads.about(&id).each(lore::month, months.into_iter().flatten());
     writer.legs(&id, root);
+    if let Some((series, name)) = &nesting.series {
+        writer.out.quads.about(&id).add(lore::series, series.clone());
+        writer.out.shared.entry(series.clone()).or_default().about(series).a(lore::Series).label(name.as_str());
+    }
+    if let Some(Whereabouts::Inferred(country)) = occasion.pins.whereabouts {
+        let name = country.in_language(occasion.ontology.language.code());
+        writer.out.quads.about(&id).values(lore::inferredCountry, [name]);
+    }
     if let Some(justification) = justification {
         writer.justification(&id, justification);
     }

@@ -3,7 +3,7 @@
 use super::{Settings, extend_distinct, resolve, resolve_gone, settings::Declared};
 use crate::{
     error::LibraryError,
-    model::{CORE, Term, folded, lore},
+    model::{CORE, Language, Term, folded, lore},
     ontology::Ontology,
     sources::{Context, ContextKind},
 };
@@ -24,6 +24,8 @@ pub struct Request {
     pub vision: Option<bool>,
     /// A folder that holds the model, in place of the download.
     pub model: Option<PathBuf>,
+    /// The language of titles, dates and place names.
+    pub language: Option<Language>,
     /// Whether online sources may be asked. It is never remembered.
     pub online: bool,
 }
@@ -38,7 +40,13 @@ impl Settings {
         self.vision = request.vision.unwrap_or(self.vision || request.model.is_some());
         let file = request.domain.as_deref().map(Path::new).filter(|path| path.is_file()).map(resolve).transpose()?;
         extend_distinct(&mut self.ontologies, file.clone());
+        self.language = request.language.clone().unwrap_or(self.language.clone());
         let ontology = self.ontology()?;
+        ensure!(
+            request.language.is_none() || ontology.speaks_language(),
+            "no ontology has words in the language `{}`; the built-in ones have de, en, es, fr, it, nl and pt",
+            self.language
+        );
         if let Some(domain) = &request.domain {
             if paths.is_empty() {
                 paths.clone_from(&self.paths);

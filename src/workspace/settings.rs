@@ -4,6 +4,7 @@ use crate::{
     error::LibraryError,
     file,
     graph::Record,
+    model::Language,
     ontology::Ontology,
     sources::{Context, ContextKind},
 };
@@ -39,6 +40,9 @@ pub struct Settings {
     pub vision: bool,
     /// A folder that holds the model, in place of the download.
     pub model: Option<PathBuf>,
+    /// The language of titles, dates and place names.
+    #[serde(skip_serializing_if = "Language::is_default")]
+    pub language: Language,
 }
 
 impl Settings {
@@ -58,11 +62,17 @@ impl Settings {
         if let Some(gone) = files.iter().find(|file| !file.exists()) {
             bail!(LibraryError::OntologyGone(gone.to_path_buf()));
         }
-        let ontology = Ontology::load(&files)?;
+        let ontology = Ontology::load(&files)?.for_reader(self.language.clone());
         if !files.is_empty() {
             ontology.check()?;
         }
         Ok(ontology)
+    }
+
+    /// The words for a story that is already stored, which can be read although one of its ontologies is gone.
+    pub(crate) fn wording(&self) -> Result<Ontology> {
+        let files = self.ontologies.iter().filter(|file| file.exists()).collect_vec();
+        Ok(Ontology::load(&files)?.for_reader(self.language.clone()))
     }
 
     /// Takes paths out of whatever occasion they were in.

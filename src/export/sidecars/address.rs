@@ -1,8 +1,8 @@
 //! The addresses of many photos, most of which share their place with others.
 
 use crate::{
-    model::{Fix, Metres, Position},
-    sources::gazetteer::{Address, address},
+    model::{Fix, Language, Metres, Position},
+    sources::gazetteer::{Address, address, translated},
 };
 use rustc_hash::FxHashMap;
 
@@ -11,10 +11,17 @@ const STEPS_PER_DEGREE: f64 = 1_000.0;
 const ERROR_STEP: Metres = Metres(100.0);
 
 /// Looks addresses up, and remembers them.
-#[derive(Default)]
-pub struct Addresses(FxHashMap<[i32; 3], Address>);
+pub struct Addresses {
+    language: Language,
+    known: FxHashMap<[i32; 3], Address>,
+}
 
 impl Addresses {
+    /// The names will be in this language.
+    pub fn new(language: Language) -> Self {
+        Self { language, known: FxHashMap::default() }
+    }
+
     /// The address of a fix.
     pub fn of(&mut self, fix: Fix) -> Address {
         let Position { latitude, longitude } = fix.position;
@@ -22,6 +29,7 @@ impl Addresses {
         let error = (fix.accuracy().0 / ERROR_STEP.0).ceil();
         let position = Position { latitude: north / STEPS_PER_DEGREE, longitude: east / STEPS_PER_DEGREE };
         let key = [north, east, error].map(|steps| steps as i32);
-        self.0.entry(key).or_insert_with(|| address(position, Metres(error * ERROR_STEP.0))).clone()
+        let look_up = || translated(address(position, Metres(error * ERROR_STEP.0)), &self.language);
+        self.known.entry(key).or_insert_with(look_up).clone()
     }
 }

@@ -23,6 +23,7 @@ fn vocabulary() -> Vocabulary {
     Vocabulary {
         events: terms(&["Ceremony", "Headliner", "Flight", "Break"]),
         descriptors: descriptors.map(|(name, range)| DescriptorType { term: Term::core(name), range }).into(),
+        ..Vocabulary::default()
     }
 }
 

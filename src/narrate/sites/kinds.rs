@@ -1,7 +1,7 @@
 //! What a place's name says of its kind, and what pictures of each kind show.
 
 use crate::{
-    model::{Place, Term, lore},
+    model::{Place, Term, lore, unaccented},
     narrate::{Occasion, words::mentions},
     ontology::Ontology,
 };
@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 struct Refinement<'a> {
     kind: Term,
     vaguer: Vec<&'a str>,
-    words: Vec<&'a str>,
+    words: Vec<String>,
 }
 
 /// What the ontology says of the kinds of place, read once for all the sites.
@@ -37,8 +37,8 @@ impl<'a> Kinds<'a> {
             if !own.is_empty() {
                 prompts.insert(kind.clone(), own);
             }
-            let words = ontology.values(&kind, lore::nameWord).collect_vec();
-            common_words.extend(words.iter().chain([&ontology.label(&kind)]).map(|word| word.to_lowercase()));
+            let words = ontology.values(&kind, lore::nameWord).map(unaccented).collect_vec();
+            common_words.extend(words.iter().cloned().chain([unaccented(ontology.label(&kind))]));
             let vaguer = ontology.values(&kind, lore::refines).collect_vec();
             if !vaguer.is_empty() {
                 refinements.push(Refinement { kind, vaguer, words });
@@ -57,9 +57,9 @@ impl<'a> Kinds<'a> {
         place.categories.iter().chain(named).collect()
     }
 
-    /// Whether a word in lower case only says what kind of place something is.
+    /// Whether a word only says what kind of place something is.
     pub fn is_common_word(&self, word: &str) -> bool {
-        self.common_words.contains(word)
+        self.common_words.contains(&unaccented(word))
     }
 
     /// The prompts of a kind, or else of its nearest superclass that has any.

@@ -1,16 +1,17 @@
 //! Names an event's place whatever its class, and gives a walk past several venues a visit to each.
 
 use crate::{
-    model::{Fix, Place, Span, Term, lore},
+    lang::Subject,
+    model::{Fix, Place, Term, lore},
     narrate::{
         Cluster, Event, Occasion, Tagging,
-        observed::Evidence,
+        observed::{Evidence, Observed},
         rank::Cancellation,
         refine::{cancelled_venues, venue_for, venues_for},
         tags::Tag,
         titles::{self, Locality},
     },
-    ontology::{Domain, EventClass},
+    ontology::{Domain, EventClass, Phrase},
 };
 use itertools::Itertools;
 use std::{cmp::Reverse, sync::Arc};
@@ -19,6 +20,8 @@ use std::{cmp::Reverse, sync::Arc};
 const EVIDENT: f64 = 0.7;
 /// Photos stay at their event's venue while it is this likely for them.
 const POSSIBLE: f64 = 0.15;
+/// At more metres a second than this, both before and after, people were only passing a venue.
+const PASSING: f64 = 20.0;
 /// A title names at most this many of an event's visits.
 const IN_TITLE: usize = 3;
 
@@ -55,7 +58,7 @@ pub fn name_venues(
     tag: &Tag,
     mut event: Event,
 ) -> Event {
-    let domain = occasion.domain;
+    let Occasion { ontology, domain, .. } = occasion;
     let class = domain.classes.iter().find(|class| class.term == event.class).unwrap_or(domain.head(tag.kind));
     let namer = Namer { occasion, clusters, tag, class, excluded: cancelled_venues(cancelled, tag) };
     let main = namer.venue(&tag.evidence);
@@ -84,13 +87,15 @@ pub fn name_venues(
     if has_own_title {
         return event;
     }
-    let activity = activity(occasion, &event.class, event.span);
-    if let Some(venues) = main_venues(&visits).filter(|_| !event.children.is_empty()) {
-        event.label = format!("{activity}: {venues}");
+    let activity = titles::activity(ontology, &event.class, event.span);
+    let venues = main_venues(&visits);
+    if !venues.is_empty() && !event.children.is_empty() {
+        let places = ontology.language.list(&venues);
+        event.label = ontology.phrase(Phrase::PastPlaces, &[("event", &activity), ("places", &places)]);
     } else if let Some(name) = main.filter(|main| !main.suits_class).and_then(|main| main.place.display_name()) {
-        event.label = format!("{activity} near {name}");
+        event.label = ontology.phrase(Phrase::NearPlace, &[("event", &activity), ("place", name)]);
     } else {
-        event.label = titles::event(occasion.ontology, &event.class, class.reach, tagging, &event.locality, event.span);
+        event.label = titles::event(ontology, &event.class, class.reach, tagging, &event.locality, event.span);
     }
     event
 }
@@ -105,7 +110,8 @@ impl<'a> Namer<'a> {
             return Some(Named { place, probability, suits_class: true });
         }
         // With no class at all, the photos may be of someone's home, which the shop next door must not name.
-        if self.class.term == classless.term {
+        let speed = Observed::new(self.occasion, evidence).number(lore::speed);
+        if self.class.term == classless.term || speed.is_some_and(|(speed, _)| speed > PASSING) {
             return None;
         }
         let is_evident = |(place, probability): &(&Arc<Place>, f64)| {
@@ -156,7 +162,7 @@ impl<'a> Namer<'a> {
             ambient: Vec::new(),
             inquiries: Vec::new(),
         };
-        let locality = Locality::of(&evidence);
+        let locality = Locality::of(&evidence, &self.occasion.ontology.language);
         Event {
             class: lore::Visit.clone(),
             label: titles::event(self.occasion.ontology, lore::Visit, self.class.reach, &tagging, &locality, None),
@@ -178,21 +184,9 @@ fn only_venue<'a>(visits: &[Visit<'a>], photos: usize) -> Option<Named<'a>> {
     }
 }
 
-/// "Sightseeing", or "Afternoon" for an event with no class.
-fn activity(occasion: Occasion, class: &Term, span: Option<Span>) -> String {
-    match span {
-        Some(span) if class == lore::Miscellaneous => {
-            titles::time_of_day(span.start.time.naive_local(), span.end.time.naive_local()).to_owned()
-        }
-        _ => titles::capitalised(occasion.ontology.label(class)),
-    }
-}
-
-/// "A, B and C": the venues of the largest visits, in the order of the walk.
-fn main_venues(visits: &[Visit]) -> Option<String> {
+/// The venues of the largest visits, in the order of the walk.
+fn main_venues<'a>(visits: &[Visit<'a>]) -> Vec<&'a str> {
     let named = visits.iter().enumerate().filter_map(|(at, visit)| Some((at, visit.venue.place.display_name()?)));
     let largest = named.sorted_by_key(|(at, _)| Reverse(visits[*at].photos)).unique_by(|(_, name)| *name);
-    let names = largest.take(IN_TITLE).sorted().map(|(_, name)| name).collect_vec();
-    let (last, rest) = names.split_last()?;
-    Some(if rest.is_empty() { (*last).to_owned() } else { format!("{} and {last}", rest.join(", ")) })
+    largest.take(IN_TITLE).sorted().map(|(_, name)| name).collect()
 }

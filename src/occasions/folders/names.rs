@@ -1,7 +1,7 @@
 //! What a folder's name says: a date, the owner's own words, or only where the files came from.
 
 use crate::{
-    model::{Dating, Period, Term, folded, lore},
+    model::{Dating, Period, Term, lore, unaccented},
     ontology::Ontology,
 };
 use chrono::NaiveDate;
@@ -132,9 +132,4 @@ impl Lexicon {
         let word = Some(unaccented(word)).filter(|word| word.len() >= SHORTEST_MONTH)?;
         self.months.iter().find(|(name, _)| name.starts_with(&word)).map(|(_, month)| *month)
     }
-}
-
-/// A word in lower case, without its accents.
-fn unaccented(word: &str) -> String {
-    folded(&word.nfd().collect::<String>())
 }

@@ -89,7 +89,12 @@ impl<'a> Homes<'a> {
         let mut found = addresses.collect_vec();
         extend_to_neighbours(&mut found);
         let second = second.iter().filter_map(|period| FoundHome::of(&visits_of(period)));
-        found.extend(second.map(|home| FoundHome { is_second: true, ..home }));
+        // A second home's photos are few, so it was there some while before the first and after the last.
+        let widened = |home: FoundHome| {
+            let counts = *home.counts.start() - LATELY..=*home.counts.end() + LATELY;
+            FoundHome { is_second: true, counts, ..home }
+        };
+        found.extend(second.map(widened));
         found.sort_by_key(|home| (home.days[0], Cell::of(home.position)));
         let mut weeks: FxHashMap<Region, Vec<i32>> = FxHashMap::default();
         visits.iter().for_each(|visit| weeks.entry(neighbourhoods[&visit.cell]).or_default().push(week(visit.day)));

@@ -139,8 +139,10 @@ impl Roll {
         let ontology = Ontology::load(&[] as &[&Path]).unwrap();
         let graph = Graph::in_memory().unwrap();
         let mut bucket = Bucket::new(&graph, &ontology, &[], None).unwrap();
-        let candidates = candidates(&self.shots(), &self.stated_homes, &["/photos".into()], &ontology, &mut bucket);
+        let mut candidates = candidates(&self.shots(), &self.stated_homes, &["/photos".into()], &ontology, &mut bucket);
         assert!(candidates.iter().flat_map(|candidate| &candidate.shots).all_unique(), "a photo is in two occasions");
+        // Nearly every other day is an unlikely one.
+        candidates.retain(|candidate| candidate.certainty > Certainty::Unlikely);
         candidates
     }
 

@@ -11,6 +11,7 @@ use super::{
 use crate::{cluster::dot, vision::embedding::add};
 use anyhow::{Context, Error, Result};
 use image::RgbImage;
+use itertools::Itertools;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_tensor::Matrix;
 use std::path::Path;
@@ -26,8 +27,10 @@ const KEEP: [Option<usize>; LAYERS] =
     [None, None, None, None, Some(162), Some(138), None, Some(102), None, None, None, None];
 
 const TEXT_TOKENS: usize = 64;
-const VOCABULARY: usize = 32_000;
-/// The token that ends a text and pads it.
+const WORDS: &str = "text_model.embeddings.token_embedding.weight";
+/// The first SigLIP has so many tokens, and pads a text with the one that ends it.
+const FIRST_VOCABULARY: usize = 32_000;
+const PADDING: u32 = 0;
 const END: u32 = 1;
 
 /// A vision transformer, pooled by the attention of one learned query.
@@ -105,6 +108,7 @@ fn patches(square: &RgbImage) -> Vec<f32> {
 /// A text transformer, read at its last token.
 pub struct TextTower {
     tokenizer: Tokenizer,
+    padding: u32,
     layers: Vec<Layer>,
     head: Normed,
 }
@@ -117,26 +121,27 @@ impl TextTower {
             tokenizer: tokenizers::from_file(tokenizer)
                 .map_err(Error::from_boxed)
                 .with_context(|| tokenizer.display().to_string())?,
+            padding: if weights.all(WORDS)?.len() == FIRST_VOCABULARY * WIDTH { END } else { PADDING },
             layers: Layer::load_all(weights, "text_model")?,
             head: Normed::load(weights, "text_model.final_layer_norm", head)?,
         })
     }
 
-    /// The text as the model saw its captions: without punctuation, cut or padded to one length.
+    /// The text as the model saw its captions: in lower case without punctuation, cut or padded to one length.
     pub fn tokenise(&self, text: &str) -> Result<Vec<u32>> {
-        let words = text.replace(|c: char| c.is_ascii_punctuation(), "");
+        let words = text.replace(|c: char| c.is_ascii_punctuation(), "").to_lowercase().split_whitespace().join(" ");
         let encodings =
             self.tokenizer.encode(words.as_str(), &EncodeOptions::default()).wait().map_err(Error::from_boxed)?;
-        let mut ids: Vec<u32> = encodings.iter().flat_map(|text| text.ids()).copied().take(TEXT_TOKENS - 1).collect();
-        ids.resize(TEXT_TOKENS, END);
+        let all = encodings.iter().flat_map(|text| text.ids()).copied().take_while(|&id| id != END);
+        let mut ids: Vec<u32> = all.take(TEXT_TOKENS - 1).chain([END]).collect();
+        ids.resize(TEXT_TOKENS, self.padding);
         Ok(ids)
     }
 
     /// Encodes a text. The table of words is large, so its rows are read from `weights` as they are needed.
     pub fn run(&self, text: &str, weights: &Weights) -> Result<Vec<f32>> {
-        let table = |name, rows| weights.get(&format!("text_model.embeddings.{name}_embedding.weight"), rows * WIDTH);
-        let words = table("token", VOCABULARY)?.as_chunks::<WIDTH>().0;
-        let mut tokens = table("position", TEXT_TOKENS)?.to_vec();
+        let words = weights.all(WORDS)?.as_chunks::<WIDTH>().0;
+        let mut tokens = weights.get("text_model.embeddings.position_embedding.weight", TEXT_TOKENS * WIDTH)?.to_vec();
         for (token, id) in tokens.chunks_mut(WIDTH).zip(self.tokenise(text)?) {
             add(token, words.get(id as usize).context("the tokenizer belongs to another model")?);
         }

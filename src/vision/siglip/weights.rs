@@ -31,11 +31,16 @@ impl Checkpoint {
 pub struct Weights<'a>(SafeTensors<'a>);
 
 impl<'a> Weights<'a> {
-    /// A tensor that must hold `length` numbers.
-    pub fn get(&self, name: &str, length: usize) -> Result<&'a [f32]> {
+    /// A tensor of any size.
+    pub fn all(&self, name: &str) -> Result<&'a [f32]> {
         let tensor = self.0.tensor(name).with_context(|| format!("the tensor {name} is missing"))?;
         ensure!(tensor.dtype() == Dtype::F32, "the tensor {name} is {}, not F32", tensor.dtype());
-        let values: &[f32] = bytemuck::try_cast_slice(tensor.data()).map_err(|_| anyhow!("{name} is misaligned"))?;
+        bytemuck::try_cast_slice(tensor.data()).map_err(|_| anyhow!("{name} is misaligned"))
+    }
+
+    /// A tensor that must hold `length` numbers.
+    pub fn get(&self, name: &str, length: usize) -> Result<&'a [f32]> {
+        let values = self.all(name)?;
         ensure!(values.len() == length, "the tensor {name} has {} numbers, not {length}", values.len());
         Ok(values)
     }

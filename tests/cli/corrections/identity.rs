@@ -60,7 +60,7 @@ fn photos_that_are_moved_and_edited_at_once_keep_corrections_and_links() {
         let events = scratch.json(&["events"]);
         for (round, caption) in [(1, "good"), (2, "better")] {
             fs::remove_dir_all(scratch.path("photos")).unwrap();
-            roll(&scratch, &format!("photos/filed{round}"), MAY, seed * round, |_, jpeg| jpeg.caption = Some(caption));
+            roll(&scratch, &format!("photos/sorted{round}"), MAY, seed * round, |_, jpeg| jpeg.caption = Some(caption));
             assert_mentions(&scratch.messages(0, &["narrate"]), &["6 moved"]);
             assert_eq!(scratch.json(&["photos"]).as_array().unwrap().len(), 6);
             assert_eq!(told(&scratch, "DSC_0000.jpg"), ("11:00".into(), true));

@@ -7,7 +7,7 @@ use photolore::{model::Position, sample::Jpeg};
 fn shoot(scratch: &Scratch, time: &str, position: Option<Position>, caption: &str) {
     let name = time.replace(':', "");
     let error = position.map(|_| 8.0);
-    let jpeg = Jpeg { offset: Some("+02:00"), position, error, ..at(&format!("2024-06-01 {time}")) };
+    let jpeg = Jpeg { offset: Some("+02:00"), position, error, ..at(&format!("2024-06-01T{time}:00")) };
     scratch.photo(&format!("photos/{name}.jpg"), jpeg);
     let sidecar = format!(
         r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -28,7 +28,8 @@ fn events_of(scratch: &Scratch, name: &str) -> Vec<(String, Option<String>)> {
 /// A hike past two waterfalls, with a photo that has no position at the first and one far from both.
 fn hike() -> Scratch {
     let scratch = Scratch::new();
-    let falls = [(north(0.0), "waterway=waterfall|name=Cascata Alta"), (north(2400.0), "waterway=waterfall|name=Il Salto")];
+    let falls =
+        [(north(0.0), "waterway=waterfall|name=Cascata Alta"), (north(2400.0), "waterway=waterfall|name=Il Salto")];
     scratch.write("map.osm", files::map(&falls));
     let stops = [("10:00", Some(0.0)), ("10:12", None), ("10:24", Some(5.0)), ("10:50", Some(1200.0))];
     for (time, metres) in stops.into_iter().chain([("11:20", Some(2400.0)), ("11:30", Some(2405.0))]) {
