@@ -147,10 +147,18 @@ impl<'a> Archive<'a> {
         let timed = self.matches.iter().filter(|found| self.groups[found.a].gap(&self.groups[found.b]).is_some());
         let vouched: BTreeSet<_> =
             timed.flat_map(|found| [found.a, found.b]).map(|at| self.sub_events[at].gallery).collect();
+        let event = |shot: &usize| *self.collection.events.get(*shot)?;
+        let witnessed: BTreeSet<_> = seed.iter().flat_map(|&at| &self.sub_events[at].shots).filter_map(event).collect();
         let source = |members: &Vec<usize>| {
             let pairs = || members.iter().copied().cartesian_product(seed.iter().copied());
             let gap = pairs().filter_map(|(other, own)| self.groups[other].gap(&self.groups[own])).min();
             let is_apart = gap.is_some_and(|gap| gap < STRAY) && pairs().all(|(other, own)| self.is_far(other, own));
+            // Another view of an event at which the seed was is no missed sub-event, even if nothing else is left.
+            let shots = || members.iter().flat_map(|&at| &self.sub_events[at].shots);
+            let at_witnessed = shots().filter(|shot| event(shot).is_some_and(|it| witnessed.contains(&it))).count();
+            if !is_apart && 2 * at_witnessed > shots().count() {
+                return None;
+            }
             let certainty = |shot: usize| {
                 let is_dated = self.collection.shots[shot].time.is_some();
                 let is_vouched = vouched.contains(&self.collection.galleries[shot]);
@@ -161,9 +169,9 @@ impl<'a> Archive<'a> {
                 1 => "a sub-event that the seed missed".to_owned(),
                 count => format!("a sub-event that {count} galleries have and the seed missed"),
             };
-            (Pool::new(self.collection, self.space, &sub_events, &[], certainty), name)
+            Some((Pool::new(self.collection, self.space, &sub_events, &[], certainty), name))
         };
-        missed.par_iter().map(source).collect()
+        missed.par_iter().filter_map(source).collect()
     }
 
     /// A seed sub-event with no time is never far by the clock, so it need only not be close.
