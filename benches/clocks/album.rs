@@ -43,7 +43,8 @@ fn frames(library: &Path, truth: Option<&Path>) -> Result<Vec<Frame>> {
         let row = row?;
         clocks.insert(row[0].to_owned(), row[1].parse::<i64>().ok().zip(row[2].parse::<i64>().ok()));
     }
-    let model = Model::open(&Model::fetch(&dirs::cache_dir().context("no cache")?.join("photolore"), &|_, _| ())?)?;
+    let downloaded = || Model::fetch(&dirs::cache_dir().context("no cache")?.join("photolore"), &|_, _| ());
+    let model = Model::open(&Settings::load(library)?.model.map_or_else(downloaded, Ok)?)?;
     let cache = Cache::open(&library.join("cache/looks"))?;
     let frame = |mut photo: Photo| {
         let gallery = photo.path.parent()?.file_name()?.to_str()?.to_owned();

@@ -10,7 +10,7 @@ const SHARPNESS: f32 = 70.0;
 const NEUTRAL_ODDS: f32 = 3.0;
 /// Each of a list of n prompts has its odds divided by n to this power, or classes that can look like many things
 /// would swamp the rare ones.
-const CROWDING: f32 = 0.3;
+const CROWDING: f32 = 0.6;
 /// Unrelated photos are about this similar, and two of one scene about this.
 const UNRELATED: f32 = 0.5;
 const ALIKE: f32 = 0.85;

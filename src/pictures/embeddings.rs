@@ -108,5 +108,5 @@ pub fn look(workspace: &Workspace, photos: &[&Photo], model: Option<&Model>) -> 
 
 /// The model was trained on captions, and does better with one than with a bare phrase.
 pub(super) fn caption(phrase: &str) -> String {
-    format!("a photo of {}.", phrase.trim())
+    format!("this is a photo of {}.", phrase.trim())
 }
