@@ -16,7 +16,8 @@ use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
 /// The namespaces in which ontologies are written.
-const STANDARD: [&str; 4] = [
+const STANDARD: [&str; 5] = [
+    "http://www.w3.org/2004/02/skos/core#",
     "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "http://www.w3.org/2000/01/rdf-schema#",
     "http://www.w3.org/2002/07/owl#",

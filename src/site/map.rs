@@ -156,7 +156,9 @@ impl Site {
 fn towns(middle: Position, reach: Metres) -> Vec<Value> {
     let near = gazetteer::towns_within(middle, reach).filter(|(town, _)| town.population >= LABELLED);
     let near = near.sorted_by_key(|(town, metres)| (1e6 * metres.0.max(100_000.0) / f64::from(town.population)) as u64);
-    near.take(TOWNS).map(|(town, _)| json!({ "name": town.names.english, "at": pair(town.centre) })).collect()
+    // A label needs no more than a kilometre's precision.
+    let coarse = |centre: Position| pair(centre).map(|degrees| (degrees * 100.0).round() / 100.0);
+    near.take(TOWNS).map(|(town, _)| json!({ "name": town.names.english, "at": coarse(town.centre) })).collect()
 }
 
 fn pair(position: Position) -> [f64; 2] {

@@ -226,7 +226,7 @@ fn an_undo_finds_the_sidecars_that_moved_photos_have_left_behind() {
 #[test]
 fn a_town_region_or_country_is_written_only_where_it_holds() {
     for (latitude, longitude, wanted) in [
-        (41.8933, 12.4829, [Some("Rome"), Some("Latium"), Some("Italy")]),
+        (41.8933, 12.4829, [Some("Rome"), Some("Lazio"), Some("Italy")]),
         // Across a river from another district.
         (38.7139, -9.1394, [Some("Lisbon"), Some("Lisbon"), Some("Portugal")]),
         // In a suburb that is a city of its own.
