@@ -45,6 +45,9 @@ pub enum LibraryError {
     /// Photos were declared an occasion of a class that no ontology has.
     #[error("no ontology defines the occasion {0}")]
     UndefinedOccasion(String),
+    /// Later corrections build on the one that is to be undone. These are their numbers and summaries.
+    #[error("nothing was undone, as later corrections build on it: {}", .0.iter().map(|(number, summary)| format!("{number}, {summary}")).collect::<Vec<_>>().join("; "))]
+    BuiltOn(Vec<(usize, String)>),
     /// There is nothing to enrich a folder from.
     #[error("the photos under {} are in no occasion", .0.display())]
     NotInOccasion(PathBuf),

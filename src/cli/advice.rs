@@ -30,6 +30,7 @@ fn advice(error: &LibraryError) -> Option<&'static str> {
         }
         LibraryError::NoSource(_) => "a domain goes with --domain",
         LibraryError::UndefinedOccasion(_) => "name its file with --domain",
+        LibraryError::BuiltOn(_) => "add --with-later to undo them too, or --alone to keep them",
         LibraryError::NotInOccasion(_) => "narrate them with the others and --domain",
         LibraryError::NoHome(_) => "`photolore correct home LATITUDE LONGITUDE` states one",
         LibraryError::OutdatedSidecars(_) => "run `photolore export xmp`, then this again",

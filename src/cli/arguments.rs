@@ -119,6 +119,9 @@ pub enum Command {
         /// The folder of the collection to enrich
         #[arg(long, value_name = "DIR")]
         seed: PathBuf,
+        /// The occasion; without it, the one that has most of the seed's photos
+        #[arg(long, value_name = "EVENT")]
+        occasion: Option<String>,
         /// How many photos to add, as a multiple of the seed's
         #[arg(short, default_value_t = 0.5)]
         a: f64,
@@ -138,8 +141,13 @@ pub enum Command {
         output: Output,
     },
     /// Correct an event, a home or a clock; corrections outrank inference and last
-    #[command(subcommand)]
-    Correct(super::correct::Command),
+    Correct {
+        /// Say what would change, and change nothing
+        #[arg(long, global = true)]
+        dry_run: bool,
+        #[command(subcommand)]
+        command: super::correct::Command,
+    },
     /// Run SPARQL 1.1 or a named query; with neither, list the named queries
     Query {
         /// The query, or its name

@@ -248,12 +248,13 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
             }
         }
         Command::Clocks(how) => cameras::clocks(out, how.format, &session.open(Access::Read)?.clocks()?)?,
-        Command::Enrich { seed, a, b, matcher, copy, link, output: how } => {
-            let enriched = session.done(session.open(Access::Read)?.enrich_by(&seed, a, b, matcher))?;
+        Command::Enrich { seed, occasion, a, b, matcher, copy, link, output: how } => {
+            let enriched =
+                session.done(session.open(Access::Read)?.enrich_in(occasion.as_deref(), &seed, a, b, matcher))?;
             copy.iter().chain(&link).try_for_each(|folder| enriched.gather(folder, link.is_some()))?;
             cameras::enriched(out, how.format, &enriched, terminal)?;
         }
-        Command::Correct(command) => super::correct::run(session, command, out)?,
+        Command::Correct { dry_run, command } => super::correct::run(session, command, dry_run, out)?,
         Command::Eval { truth, matching: true, matcher, output: how, .. } => cameras::evaluation(
             out,
             how.format,

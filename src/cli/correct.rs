@@ -2,11 +2,11 @@
 
 use super::{commands::Session, output};
 use crate::{
-    library::{Access, Amendment, Correction},
+    library::{Access, Amendment, Correction, Later, Preview},
     media::sheet::Stamp,
     occasions::Home,
 };
-use anyhow::Result;
+use anyhow::{Result, bail};
 use chrono::{NaiveDate, NaiveDateTime};
 use clap::Subcommand;
 use std::{io::Write, path::PathBuf};
@@ -51,12 +51,19 @@ pub enum Command {
         #[arg(long, value_name = "DAY")]
         to: Option<NaiveDate>,
     },
-    /// Add an offset to a device's clock
+    /// Say what to add to the times that a device wrote, in place of any repair
     Offset {
-        /// The device as `clocks` names it, or one of its photos to correct only the days around that
+        /// The device as `clocks` names it, or one of its photos to correct only that clock in that occasion
         #[arg(value_name = "DEVICE|PHOTO")]
         device: String,
         /// Such as +1:30:00, -0:00:45 or "+2d 4:00:00"
+        #[arg(allow_hyphen_values = true, value_parser = seconds)]
+        offset: i64,
+    },
+    /// Move the clock behind a photo from where it now is, keeping any repair
+    Nudge {
+        photo: String,
+        /// Such as +0:01 or -0:00:45
         #[arg(allow_hyphen_values = true, value_parser = seconds)]
         offset: i64,
     },
@@ -70,7 +77,15 @@ pub enum Command {
         time: NaiveDateTime,
     },
     /// Take back the last correction, or the one with this number
-    Undo { number: Option<usize> },
+    Undo {
+        number: Option<usize>,
+        /// Also take back the later corrections that build on it
+        #[arg(long)]
+        with_later: bool,
+        /// Keep those, with the photos that they name
+        #[arg(long, conflicts_with = "with_later")]
+        alone: bool,
+    },
     /// List the corrections
     List,
     /// Print the corrections as one JSON file
@@ -79,7 +94,7 @@ pub enum Command {
     Import { file: PathBuf },
 }
 
-pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
+pub fn run(session: &Session, command: Command, is_dry_run: bool, out: &mut dyn Write) -> Result<()> {
     let amendment = match command {
         Command::Rename { event, label } => Amendment::Rename { event, label },
         Command::Class { event, class } => Amendment::Class { event, class, place: None },
@@ -91,11 +106,20 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
         Command::Move { photos, to } => Amendment::Move { photos, event: to },
         Command::Home { latitude, longitude, from, to } => Amendment::Home(Home { latitude, longitude, from, to }),
         Command::Offset { device, offset } => Amendment::Offset { device, seconds: offset },
+        Command::Nudge { photo, offset } => Amendment::Nudge { photo, seconds: offset },
         Command::Simultaneous { photo, other } => Amendment::Simultaneous { photo, other },
         Command::Shows { photo, time } => Amendment::Shows { photo, time },
-        Command::Undo { number } => {
-            let undone = session.done(session.open(Access::Write)?.undo(number))?;
-            return Ok(writeln!(out, "Undone: {}.", output::printable(&undone.summary))?);
+        Command::Undo { .. } | Command::Import { .. } if is_dry_run => bail!("--dry-run is for making a correction"),
+        Command::Undo { number, with_later, alone } => {
+            let later = match (with_later, alone) {
+                (true, _) => Later::Undo,
+                (_, true) => Later::Keep,
+                _ => Later::Refuse,
+            };
+            for undone in session.done(session.open(Access::Write)?.undo_with(number, later))? {
+                writeln!(out, "Undone: {}.", output::printable(&undone.summary))?;
+            }
+            return Ok(());
         }
         Command::Import { file } => {
             let count = session.done(session.open(Access::Write)?.import_corrections(&file))?;
@@ -111,13 +135,23 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
                 } else {
                     ""
                 };
-                vec![number.to_string(), correction.summary + state]
+                let made = correction.made.map(|made| made.format("%Y-%m-%d %H:%M").to_string());
+                vec![number.to_string(), correction.summary + state, made.unwrap_or_default()]
             };
-            return output::table(out, &["number", "correction"], (1..).zip(library.corrections()?).map(row));
+            return output::table(out, &["number", "correction", "made"], (1..).zip(library.corrections()?).map(row));
         }
     };
-    let noted = session.done(session.open(Access::Write)?.correct(&amendment))?;
-    Ok(writeln!(out, "Noted: {}.", output::printable(&noted.summary))?)
+    let mut library = session.open(if is_dry_run { Access::Read } else { Access::Write })?;
+    let Preview { correction, impact } = library.preview(&amendment)?;
+    let summary = output::printable(&correction.summary).to_string();
+    let impact = impact.map(|impact| format!("This {}.", output::printable(&impact)));
+    if is_dry_run {
+        writeln!(out, "Would note: {summary}.")?;
+        return Ok(impact.iter().try_for_each(|impact| writeln!(out, "{impact}"))?);
+    }
+    impact.iter().for_each(|impact| session.terminal.note(impact));
+    session.done(library.make(correction))?;
+    Ok(writeln!(out, "Noted: {summary}.")?)
 }
 
 fn seconds(text: &str) -> Result<i64, String> {

@@ -7,5 +7,5 @@ mod zones;
 
 pub(crate) use crate::model::is_phone;
 pub use busy::busy;
-pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair, repair_library, with_library};
+pub use repair::{Anchor, Basis, Clock, Evidence, Status, repair, repair_library, with_library, with_set};
 pub use zones::{disputed_zones, settle_zones};

@@ -12,7 +12,8 @@ use std::collections::BTreeSet;
 pub fn follow_photos(all: &mut [Correction], records: &[Record], captures: &Captures, stated: &Stated) {
     let finder = Finder::new(records);
     for (correction, shifted) in all.iter_mut().zip(&stated.shifted) {
-        for photo in correction.groups.iter_mut().flatten() {
+        for photo in correction.groups.iter_mut().flatten().chain(&mut correction.beside).chain(&mut correction.others)
+        {
             if let Some(record) = finder.find(photo) {
                 *photo = PhotoRef::of(&records[record]);
             }
@@ -22,8 +23,9 @@ pub fn follow_photos(all: &mut [Correction], records: &[Record], captures: &Capt
             let Some(record) = finder.find(photo) else { continue };
             // `time` stays as the correction found it, and a time that the file has been given since is the second.
             let now = PhotoRef::of(&records[record]);
-            let corrected_time = now.corrected_time.or(now.time.filter(|_| now.time != photo.time));
-            *photo = PhotoRef { time: photo.time, corrected_time, ..now };
+            let time = photo.time.or(CaptureTime::of(captures.photos[captures.capture_of[record]].camera_time));
+            let corrected_time = now.corrected_time.or(now.time.filter(|_| now.time != time));
+            *photo = PhotoRef { time, corrected_time, ..now };
             unlisted.remove(&captures.capture_of[record]);
         }
         correction.moved.extend(unlisted.into_iter().map(|capture| PhotoRef {
@@ -56,7 +58,7 @@ pub fn idle(all: &[Correction], records: &[Record]) -> Vec<usize> {
         match correction.action {
             Action::Home(_) => true,
             Action::Simultaneous => named.all(is_found),
-            Action::Offset { .. } => named.chain(&correction.moved).any(is_found),
+            Action::SetClock { .. } | Action::Offset { .. } => named.chain(&correction.moved).any(is_found),
             _ => named.any(is_found),
         }
     };

@@ -1,6 +1,6 @@
 //! The list of corrections: its file, and the changes that are made to it.
 
-use super::{Action, Correction};
+use super::{Action, Correction, dependents};
 use crate::{error::LibraryError, file, graph::Graph, occasions::Home};
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
@@ -24,12 +24,28 @@ pub fn save(library: &Path, all: &[Correction]) -> Result<()> {
     file::save_json(&library.join(FILE), &all)
 }
 
-/// Removes a correction by its number, from 1, or else the last.
-pub fn take_back(all: &mut Vec<Correction>, number: Option<usize>) -> Result<Correction> {
+/// What becomes of the later corrections that build on one that is undone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Later {
+    /// If there are any, nothing is undone, and the error lists them.
+    #[default]
+    Refuse,
+    /// They are undone too.
+    Undo,
+    /// They stay, with the photos that they name.
+    Keep,
+}
+
+/// Removes a correction by its number, from 1, or else the last. It is the first of those that are returned.
+pub fn take_back(all: &mut Vec<Correction>, number: Option<usize>, later: Later) -> Result<Vec<Correction>> {
     let number = number.unwrap_or(all.len());
     ensure!(!all.is_empty(), "there is no correction to undo");
     ensure!((1..=all.len()).contains(&number), "there is no correction {number}; they run from 1 to {}", all.len());
-    Ok(all.remove(number - 1))
+    let mut indexes = if later == Later::Keep { Vec::new() } else { dependents(all, number - 1) };
+    let listed = indexes.iter().map(|&at| (at + 1, all[at].summary.clone())).collect_vec();
+    ensure!(later == Later::Undo || listed.is_empty(), LibraryError::BuiltOn(listed));
+    indexes.insert(0, number - 1);
+    Ok(indexes.iter().enumerate().map(|(removed, at)| all.remove(at - removed)).collect())
 }
 
 /// Adds the corrections in an exported file that the list lacks, and counts them.

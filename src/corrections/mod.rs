@@ -4,19 +4,34 @@
 //! names photos and is kept in a file. Every run replays that file into [`Stated`].
 
 mod amendment;
+mod clocks;
+mod dependents;
+mod effect;
+mod events;
+mod fence;
 mod following;
 mod list;
+mod pinned;
 mod replay;
 mod rolls;
 
-pub use amendment::Amendment;
+pub use amendment::{Amendment, Preview};
+pub use dependents::dependents;
+pub use effect::check_effect;
+pub use fence::Fence;
 pub use following::{complete, follow_photos, idle};
-pub use list::{FILE, add_imported, given_labels, save, stated_homes, take_back};
-pub use replay::{PinId, Stated};
+pub use list::{FILE, Later, add_imported, given_labels, save, stated_homes, take_back};
+pub use pinned::PinId;
+pub use replay::Stated;
 
-use crate::{captures::PhotoRef, model::Position, occasions::Home};
+use crate::{
+    captures::PhotoRef,
+    model::{Position, fingerprint},
+    occasions::Home,
+    story::Member,
+};
 use anyhow::{Context, Result, ensure};
-use chrono::{Datelike, NaiveDateTime};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime};
 use serde::{Deserialize, Serialize};
 
 /// What a correction says. Classes are IRIs.
@@ -42,11 +57,13 @@ pub enum Action {
     Move,
     /// This was home.
     Home(Home),
-    /// The clock behind the photos needs these seconds added.
+    /// The clock behind the first group needs these seconds added. A second group is the photo that it was set by.
+    SetClock { seconds: i64 },
+    /// Of version 0.1.0: the device behind the photos needs these seconds added, on the days around them.
     Offset { seconds: i64 },
-    /// The first photo was taken at the same moment as the second.
+    /// Of version 0.1.0: the first photo was taken at the same moment as the second.
     Simultaneous,
-    /// The photo was taken at this local time.
+    /// Of version 0.1.0: the photo was taken at this local time.
     Shows { time: NaiveDateTime },
 }
 
@@ -55,6 +72,9 @@ pub enum Action {
 pub struct Correction {
     /// What it says, in words.
     pub summary: String,
+    /// When it was made. Version 0.1.0 did not note it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made: Option<DateTime<FixedOffset>>,
     /// What it says.
     #[serde(flatten)]
     pub action: Action,
@@ -64,25 +84,59 @@ pub struct Correction {
     /// The photos that it is about.
     #[serde(default)]
     pub groups: Vec<Vec<PhotoRef>>,
-    /// For a clock: the photos that it has moved, each with the time that its file gave then. A file that has been
-    /// given another time since, such as the corrected one, is not moved again.
+    /// The photos that it has moved to an event or in time. Each has the time that its file gave then: a file that has
+    /// been given another since, such as the corrected one, is not moved in time again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moved: Vec<PhotoRef>,
+    /// For a move to a part of an event: a photo of that part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beside: Option<PhotoRef>,
+    /// For an occasion or a clock: the photos around it that it leaves out. Photos that come later may join it, but
+    /// not these, nor any beyond them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<PhotoRef>,
 }
 
 impl Action {
-    fn is_of_clock(&self) -> bool {
-        matches!(self, Self::Offset { .. } | Self::Simultaneous | Self::Shows { .. })
+    pub(crate) fn is_of_clock(&self) -> bool {
+        matches!(self, Self::SetClock { .. } | Self::Offset { .. } | Self::Simultaneous | Self::Shows { .. })
     }
 }
 
 impl Correction {
+    /// One that is made now. The next run notes the rest of what identifies its photos.
+    fn new(action: Action, groups: &[Vec<Member>], summary: String) -> Self {
+        Self {
+            summary,
+            made: Some(chrono::Local::now().fixed_offset()),
+            action,
+            of_occasions: false,
+            groups: groups.iter().map(|members| members.iter().map(reference).collect()).collect(),
+            moved: Vec::new(),
+            beside: None,
+            others: Vec::new(),
+        }
+    }
+
+    /// A photo that stands for it: one that it moved, or else one from the middle of those that it names.
+    pub fn photo(&self) -> Option<&PhotoRef> {
+        let photos =
+            if self.action == Action::Move && !self.moved.is_empty() { &self.moved } else { self.groups.first()? };
+        photos.get(photos.len() / 2)
+    }
+
+    /// What tells it from every other correction, while their numbers shift.
+    pub fn token(&self) -> String {
+        let photos = self.groups.iter().flatten().map(|photo| &photo.id).filter(|_| self.made.is_none());
+        fingerprint(&(&self.summary, self.made, photos.collect::<Vec<_>>())).to_hex()[..16].to_owned()
+    }
+
     /// Refuses values that a later step could not bear.
     fn check(&self) -> Result<()> {
         /// Bounds what date arithmetic has to bear.
         const CENTURY: i64 = 100 * 366 * 86_400;
         match &self.action {
-            Action::Offset { seconds } => {
+            Action::SetClock { seconds } | Action::Offset { seconds } => {
                 ensure!(seconds.unsigned_abs() <= CENTURY.unsigned_abs(), "the offset is more than a century")
             }
             Action::Shows { time } => {
@@ -107,4 +161,8 @@ impl Correction {
         }
         Ok(())
     }
+}
+
+fn reference(member: &Member) -> PhotoRef {
+    PhotoRef { id: member.id.to_string(), path: member.path.clone(), ..PhotoRef::default() }
 }

@@ -1,48 +1,34 @@
 //! What all the corrections, taken in order, say about the captures.
 
-use super::{Action, Correction, rolls::Rolls, stated_homes};
+use super::{Action, Correction, pinned::Pinned, rolls::Rolls, stated_homes};
 use crate::{
-    captures::{CaptureId, CaptureTime, Captures, Finder},
-    clocks::Anchor,
+    captures::{CaptureId, CaptureTime, Captures, Finder, PhotoRef},
+    clocks::{Anchor, Clock, Status},
     graph::Record,
-    model::{CameraTime, DeviceId, Shot, Term, index_type},
-    narrate::{Name, Pin, Pins},
+    model::{CameraTime, DeviceId, Shot, Term},
+    narrate::{Name, Pins},
     occasions::Home,
 };
 use chrono::TimeDelta;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use typed_index_collections::TiVec;
 
-index_type! {
-    /// A pin's place in its [`Pinned`].
-    PinId
+/// What the user has said of a capture's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Shift {
+    by: TimeDelta,
+    /// The captures of one moment that say so, if any do.
+    pair: Option<(CaptureId, CaptureId)>,
+    /// Whether other clocks are measured against it, as version 0.1.0 meant its corrections.
+    is_anchor: bool,
 }
 
-/// What to add to a capture's clock, and the pair of captures that says so if one does.
-type Shift = (TimeDelta, Option<(CaptureId, CaptureId)>);
-
-/// Groups of captures that the user has fixed.
-#[derive(Debug, Default)]
-pub struct Pinned {
-    pub of_capture: FxHashMap<CaptureId, PinId>,
-    pub pins: TiVec<PinId, Pin>,
-    /// Each pin's first capture, which the others follow.
-    pub leaders: TiVec<PinId, Option<CaptureId>>,
-}
-
-impl Pinned {
-    /// Makes the captures a group, which inherits what was said of the group of `heir`.
-    fn fix(&mut self, captures: &[CaptureId], heir: Option<&CaptureId>) -> &mut Pin {
-        let pin = heir
-            .and_then(|capture| self.of_capture.get(capture))
-            .map(|&old| self.pins[old].clone())
-            .unwrap_or_default();
-        let id = self.pins.push_and_get_key(pin);
-        self.of_capture.extend(captures.iter().map(|&capture| (capture, id)));
-        self.leaders.push(captures.first().copied());
-        &mut self.pins[id]
-    }
+/// The photos of a correction that are in the library.
+struct Found {
+    groups: Vec<Vec<CaptureId>>,
+    moved: Vec<CaptureId>,
+    beside: Option<CaptureId>,
+    others: Vec<CaptureId>,
 }
 
 /// A [`Name`] before it is known which occasion's shots its captures are.
@@ -74,14 +60,18 @@ impl Stated {
         let finder = Finder::new(records);
         let mut rolls = Rolls::new(captures, FxHashMap::default());
         for correction in corrections {
-            let found = |photos: &Vec<_>| {
-                photos.iter().filter_map(|photo| Some(captures.capture_of[finder.find(photo)?])).collect_vec()
+            let find = |photo: &PhotoRef| Some(captures.capture_of[finder.find(photo)?]);
+            let all = |photos: &Vec<PhotoRef>| photos.iter().filter_map(find).collect_vec();
+            let found = Found {
+                groups: correction.groups.iter().map(all).collect(),
+                moved: all(&correction.moved),
+                beside: correction.beside.as_ref().and_then(find),
+                others: all(&correction.others),
             };
-            let groups = correction.groups.iter().map(found).collect_vec();
             let former = former_times(correction, &finder, records, captures);
             let mut as_they_were = (!former.is_empty()).then(|| Rolls::new(captures, former));
             stated.shifted.push(Vec::new());
-            stated.apply(correction, &groups, &found(&correction.moved), as_they_were.as_mut().unwrap_or(&mut rolls));
+            stated.apply(correction, found, as_they_were.as_mut().unwrap_or(&mut rolls));
         }
         for &capture in &stated.rewritten {
             let time = &mut captures.photos[capture].camera_time;
@@ -90,9 +80,10 @@ impl Stated {
         stated
     }
 
-    fn apply(&mut self, correction: &Correction, groups: &[Vec<CaptureId>], moved: &[CaptureId], rolls: &mut Rolls) {
+    fn apply(&mut self, correction: &Correction, found: Found, rolls: &mut Rolls) {
+        let Found { mut groups, moved, beside, others } = found;
         let first = groups.first().map_or(&[][..], Vec::as_slice);
-        let pinned = if correction.of_occasions { &mut self.occasions } else { &mut self.events };
+        let anchor = |by, pair| Shift { by, pair, is_anchor: true };
         match &correction.action {
             Action::Home(_) => {}
             Action::Name { label, class } => self.names.push(CapturesName {
@@ -100,37 +91,19 @@ impl Stated {
                 class: Term::new(class),
                 label: label.clone(),
             }),
-            Action::Rename { label } => pinned.fix(first, first.first()).label = Some(label.clone()),
-            Action::Place { place } => pinned.fix(first, first.first()).place = Some(place.clone()),
-            Action::Class { class, place } => {
-                let pin = pinned.fix(first, first.first());
-                (pin.class, pin.place) = (Some(Term::new(class)), place.clone().or(pin.place.take()));
-            }
-            Action::Reject { class } => {
-                let pin = pinned.fix(first, first.first());
-                pin.class = None;
-                pin.rejected.push(Term::new(class));
-            }
-            Action::Merge => {
-                pinned.fix(first, first.iter().find(|capture| pinned.of_capture.contains_key(capture)));
-            }
-            Action::Split | Action::Move => {
-                for (rank, group) in groups.iter().enumerate() {
-                    let pin = pinned.fix(group, group.first());
-                    pin.label.take_if(|_| rank > 0 && correction.action == Action::Split);
-                }
+            Action::SetClock { seconds } => {
+                let pair = groups.iter().flatten().copied().collect_tuple().filter(|_| groups.len() == 2);
+                let shift = Shift { by: TimeDelta::seconds(*seconds), pair, is_anchor: false };
+                self.shift(rolls.admitted(first, &moved, &others), shift, rolls);
             }
             Action::Offset { seconds } => {
-                // The photos that it moved stay so when the one that it names is deleted.
-                let mut captures = first.iter().flat_map(|&capture| rolls.stretch(capture)).collect_vec();
-                captures.extend(moved);
-                self.shift(captures, (TimeDelta::seconds(*seconds), None), rolls);
+                self.shift(rolls.admitted(first, &moved, &[]), anchor(TimeDelta::seconds(*seconds), None), rolls);
             }
             Action::Shows { time } => {
                 if let Some(&capture) = first.first()
                     && let Some(own) = rolls.local_time(capture)
                 {
-                    self.shift(rolls.stretch(capture), (*time - own, None), rolls);
+                    self.shift(rolls.stretch(capture), anchor(*time - own, None), rolls);
                 }
             }
             Action::Simultaneous => {
@@ -138,8 +111,17 @@ impl Stated {
                     && let Some((from, to)) = rolls.local_time(a).zip(rolls.local_time(b))
                 {
                     let to = if self.rewritten.contains(&b) { to } else { to + self.shift_of(b) };
-                    self.shift(rolls.stretch(a), (to - from, Some((a, b))), rolls);
+                    self.shift(rolls.stretch(a), anchor(to - from, Some((a, b))), rolls);
                 }
+            }
+            action if correction.of_occasions => {
+                // A photo that was moved to an event goes where that does, and goes back when the move is undone.
+                groups.iter_mut().for_each(|group| group.retain(|capture| !self.events.added.contains_key(capture)));
+                self.occasions.apply(action, &groups, &others);
+            }
+            action => {
+                self.events.added.extend(moved.into_iter().map(|capture| (capture, beside)));
+                self.events.apply(action, &groups, &[]);
             }
         }
     }
@@ -158,7 +140,7 @@ impl Stated {
 
     /// What the user has added to a capture's clock.
     pub fn shift_of(&self, capture: CaptureId) -> TimeDelta {
-        self.shifts.get(&capture).map(|(by, _)| *by).unwrap_or_default()
+        self.shifts.get(&capture).map(|shift| shift.by).unwrap_or_default()
     }
 
     /// Whether the user has set a capture's clock, if only to what it was.
@@ -166,17 +148,32 @@ impl Stated {
         self.shifts.contains_key(&capture)
     }
 
-    /// The user's words about the clocks of one occasion, whose captures are ascending.
+    /// The shifts that the clocks of one occasion are measured against. Its captures are ascending.
     pub fn anchors(&self, members: &[CaptureId], shots: &[Shot]) -> Vec<Anchor> {
-        let shifted =
-            members.iter().zip(shots).filter_map(|(capture, shot)| Some((&shot.device, *self.shifts.get(capture)?)));
-        let anchor = |(device, (by, pair)): (&DeviceId, Shift)| match pair
-            .and_then(|(a, b)| members.binary_search(&a).ok().zip(members.binary_search(&b).ok()))
-        {
+        let anchor = |(device, shift): (&DeviceId, Shift)| match shift.pair_in(members) {
             Some((a, b)) => Anchor::Simultaneous { a, b },
-            None => Anchor::Offset { device: device.clone(), by },
+            None => Anchor::Offset { device: device.clone(), by: shift.by },
         };
-        shifted.unique().map(anchor).collect()
+        let shifted = self.shifts_in(members, shots).map(|(key, _)| key);
+        shifted.filter(|(_, shift)| shift.is_anchor).unique().map(anchor).collect()
+    }
+
+    /// The clocks that the user has set among some ascending captures, `with_anchors` or without.
+    pub fn set_clocks(&self, members: &[CaptureId], shots: &[Shot], with_anchors: bool) -> Vec<Clock> {
+        let clock = |((device, shift), shots): ((&DeviceId, Shift), Vec<usize>)| Clock {
+            pairs: Vec::from_iter(shift.pair_in(members)),
+            ..Clock::unmeasured(device.clone(), shots, Status::Set, shift.by)
+        };
+        let shifted = self.shifts_in(members, shots).filter(|((_, shift), _)| with_anchors || !shift.is_anchor);
+        shifted.into_group_map().into_iter().sorted().map(clock).collect()
+    }
+
+    fn shifts_in<'s>(
+        &self,
+        members: &[CaptureId],
+        shots: &'s [Shot],
+    ) -> impl Iterator<Item = ((&'s DeviceId, Shift), usize)> {
+        (0..members.len()).filter_map(|at| Some(((&shots[at].device, *self.shifts.get(&members[at])?), at)))
     }
 
     /// The corrections of one occasion, whose captures are ascending.
@@ -188,8 +185,9 @@ impl Stated {
             .sorted()
             .dedup()
             .collect_vec();
+        let shot = |capture: &CaptureId| members.binary_search(capture).ok();
         let within = |name: &CapturesName| {
-            let shots = name.captures.iter().filter_map(|capture| members.binary_search(capture).ok()).collect_vec();
+            let shots = name.captures.iter().filter_map(shot).collect_vec();
             // After a split, the name stays with the half that holds its first photo.
             name.captures.first().is_some_and(|first| members.binary_search(first).is_ok()).then(|| Name {
                 shots,
@@ -203,9 +201,22 @@ impl Stated {
                 .map(|capture| used.binary_search(self.events.of_capture.get(capture)?).ok())
                 .collect(),
             pins: used.iter().map(|&pin| self.events.pins[pin].clone()).collect(),
+            added: self
+                .events
+                .added
+                .iter()
+                .filter_map(|(it, part)| Some((shot(it)?, part.as_ref().and_then(shot))))
+                .collect(),
             names: self.names.iter().filter_map(within).collect(),
             ..Pins::default()
         }
+    }
+}
+
+impl Shift {
+    /// Its pair as shots of some ascending captures, if both are among them.
+    fn pair_in(self, members: &[CaptureId]) -> Option<(usize, usize)> {
+        self.pair.and_then(|(a, b)| members.binary_search(&a).ok().zip(members.binary_search(&b).ok()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The stretch of a device's use that a correction of its clock applies to.
 
+use super::Fence;
 use crate::{
     captures::{CaptureId, Captures, settle_own},
     model::{CameraTime, DeviceId, Photo, Shot},
@@ -35,10 +36,20 @@ impl<'a> Rolls<'a> {
         let roll = self.sorted.entry(&devices[anchor]).or_insert_with(|| {
             devices.keys().filter(|&capture| devices[capture] == devices[anchor]).filter_map(timed).sorted().collect()
         });
-        let from = roll.partition_point(|(time, _)| middle.0 - *time > FURTHEST);
-        let near = &roll[from..roll.partition_point(|(time, _)| *time - middle.0 <= FURTHEST)];
-        let stretch = near.chunk_by(|a, b| b.0 - a.0 <= REST).find(|stretch| stretch.contains(&middle));
-        stretch.into_iter().flatten().map(|(_, capture)| *capture).collect()
+        let at = roll.partition_point(|other| *other < middle);
+        around(roll, at, |(time, _)| *time).iter().map(|(_, capture)| *capture).collect()
+    }
+
+    /// The captures in the stretches of some others that a correction of their clock does not leave out.
+    pub fn admitted(&mut self, named: &[CaptureId], moved: &[CaptureId], others: &[CaptureId]) -> Vec<CaptureId> {
+        let mut captures = named.iter().flat_map(|&capture| self.stretch(capture)).collect_vec();
+        let time =
+            |capture| self.former.get(&capture).copied().or(self.captures.photos[capture].camera_time)?.reading();
+        let fence = Fence::new(moved, others, time);
+        captures.retain(|&capture| fence.admits(capture, time(capture)));
+        // The photos that it moved stay so when the one that it names is deleted.
+        captures.extend(moved);
+        captures
     }
 
     /// The local time that a capture has before any correction. A file that gives an instant may give it in another zone.
@@ -59,4 +70,13 @@ impl<'a> Rolls<'a> {
         settle_own(&mut shots);
         shots[at].time.map(|local| local.time.naive_local()).or(time.reading())
     }
+}
+
+/// The stretch of use around one of a device's captures, which are sorted by their time.
+pub fn around<T>(roll: &[T], at: usize, time: impl Fn(&T) -> NaiveDateTime) -> &[T] {
+    let middle = time(&roll[at]);
+    let goes_on = |from: &T, to: &T| (time(to) - time(from)).abs() <= REST && (time(to) - middle).abs() <= FURTHEST;
+    let before = roll[..=at].windows(2).rev().take_while(|pair| goes_on(&pair[1], &pair[0])).count();
+    let after = roll[at..].windows(2).take_while(|pair| goes_on(&pair[0], &pair[1])).count();
+    &roll[at - before..=at + after]
 }

@@ -11,10 +11,14 @@ use crate::{
     model::LocalTime,
     pipeline::Galleries,
 };
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::Serialize;
-use std::path::Path;
+use std::{
+    fs::File,
+    io::{Seek, Write},
+    path::{Path, PathBuf},
+};
 
 /// A photo that enrichment adds.
 #[derive(Clone, Debug, Serialize)]
@@ -94,9 +98,25 @@ impl Seeded {
 impl Enriched {
     /// Copies or links the collection into a new or empty folder, numbered in true order.
     pub fn gather(&self, folder: &Path, as_links: bool) -> Result<()> {
+        export::gather(folder, &self.numbered(), as_links, || ())
+    }
+
+    /// Writes the same files as one ZIP archive.
+    pub(crate) fn zip(&self, out: impl Write + Seek) -> Result<()> {
+        let mut archive = zip::ZipWriter::new(out);
+        for (name, path) in self.numbered() {
+            let mut file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            let options = zip::write::SimpleFileOptions::default().large_file(file.metadata()?.len() >> 32 > 0);
+            archive.start_file_from_path(name, options)?;
+            std::io::copy(&mut file, &mut archive)?;
+        }
+        Ok(archive.finish().map(drop)?)
+    }
+
+    /// Each file's name in the collection, and its path.
+    fn numbered(&self) -> Vec<(PathBuf, PathBuf)> {
         let named =
             |(rank, path): (usize, &Path)| (export::numbered(rank, self.collection.len(), path).into(), path.into());
-        let files = (1..).zip(self.collection.iter().map(Path::new)).map(named).collect_vec();
-        export::gather(folder, &files, as_links, || ())
+        (1..).zip(self.collection.iter().map(Path::new)).map(named).collect()
     }
 }

@@ -18,7 +18,7 @@ use crate::{
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::Path;
 
 /// All that enrichment needs and that depends on neither `a` nor `b`.
@@ -32,14 +32,23 @@ pub struct Seeded {
 }
 
 impl Seeded {
-    /// Prepares the enrichment of a folder within the occasion that holds most of it.
-    pub fn of_folder(workspace: &Workspace, seed: &Path, matcher: Option<Matcher>) -> Result<Self> {
+    /// Prepares the enrichment of a folder within a named occasion, or else the one that holds most of it.
+    pub fn of_folder(
+        workspace: &Workspace,
+        seed: &Path,
+        named: Option<&str>,
+        matcher: Option<Matcher>,
+    ) -> Result<Self> {
         let story = Story::of(&workspace.graph);
         let seed = resolve_gone(seed)?;
         let records = workspace.graph.records()?;
         let own = records.iter().filter(|record| is_under(record, &seed)).collect_vec();
         ensure!(!own.is_empty(), "the library has no photos under {}", seed.display());
-        let occasion = main_occasion(story, &own)?.ok_or_else(|| LibraryError::NotInOccasion(seed.clone()))?;
+        let occasion = match named {
+            Some(name) => story.whole_of(&story.find_event(name)?.id)?.filter(StoredEvent::is_occasion).map(|it| it.id),
+            None => main_occasion(story, &own)?,
+        };
+        let occasion = occasion.ok_or_else(|| LibraryError::NotInOccasion(seed.clone()))?;
         Self::within(workspace, records, &seed, &story.events_within(story.event(occasion.as_str())?)?, matcher)
     }
 
@@ -65,7 +74,9 @@ impl Seeded {
         let in_order = (0..shots.len()).sorted_by_cached_key(|&at| shots[at].order()).filter_map(tag).unique();
         let numbers: FxHashMap<_, _> = in_order.zip(0..).collect();
         let event_of_shot = (0..shots.len()).map(|at| Some(numbers[tag(at)?])).collect();
-        let galleries = Galleries::new(&shots, event_of_shot, |at| is_under(&records[at], seed));
+        let is_own = own_records(&records, seed);
+        ensure!(is_own.contains(&true), "\"{}\" has no photos under {}", events[0].label, seed.display());
+        let galleries = Galleries::new(&shots, event_of_shot, |at| is_own[at]);
         let (looks, pixels) = look_at(workspace, &records, &events[0])?;
         let collection = galleries.collection(&shots, &looks, pixels.as_ref());
         // The stored matches are between whole devices. Without the image model they were found with no picture decoded.
@@ -101,6 +112,14 @@ fn shot(record: &Record) -> Shot<'_> {
 
 fn is_under(record: &Record, folder: &Path) -> bool {
     record.files.iter().any(|file| file.path.starts_with(folder))
+}
+
+/// Which records are the seed's. Where the folder has photos of its own, other devices' in its subfolders are guests'.
+fn own_records(records: &[Record], seed: &Path) -> Vec<bool> {
+    let direct = records.iter().filter(|record| record.files.iter().any(|file| file.path.parent() == Some(seed)));
+    let devices: FxHashSet<_> = direct.map(|record| &record.settled.device).collect();
+    let is_own = |it: &Record| is_under(it, seed) && (devices.is_empty() || devices.contains(&it.settled.device));
+    records.iter().map(is_own).collect()
 }
 
 /// The nearest occasion around most of some records.

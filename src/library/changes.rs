@@ -1,6 +1,6 @@
 //! The methods that change a library. They need [`Access::Write`](super::Access::Write).
 
-use super::{Amendment, Correction, Library, Narration, OntologyReport, Request, ScanSummary, check_ontology};
+use super::{Amendment, Correction, Later, Library, Narration, OntologyReport, Request, ScanSummary, check_ontology};
 use crate::{
     corrections, export, pipeline, scan,
     sources::Importer,
@@ -60,18 +60,32 @@ impl Library {
         self.workspace.change_settings(|settings, _| settings.remove_ontology(file))
     }
 
-    /// Makes a correction, and retells the story with it. It is on disk before the story is touched.
+    /// Makes a correction, and retells the story with it. It is on disk before the story is touched. One that then has
+    /// no effect is taken back, and the error says why.
     pub fn correct(&mut self, amendment: &Amendment) -> Result<Correction> {
-        let correction = amendment.interpret(self.stored_story(), self.settings())?;
-        self.revise(|all| {
-            all.push(correction.clone());
-            Ok(correction)
-        })
+        self.make(self.preview(amendment)?.correction)
     }
 
-    /// Takes back a correction by its number, from 1, or else the last.
+    pub(crate) fn make(&mut self, correction: Correction) -> Result<Correction> {
+        self.revise(|all| {
+            all.push(correction.clone());
+            Ok(())
+        })?;
+        if let Err(reason) = corrections::check_effect(&correction, self.stored_story()) {
+            self.undo(None)?;
+            return Err(reason.context("the correction cannot take effect, so it was not kept"));
+        }
+        Ok(correction)
+    }
+
+    /// Takes back a correction by its number, from 1, or else the last. It is refused if a later one builds on it.
     pub fn undo(&mut self, number: Option<usize>) -> Result<Correction> {
-        self.revise(|all| corrections::take_back(all, number))
+        Ok(self.undo_with(number, Later::Refuse)?.swap_remove(0))
+    }
+
+    /// As [`Library::undo`], with a choice about the later ones. Returns all that were taken back, oldest first.
+    pub fn undo_with(&mut self, number: Option<usize>, later: Later) -> Result<Vec<Correction>> {
+        self.revise(|all| corrections::take_back(all, number, later))
     }
 
     /// Adds the corrections in an exported file that the library lacks, and counts them.

@@ -7,7 +7,7 @@ mod reading;
 
 pub use crate::{
     captures::{CaptureTime, PhotoRef},
-    corrections::{Action, Amendment, Correction},
+    corrections::{Action, Amendment, Correction, Later, Preview},
     enrichment::{AddedView, Enriched, MatchView},
     error::LibraryError,
     evaluate::{Evaluation, Fit, LeftOut, MatchingEvaluation},

@@ -1,8 +1,8 @@
 //! The methods that list, explain, search and measure.
 
 use super::{
-    ClockView, Correction, Enriched, Evaluation, EventFilter, EventView, Explanation, Found, HomeView, Library,
-    MatchingEvaluation, PhotoView,
+    Amendment, ClockView, Correction, Enriched, Evaluation, EventFilter, EventView, Explanation, Found, HomeView,
+    Library, MatchingEvaluation, PhotoView, Preview,
 };
 use crate::{contextualize::Matcher, corrections, enrichment::Seeded, evaluate, pictures};
 use anyhow::Result;
@@ -70,6 +70,11 @@ impl Library {
         pictures::search(&self.workspace, description, limit)
     }
 
+    /// The correction that [`Library::correct`] would make, and what it would change.
+    pub fn preview(&self, amendment: &Amendment) -> Result<Preview> {
+        amendment.interpret(&self.workspace)
+    }
+
     /// Adds `a` times as many photos as the seed folder has, from the other galleries of its occasion: the share `b` from
     /// sub-events that the seed has, and the rest from those that it missed.
     pub fn enrich(&self, seed: &Path, a: f64, b: f64) -> Result<Enriched> {
@@ -78,7 +83,19 @@ impl Library {
 
     /// As [`Library::enrich`], with a chosen method of matching.
     pub fn enrich_by(&self, seed: &Path, a: f64, b: f64, matcher: Option<Matcher>) -> Result<Enriched> {
-        Seeded::of_folder(&self.workspace, seed, matcher)?.enrich(a, b)
+        self.enrich_in(None, seed, a, b, matcher)
+    }
+
+    /// As [`Library::enrich_by`], within an occasion that is named as for [`Library::find_event`].
+    pub fn enrich_in(
+        &self,
+        occasion: Option<&str>,
+        seed: &Path,
+        a: f64,
+        b: f64,
+        matcher: Option<Matcher>,
+    ) -> Result<Enriched> {
+        Seeded::of_folder(&self.workspace, seed, occasion, matcher)?.enrich(a, b)
     }
 
     /// Tells the story afresh, without storing it, and measures it. The ablations add the paper's baselines, the method

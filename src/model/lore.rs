@@ -35,7 +35,7 @@ terms! { PROPERTIES:
     outcome output ownPhoto pair parent participant path pauseMinutes people person phrases picturedAs place placeName
     plausibility position positionError positionSource precipitation provider query queryFile radiusMetres reachMetres
     reads reason refines region regionName reliability required requires rivalTime rule scene sceneCaptureType
-    sceneCode serial series setting size source spatiallyNear speed start status stayMinutes storageWords subeventOf
+    sceneCode serial sentence series setting size source spatiallyNear speed start status stayMinutes storageWords subeventOf
     subjectDistance sun support taggedPerson temperature temporalOverlap time timeSource title town townName transfer
     translation uncertaintySeconds utcTime value valueClass venue versionOf weather weekday wind witnesses words yearly
     zoneSource

@@ -35,4 +35,4 @@ pub use time::{
     CameraTime, Instant, Interval, LocalTime, OffsetSource, Period, Span, TimeSource, ZoneSource, day_of, nearest,
     with_offset,
 };
-pub(crate) use wording::{capitalised, counted, folded, searchable, unaccented};
+pub(crate) use wording::{capitalised, counted, folded, lasting, searchable, unaccented};

@@ -10,6 +10,15 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{groups} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "4 h 47 min": the two largest units of some seconds, whatever their sign.
+pub fn lasting(seconds: i64) -> String {
+    let seconds = seconds.unsigned_abs() as usize;
+    let days = (seconds >= 86_400).then(|| counted(seconds / 86_400, "day"));
+    let units = [(seconds / 3600 % 24, "h"), (seconds / 60 % 60, "min"), (seconds % 60, "s")];
+    let units = units.into_iter().filter(|&(count, unit)| count > 0 || (seconds == 0 && unit == "s"));
+    days.into_iter().chain(units.map(|(count, unit)| format!("{count} {unit}"))).take(2).join(" ")
+}
+
 /// A name as it is compared with what someone typed: in lower case, with no spaces or punctuation.
 pub fn folded(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>().to_lowercase()

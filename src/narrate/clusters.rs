@@ -119,7 +119,11 @@ pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]
                 look,
             }
         };
-        split(occasion, &stop.shots, &photos).into_iter().map(cluster).collect_vec()
+        let cut_by_pins = |range: std::ops::Range<usize>| {
+            let runs = stop.shots[range.clone()].chunk_by(|&a, &b| occasion.pins.are_alike(a, b));
+            runs.scan(range.start, |end, run| Some(std::mem::replace(end, *end + run.len())..*end))
+        };
+        split(occasion, &stop.shots, &photos).into_iter().flat_map(cut_by_pins).map(cluster).collect_vec()
     };
     stops.par_iter().enumerate().flat_map_iter(of_stop).collect()
 }

@@ -1,7 +1,7 @@
 //! Turns a tag into an event: its finest class, its parts, and the evidence and alternatives that it keeps.
 
 use super::{
-    Event, Inference, Tagging, Weights,
+    Event, Inference, Pin, Tagging, Weights,
     checks::{Reason, check},
     confidence,
     observed::{Evidence, Venue},
@@ -67,7 +67,7 @@ impl EventBuilder<'_> {
         Event {
             class: term.clone(),
             label: pin.and_then(|pin| pin.label.clone()).unwrap_or(label),
-            is_corrected: pin.is_some(),
+            is_corrected: pin.is_some_and(Pin::is_checked),
             shots: own.flat_map(|&cluster| clusters[cluster].shots.iter().copied()).collect(),
             children: parts.iter().map(|(class, part)| self.event(part, *class, depth + 1)).collect(),
             span: evidence.span,
@@ -128,9 +128,8 @@ impl EventBuilder<'_> {
         let at_venue = scene.at(venue.as_ref().map_or(scene.this.venue, |venue| Venue::Is(&venue.id)));
         let checks =
             class.criteria.iter().map(|criterion| check(if criterion.required { &at_venue } else { scene }, criterion));
-        let tagged = evidence
-            .facts
-            .iter()
+        let tagged = tag.added.iter().map(|&at| &clusters[at].evidence).chain([evidence]).flat_map(|it| &it.facts);
+        let tagged = tagged
             .filter(|fact| fact.descriptor.kind == *lore::person)
             .filter_map(|fact| privacy::name(&fact.descriptor.value.to_string()));
         let is_ambient = |descriptor: &&Descriptor| {

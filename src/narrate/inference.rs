@@ -25,8 +25,8 @@ pub(super) struct Inference {
     /// For each cluster, the tags that were cancelled.
     pub cancelled: Vec<Vec<Cancellation>>,
     /// What the last round chose for each cluster, and from what.
-    kinds: Vec<usize>,
-    supports: Vec<Vec<Option<Support>>>,
+    pub kinds: Vec<usize>,
+    pub supports: Vec<Vec<Option<Support>>>,
 }
 
 /// The features of an occasion's last round, on which other weights can be tried without telling it again.

@@ -5,6 +5,7 @@ mod checks;
 mod clusters;
 pub mod confidence;
 mod consistency;
+mod corrected;
 mod dates;
 mod event_builder;
 mod examples;
@@ -87,6 +88,8 @@ pub struct Clustered {
     clusters: Vec<Cluster>,
     neighbours: Neighbours,
     span: Option<Span>,
+    /// The same as if there were no corrections, if there are any.
+    uncorrected: Option<Box<Self>>,
 }
 
 impl Clustered {
@@ -98,13 +101,7 @@ impl Clustered {
             let breaks = bucket.as_ref().map(|bucket| breaks(shots, &roll, bucket)).unwrap_or_default();
             cluster::stops(shots, &roll, &breaks, domain.scale, occasion.method)
         });
-        let pinned_alike = |members: Vec<usize>| {
-            members
-                .chunk_by(|&a, &b| occasion.pins.of(a) == occasion.pins.of(b))
-                .map(<[usize]>::to_vec)
-                .collect::<Vec<_>>()
-        };
-        let mut stops: Vec<Stop> = groups.flat_map(pinned_alike).map(|members| Stop::new(shots, members)).collect();
+        let mut stops: Vec<Stop> = groups.map(|members| Stop::new(shots, members)).collect();
         motion::describe(shots, &mut stops);
         for stop in stops.iter_mut().filter(|stop| venues::is_at_haunt(occasion, stop)) {
             stop.facts.push(Fact::new(lore::haunt, Value::Term(lore::Frequent.clone()), 1.0, lore::Exif));
@@ -116,13 +113,23 @@ impl Clustered {
             // The venues are now known, so the sources that take one as input can answer.
             bucket.run(&mut stops);
         }
-        let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
-        Self { neighbours: Neighbours::new(occasion, &clusters), stops, clusters, span }
+        let of = |occasion: Occasion| {
+            let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
+            let neighbours = Neighbours::new(occasion, &clusters);
+            Self { neighbours, stops: Vec::new(), clusters, span, uncorrected: None }
+        };
+        let is_corrected = !(occasion.pins.pins.is_empty() && occasion.pins.examples.is_empty());
+        let uncorrected = is_corrected.then(|| Box::new(of(Occasion { pins: &Pins::default(), ..occasion })));
+        let clustered = of(occasion);
+        Self { stops, uncorrected, ..clustered }
     }
 
     /// Ranks, validates and names the events.
-    pub fn tell(self, occasion: Occasion, weights: &Weights) -> Narrative {
-        let inference = self.infer(occasion, weights);
+    pub fn tell(mut self, occasion: Occasion, weights: &Weights) -> Narrative {
+        let inference = match self.uncorrected.take() {
+            Some(uncorrected) => self.infer_corrected(&uncorrected, occasion, weights),
+            None => self.infer(occasion, weights),
+        };
         narrative::tell(occasion, &self.stops, self.clusters, inference, self.span, weights)
     }
 }

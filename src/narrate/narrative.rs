@@ -1,8 +1,8 @@
 //! The tree of events: the occasion, its days, their tags and the parts of those.
 
 use super::{
-    Cluster, Inference, Occasion, Weights, Whereabouts, checks::Check, event_builder::EventBuilder, rank::Siblings,
-    refine::Alternative, tags::Tag, titles, venues::name_venues,
+    Cluster, Inference, Occasion, Weights, Whereabouts, checks::Check, corrected::add_moved,
+    event_builder::EventBuilder, rank::Siblings, refine::Alternative, tags::Tag, titles, venues::name_venues,
 };
 use crate::{
     model::{Appointment, Descriptor, Fix, Ground, Language, Period, Place, Span, Term, capitalised, day_of, lore},
@@ -160,16 +160,18 @@ pub fn tell(
     let siblings = Siblings::new(occasion, &clusters, &inference.tags, span, true);
     let builder = EventBuilder { siblings: &siblings, stops, inference: &inference, weights };
     let event = |tag: &Tag| {
-        let event = builder.event(tag, occasion.domain.kinds[tag.kind].class, 0);
-        name_venues(occasion, &clusters, &inference.cancelled, tag, event)
-    };
-    let events: Vec<Event> = inference.tags.par_iter().map(event).collect();
-    let mut is_told = vec![false; occasion.shots.len()];
-    events.iter().flat_map(Event::all_shots).for_each(|shot| is_told[shot] = true);
-    let mut days: BTreeMap<Option<NaiveDate>, Vec<Event>> = BTreeMap::new();
-    for event in events {
+        let unnamed = |tag: &Tag| builder.event(tag, occasion.domain.kinds[tag.kind].class, 0);
+        let overruled = tag.overruled.map(|kind| unnamed(&Tag { kind, pin: None, ..tag.clone() }).class);
+        let mut event = name_venues(occasion, &clusters, &inference.cancelled, tag, overruled.as_ref(), unnamed(tag));
         let bare_day = || event.all_shots().find_map(|shot| occasion.shots[shot].bare_day());
         let day = event.span.map(|span| day_of(span.start.time.naive_local())).or_else(bare_day);
+        add_moved(occasion, &clusters, tag, &mut event);
+        (day, event)
+    };
+    let mut is_told = vec![false; occasion.shots.len()];
+    let mut days: BTreeMap<Option<NaiveDate>, Vec<Event>> = BTreeMap::new();
+    for (day, event) in inference.tags.par_iter().map(event).collect::<Vec<_>>() {
+        event.all_shots().for_each(|shot| is_told[shot] = true);
         days.entry(day).or_default().push(event);
     }
     let untold = (0..is_told.len()).filter(|&shot| !is_told[shot]).sorted_by_key(|&shot| occasion.shots[shot].order());

@@ -8,6 +8,7 @@ use crate::{
 };
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 /// A name stays with the event that shares at least this much with the one that was named.
 const SAME_EVENT: f64 = 0.2;
@@ -23,6 +24,8 @@ pub struct Pin {
     pub label: Option<String>,
     /// Its venue's name. An empty one says that it has none.
     pub place: Option<String>,
+    /// Whether a correction is about it. The event that a photo was moved out of is only held together.
+    pub is_named: bool,
 }
 
 /// A label for an occasion, a day or a part, whose photos are left free to change.
@@ -52,6 +55,8 @@ pub struct Pins {
     pub of_shot: Vec<Option<usize>>,
     /// The pins.
     pub pins: Vec<Pin>,
+    /// The shots that were moved into their pin's event, each with a shot of the part that it was moved to, if any.
+    pub added: BTreeMap<usize, Option<usize>>,
     /// The names, oldest first.
     pub names: Vec<Name>,
     /// What the user called the whole occasion in their calendar.
@@ -68,9 +73,24 @@ impl Pins {
     pub(super) fn of(&self, shot: usize) -> Option<usize> {
         self.of_shot.get(shot).copied().flatten()
     }
+
+    /// Whether the corrections treat two shots alike.
+    pub(super) fn are_alike(&self, a: usize, b: usize) -> bool {
+        self.of(a) == self.of(b) && self.added.get(&a) == self.added.get(&b)
+    }
 }
 
 impl Pin {
+    /// Whether it says what the class is, or is not.
+    pub(super) fn judges_class(&self) -> bool {
+        self.class.is_some() || !self.rejected.is_empty()
+    }
+
+    /// Whether the user has seen what its event now is. After a rejection they have not.
+    pub(super) fn is_checked(&self) -> bool {
+        self.class.is_some() || (self.is_named && self.rejected.is_empty())
+    }
+
     /// The kind of its class. One from outside the domain is ranked as Miscellaneous, and keeps its class.
     pub(super) fn kind(&self, domain: &Domain) -> Option<usize> {
         Some(domain.kind_of(self.class.as_ref()?).unwrap_or(Domain::MISCELLANEOUS))
@@ -117,7 +137,10 @@ pub(super) fn rename(occasion: Occasion, roots: &mut [Event]) {
     for name in &occasion.pins.names {
         let named: FxHashSet<usize> = name.shots.iter().copied().collect();
         let likeness = |event: &Event| {
-            let is_same_sort = event.class == name.class || (is_occasion(&event.class) && is_occasion(&name.class));
+            // An occasion of one day has no event for the day.
+            let is_its_day = name.class == *lore::Day && event.children.iter().all(|child| child.class != name.class);
+            let is_same_sort =
+                event.class == name.class || (is_occasion(&event.class) && (is_occasion(&name.class) || is_its_day));
             let (shared, all) = event.all_shots().fold((0, named.len()), |(shared, all), shot| {
                 if named.contains(&shot) { (shared + 1, all) } else { (shared, all + 1) }
             });

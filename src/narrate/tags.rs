@@ -1,11 +1,6 @@
 //! Joins clusters of one kind into events: the seed events that refinement works on.
 
-use super::{
-    Cluster,
-    boundaries::{Boundaries, ROAMS},
-    clusters::span_of,
-    observed::Evidence,
-};
+use super::{Cluster, boundaries::Boundaries, clusters::span_of, observed::Evidence};
 use crate::model::Span;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -19,6 +14,10 @@ pub struct Tag {
     pub evidence: Evidence,
     /// The correction that fixes it.
     pub pin: Option<usize>,
+    /// The clusters that the user has moved to it. They are no evidence of what it is.
+    pub added: Vec<usize>,
+    /// The kind that was found, if the user has stated its class.
+    pub overruled: Option<usize>,
 }
 
 impl Tag {
@@ -30,7 +29,8 @@ impl Tag {
         // No map or calendar can be asked about a photo with no time and no position, so it counts against neither.
         let asked = members.iter().map(|&at| &clusters[at]).filter(|it| it.span.is_some() || it.fix.is_some());
         evidence.confine_context(asked.map(|cluster| cluster.shots.len()).sum());
-        Self { kind, pin: members.iter().find_map(|&at| clusters[at].pin), clusters: members, evidence }
+        let pin = members.iter().find_map(|&at| clusters[at].pin);
+        Self { kind, pin, clusters: members, evidence, added: Vec::new(), overruled: None }
     }
 }
 
@@ -41,27 +41,12 @@ pub fn group(boundaries: &Boundaries) -> Vec<Tag> {
     let pin = |at: usize| clusters[tops[at]].pin;
     let pinned = (0..clusters.len()).filter_map(|at| Some((pin(at)?, at))).into_group_map();
     let mut groups = pinned.into_iter().sorted().map(|(_, members)| members).collect_vec();
-    let spans = groups.iter().map(|members| span_of(clusters, members)).collect_vec();
     let is_told = |&at: &usize| clusters[at].span.is_some() || boundaries.is_told_without_time(at);
     let free = (0..clusters.len()).filter(|&at| pin(at).is_none()).filter(is_told).into_group_map_by(|&at| tops[at]);
     let in_time = |members: &Vec<usize>| {
         let interval = span_of(clusters, members).map(Span::interval);
         (interval.is_none(), interval, members[0])
     };
-    for members in free.into_values().sorted_by_cached_key(in_time) {
-        // Photos that came after a correction, as from another camera, join the corrected event that they fall in.
-        let is_inside = |span: Span| span_of(clusters, &members).is_some_and(|own| span.union(own) == span);
-        let is_near = |fixed: &[usize]| {
-            let mut pairs = fixed.iter().cartesian_product(&members);
-            pairs.any(|(&a, &b)| clusters[a].fix.zip(clusters[b].fix).is_none_or(|(a, b)| a.gap(b) <= ROAMS))
-        };
-        let holds_them = |&at: &usize| {
-            kinds[groups[at][0]] == kinds[members[0]] && spans[at].is_some_and(is_inside) && is_near(&groups[at])
-        };
-        match (0..spans.len()).find(holds_them) {
-            Some(at) => groups[at].extend(members),
-            None => groups.push(members),
-        }
-    }
+    groups.extend(free.into_values().sorted_by_cached_key(in_time));
     groups.into_par_iter().map(|members| Tag::new(kinds[members[0]], members, clusters)).collect()
 }

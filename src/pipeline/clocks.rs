@@ -1,9 +1,12 @@
 //! Repairs clocks: across the library for the draft, and then within each occasion. The latter is cached, since it is
 //! the dearest step of a run.
 
-use super::{Run, ShotGroup, draft::Draft, group::Groups, partition::Partition, run::shared_inputs};
+use super::{
+    Run, ShotGroup, capture_clocks::CaptureClocks, draft::Draft, group::Groups, partition::Partition,
+    run::shared_inputs,
+};
 use crate::{
-    captures::{CaptureId, settle_own},
+    captures::settle_own,
     clocks::{self, Anchor, Clock},
     file,
     model::{DeviceId, Interval},
@@ -35,7 +38,7 @@ pub fn repair_undivided(run: &Run, all: &mut ShotGroup) {
 /// The second pass over times.
 pub fn repair<'a>(run: &'a Run, partition: Partition, draft: Draft, calendars: Bucket) -> Result<Timed<'a>> {
     let workspace = run.workspace;
-    let library = LibraryClocks::of(draft);
+    let library = CaptureClocks { clocks: draft.undeclared.clocks, captures: draft.undeclared.captures };
     let mut groups = Groups::of(run, partition)?;
     groups.iter_mut().collect_vec().into_par_iter().for_each(|group| settle_own(&mut group.shots));
 
@@ -50,13 +53,15 @@ pub fn repair<'a>(run: &'a Run, partition: Partition, draft: Draft, calendars: B
         let known = old.get(&key).and_then(|clocks| clocks.iter().map(restored).collect());
         let own: Vec<Clock> = known.unwrap_or_else(|| search(group, &tracks, &busy, &anchors));
         let entry = (key, own.iter().map(cached).collect());
-        group.set_clocks(clocks::with_library(own, library.within(group)));
+        let set = run.stated.set_clocks(&group.captures, &group.shots, false);
+        group.set_clocks(clocks::with_set(clocks::with_library(own, library.within(group)), set));
         anyhow::Ok(entry)
     };
     let occasions = groups.occasions.values_mut().map(|(_, group)| group).collect_vec();
     let new: ClockCache = occasions.into_par_iter().with_max_len(1).map(repair).collect::<Result<_>>()?;
     for days in &mut groups.ordinary {
-        days.set_clocks(library.within(days));
+        let set = run.stated.set_clocks(&days.captures, &days.shots, true);
+        days.set_clocks(clocks::with_set(library.within(days), set));
     }
     if new != old {
         // A cache that cannot be written only costs time.
@@ -64,29 +69,6 @@ pub fn repair<'a>(run: &'a Run, partition: Partition, draft: Draft, calendars: B
     }
     workspace.warn_all(&calendars.warnings);
     Ok(Timed(groups))
-}
-
-/// The clocks that were repaired for the draft, with the captures that their shots are.
-struct LibraryClocks {
-    clocks: Vec<Clock>,
-    captures: Vec<CaptureId>,
-}
-
-impl LibraryClocks {
-    fn of(Draft { undeclared }: Draft) -> Self {
-        Self { clocks: undeclared.clocks, captures: undeclared.captures }
-    }
-
-    /// Their parts in one group, numbered as its shots are.
-    fn within(&self, group: &ShotGroup) -> Vec<Clock> {
-        let ends = |clock: &Clock| [clock.shots.first(), clock.shots.last()].map(|shot| Some(&self.captures[*shot?]));
-        let overlaps = |clock: &&Clock| {
-            let [first, last] = ends(clock);
-            first <= group.captures.last() && last >= group.captures.first()
-        };
-        let number = |shot: usize| group.captures.binary_search(&self.captures[shot]).ok();
-        self.clocks.iter().filter(overlaps).filter_map(|clock| clock.renumbered(number)).collect()
-    }
 }
 
 fn embeddings<'g>(group: &'g ShotGroup) -> Vec<Option<&'g [f32]>> {

@@ -2,6 +2,7 @@
 
 use super::{
     Run,
+    capture_clocks::{self, CaptureClocks},
     partition::{OccasionId, Outline, Partition},
 };
 use crate::{
@@ -20,6 +21,7 @@ use chrono::Datelike;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::{collections::BTreeMap, hash::Hash, sync::Arc};
+use typed_index_collections::TiVec;
 
 /// The captures of one occasion, or of ordinary days. Its lists are parallel, and a shot's index is its place in them.
 pub struct ShotGroup<'a> {
@@ -73,6 +75,24 @@ impl<'a> Groups<'a> {
         Ok(groups)
     }
 
+    /// The same shots in the groups of another partition, with all that is settled about them.
+    pub fn regrouped(self, run: &'a Run, partition: Partition) -> Result<Self> {
+        let mut settled: TiVec<CaptureId, Option<Shot>> = vec![None; run.captures.photos.len()].into();
+        let mut all_clocks = Vec::new();
+        for group in self.ordinary.into_iter().chain(self.occasions.into_values().map(|(_, group)| group)) {
+            let ShotGroup { captures, shots, clocks, .. } = group;
+            captures.iter().zip(shots).for_each(|(&capture, shot)| settled[capture] = Some(shot));
+            all_clocks.push(CaptureClocks { clocks, captures });
+        }
+        let mut groups = Self::of(run, partition)?;
+        for group in groups.iter_mut() {
+            group.shots = group.captures.iter().filter_map(|&capture| settled[capture].take()).collect();
+            group.shots.iter_mut().for_each(|shot| shot.is_at_haunt &= group.domain.root.is_none());
+            group.clocks = capture_clocks::gathered(&all_clocks, group);
+        }
+        Ok(groups)
+    }
+
     /// Gives each group what the corrections of the others teach it.
     pub fn share_examples(&mut self, ontology: &Ontology) {
         let all = self.iter().map(|group| Example::all_of(group.occasion(ontology))).collect_vec();
@@ -116,7 +136,8 @@ impl<'a> ShotGroup<'a> {
     pub fn months(&self, stated: &Stated) -> Vec<Self> {
         let month = |at: usize| self.shots[at].day().map(|day| (day.year(), day.month()));
         let pin = |at: usize| self.pins.of_shot[at];
-        let starts = (0..self.shots.len()).filter_map(|at| pin(at).zip(month(at))).into_grouping_map().min();
+        let own = (0..self.shots.len()).filter(|at| !self.pins.added.contains_key(at));
+        let starts = own.filter_map(|at| pin(at).zip(month(at))).into_grouping_map().min();
         let mut months: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for at in 0..self.shots.len() {
             months.entry(pin(at).map_or(month(at), |pin| starts.get(&pin).copied())).or_default().push(at);

@@ -3,8 +3,10 @@
 //!
 //! Times are settled twice. Occasions are found from draft times, in which only the plainest errors are repaired. Most
 //! clocks need all the other devices of their occasion, so the times and positions that are stored come from a second pass.
+//! Both passes work on the occasions as found, so that no correction of an occasion or event changes a time.
 
 mod advice;
+mod capture_clocks;
 mod clocks;
 mod context;
 mod countries;
@@ -44,15 +46,15 @@ pub fn prepare<'a>(run: &'a Run) -> Result<Prepared<'a>> {
     let draft = draft::settle(run, &declared, &mut importer)?;
     let mut calendars = context::bucket(run, &importer)?;
     let found = declared.with_found(run, &draft, &mut calendars);
-    let partition = regroup::as_corrected(found, run, &draft, &mut calendars);
+    let corrected = regroup::as_corrected(&found, run, &draft, &mut calendars);
 
     progress.begin("Settling clocks and places", None);
-    let timed = clocks::repair(run, partition, draft, calendars)?;
+    let timed = clocks::repair(run, found, draft, calendars)?;
     let placed = positions::settle(run, timed, &mut importer)?;
 
     progress.begin("Reading context", None);
     let bucket = context::import_for(run, &placed, importer)?;
-    let mut groups = placed.into_scored_groups(run)?;
+    let mut groups = placed.into_scored_groups(run, corrected)?;
     groups.share_examples(run.ontology);
     countries::infer(run, &mut groups)?;
     Ok(Prepared { groups, bucket })

@@ -33,6 +33,7 @@ pub struct Outline {
 }
 
 /// The occasions, and the one that each capture is in. An occasion may be left with no capture.
+#[derive(Clone)]
 pub struct Partition {
     pub occasions: TiVec<OccasionId, Outline>,
     /// `None` for a capture of an ordinary day.

@@ -1,6 +1,6 @@
 //! The second pass over positions: from tracks, and from photos that were taken together.
 
-use super::{Run, clocks::Timed, group::Groups};
+use super::{Run, clocks::Timed, group::Groups, partition::Partition};
 use crate::{
     captures::settle_together,
     model::Shot,
@@ -32,9 +32,12 @@ impl<'a> Placed<'a> {
         self.0.iter().flat_map(|group| &group.shots)
     }
 
-    /// Cuts the ordinary days into months, and scores every group's pictures.
-    pub fn into_scored_groups(self, run: &Run) -> Result<Groups<'a>> {
-        let mut groups = self.0;
+    /// Regroups the shots as the user has corrected them, cuts the ordinary days into months, and scores the pictures.
+    pub fn into_scored_groups(self, run: &'a Run, corrected: Option<Partition>) -> Result<Groups<'a>> {
+        let mut groups = match corrected {
+            Some(partition) => self.0.regrouped(run, partition)?,
+            None => self.0,
+        };
         groups.ordinary = groups.ordinary.into_iter().flat_map(|days| days.months(&run.stated)).collect();
         groups.iter_mut().try_for_each(|group| group.score(run))?;
         Ok(groups)

@@ -60,8 +60,10 @@ impl Site {
                 .map(|pair| anyhow::Ok([side(&pair[0])?, side(&pair[1])?]))
                 .try_collect()?;
             let timed = lanes.get(&clock.device).into_iter().flatten().filter(|(_, times)| times.is_some());
-            let middle = spread(&timed.collect_vec(), 1).next().map(|(frame, _)| json!(frame.id.to_string()));
-            let photo = pairs.first().map(|pair| pair[0]["id"].clone()).or(middle);
+            let photo = clock.member.or(spread(&timed.collect_vec(), 1).next().map(|(frame, _)| frame.id));
+            let time = photo.map(|it| self.story().value::<String>(Record::iri(it).as_str(), lore::localTime));
+            let photo =
+                photo.zip(time.transpose()?.flatten()).map(|(id, time)| json!({ "id": id.to_string(), "time": time }));
             anyhow::Ok(json!({ "clock": clock, "pairs": pairs, "photo": photo }))
         };
         let data = json!({

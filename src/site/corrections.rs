@@ -1,17 +1,24 @@
 //! "Why?", the homes, the review queue and the list of corrections.
 
-use super::{Page, Site, paged, timeline::strip};
-use crate::{
-    corrections::{self, Amendment, Correction, stated_homes},
-    model::{PhotoId, Term, lore},
-    story::{AlternativeView, Explanation, Role},
+use super::{
+    Page, Site, paged,
+    timeline::{NEARBY_EVENT, strip},
 };
-use anyhow::{Context, Result};
+use crate::{
+    corrections::{self, Action, Correction, stated_homes},
+    graph::Record,
+    model::{Term, lore},
+    story::{AlternativeView, Explanation, Role, StoredEvent},
+};
+use anyhow::Result;
+use chrono::TimeDelta;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
+/// An occasion or a day is offered for merging with those this near to it.
+const NEARBY_OCCASION: TimeDelta = TimeDelta::days(31);
 const REVIEWED_AT_ONCE: usize = 10;
 const LISTED_AT_ONCE: usize = 100;
 
@@ -31,13 +38,13 @@ impl Site {
         let at = tree.find(workspace, id)?;
         let is_whole = |at: usize| tree.events[at].role.is_occasion_or_day();
         let is_peer = |other: usize| {
-            if is_whole(at) {
-                other != at && tree.events[other].parent.is_none()
-            } else {
-                tree.events[other].role == Role::Tag
-            }
+            let is_same_sort = match is_whole(at) {
+                true => tree.events[other].parent.is_none(),
+                false => tree.events[other].role == Role::Tag,
+            };
+            is_same_sort && tree.outward(at).all(|outer| outer != other)
         };
-        let is_outside = |other: usize| tree.outward(at).all(|outer| outer != other);
+        let reach = if is_whole(at) { NEARBY_OCCASION } else { NEARBY_EVENT };
         let position = tree.detail(workspace, at)?.position;
         let data = json!({
             "case": self.explain(at)?,
@@ -45,7 +52,7 @@ impl Site {
             "trail": tree.trail(at),
             "strip": strip(&tree.all_frames(workspace, at)?, 3),
             "classes": self.classes(is_whole(at))?,
-            "neighbours": tree.around(at, 1, |other| is_peer(other) && is_outside(other)).concat(),
+            "neighbours": tree.around(at, 2, reach, is_peer),
             "position": position.map(|position| [position.latitude, position.longitude]),
         });
         Ok(Page::new("why.html", data))
@@ -83,48 +90,36 @@ impl Site {
     pub fn corrections(&self, page: usize) -> Result<Page> {
         let all = Correction::load(&self.workspace.folder)?;
         let idle = self.idle_corrections.get(|| Ok(corrections::idle(&all, &self.workspace.graph.records()?)))?;
-        let row = |(number, made): (usize, &Correction)| json!({ "number": number, "summary": made.summary, "is_idle": idle.contains(&number) });
-        let all = (1..all.len() + 1).zip(&all).rev().map(row).collect_vec();
-        let (shown, pager) = paged(&all, page, LISTED_AT_ONCE);
-        Ok(Page::new("corrections.html", json!({ "corrections": shown, "pager": pager })))
+        let numbered = (1..all.len() + 1).zip(&all).rev().collect_vec();
+        let (shown, pager) = paged(&numbered, page, LISTED_AT_ONCE);
+        let row = |&(number, correction): &(usize, &Correction)| {
+            let photo = correction.photo().filter(|_| !idle.contains(&number));
+            Ok(json!({
+                "summary": correction.summary,
+                "token": correction.token(),
+                "made": correction.made,
+                "is_idle": idle.contains(&number),
+                "photo": photo.map(|photo| &photo.id),
+                "link": photo.map_or(Ok(None), |photo| self.link(correction, &photo.id))?,
+            }))
+        };
+        let rows: Vec<_> = shown.iter().map(row).collect::<Result<_>>()?;
+        Ok(Page::new("corrections.html", json!({ "corrections": rows, "pager": pager })))
     }
 
-    /// The correction that the fields of a page's form ask for.
-    pub fn amendment(&self, fields: &[(String, String)]) -> Result<Amendment> {
-        // Pages know a photo by its identifier, and people by its path.
-        let photo = |name: &str| match name.parse::<PhotoId>() {
-            Ok(id) if id.to_string() == name => self.story().path_of(id),
-            _ => Ok(name.trim().to_owned()),
-        };
-        let (mut events, mut photos, mut seconds) = (Vec::new(), Vec::new(), 0_i64);
-        let mut form = serde_json::Map::new();
-        for (name, text) in fields {
-            let unit = [("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1)];
-            let number = || format!("`{text}` is no number of {name}");
-            match name.as_str() {
-                "events" => events.push(text.clone()),
-                "photos" => photos.push(photo(text)?),
-                "photo" | "other" | "device" => drop(form.insert(name.clone(), photo(text)?.into())),
-                "latitude" | "longitude" => {
-                    let degrees: f64 = text.trim().parse().with_context(|| format!("`{text}` is no {name}"))?;
-                    form.insert(name.clone(), degrees.into());
-                }
-                // A browser leaves out the seconds when they are zero.
-                "time" if text.len() == 16 => drop(form.insert(name.clone(), format!("{text}:00").into())),
-                "from" | "to" | "days" | "hours" | "minutes" | "seconds" if text.is_empty() => {}
-                _ => match unit.iter().find(|(unit, _)| unit == name) {
-                    Some((_, length)) => {
-                        seconds += i64::from(text.trim().parse::<u16>().with_context(number)?) * length
-                    }
-                    None => drop(form.insert(name.clone(), text.as_str().into())),
-                },
-            }
-        }
-        let sign = if form.get("clock").is_some_and(|clock| clock == "fast") { -1 } else { 1 };
-        form.insert("events".into(), events.into());
-        form.insert("photos".into(), photos.into());
-        form.insert("seconds".into(), (sign * seconds).into());
-        serde_json::from_value(form.into()).context("the form cannot be read")
+    /// The page that shows what a correction has done to one of its photos.
+    fn link(&self, correction: &Correction, photo: &str) -> Result<Option<String>> {
+        let (tree, is_of_clock) = (&self.tree, correction.action.is_of_clock());
+        let Ok(photo) = photo.parse() else { return Ok(None) };
+        let innermost = self.story().value::<String>(Record::iri(photo).as_str(), lore::witnesses)?;
+        let around = innermost.and_then(|iri| tree.at(&iri)).into_iter().flat_map(|at| tree.outward(at));
+        let event = around.find_or_last(|&at| match (&correction.action, &tree.events[at]) {
+            (Action::Name { label, .. }, event) => event.label == *label,
+            (_, event) if correction.of_occasions || is_of_clock => event.is_occasion(),
+            (_, event) => event.role == Role::Tag,
+        });
+        let view = |event: &StoredEvent| if is_of_clock && event.is_occasion() { "/cameras" } else { "" };
+        Ok(event.map(|at| &tree.events[at]).map(|event| format!("/event/{}{}", event.short_id(), view(event))))
     }
 
     /// The classes that an occasion, or else an event within one, can be given, under the name of their ontology.

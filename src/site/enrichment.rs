@@ -31,11 +31,24 @@ impl Site {
         let seed = seed.filter(|seed| folders.iter().any(|folder| folder == seed));
         let result = seed.map(|seed| self.seeded(at, seed, &records)?.enrich(a, b)).transpose()?;
         let result = result.map(|enriched| shown(&enriched, &records));
+        let (library, event) = (self.workspace.folder.to_string_lossy(), self.tree.events[at].short_id());
+        let (a_text, b_text) = (a.to_string(), b.to_string());
+        let command = seed.and_then(|seed| {
+            let words = ["photolore", "--library", &library, "enrich", "--seed", seed, "--occasion", event];
+            shlex::try_join(words.into_iter().chain(["-a", &a_text, "-b", &b_text, "--copy", "enriched"])).ok()
+        });
         let data = json!({
+            "command": command,
             "event": self.tree.events[at], "trail": self.tree.trail(at),
             "folders": folders, "seed": seed, "a": a, "b": b, "result": result,
         });
         Ok(Page::new("enrich.html", data))
+    }
+
+    /// What [`Site::enrichment`] shows for one of the occasion's folders.
+    pub fn enriched(&self, id: &str, seed: &str, a: f64, b: f64) -> Result<Enriched> {
+        let at = self.tree.find(&self.workspace, id)?;
+        self.seeded(at, seed, &self.records_of(at)?)?.enrich(a, b)
     }
 
     /// An occasion's records. The library gives only all records at once, so they are sorted out the first time.

@@ -2,7 +2,7 @@
 
 use crate::{
     graph::terms::PREFIXES,
-    model::{Term, capitalised, counted},
+    model::{Term, capitalised, counted, lasting},
 };
 use chrono::{Datelike, NaiveDate};
 use heck::ToSnakeCase;
@@ -13,6 +13,20 @@ pub fn add_to(environment: &mut Environment) {
     environment.add_filter("short", |iri: &str| Term::new(iri).name().to_owned());
     environment.add_filter("words", |name: &str| words(name));
     environment.add_filter("counted", |count: usize, noun: &str| counted(count, noun));
+    environment.add_filter("lasting", lasting);
+    environment.add_filter("sentence", |clause: &str| capitalised(clause) + ".");
+    environment.add_filter("as_seen", |event: minijinja::Value| {
+        let field = |name| event.get_attr(name).unwrap_or_default();
+        let text = |value: minijinja::Value| value.as_str().map(String::from);
+        let shown = serde_json::json!({
+            "label": text(field("label")),
+            "types": [text(field("types").get_item_by_index(0).unwrap_or_default())],
+            "place": text(field("place")),
+            "photos": field("photos").as_usize(),
+            "start": text(field("start")),
+        });
+        format!("{}#{}", field("id"), super::forms::seen(&shown))
+    });
     environment.add_filter("percent", |share: f64| format!("{:.0}%", share * 100.0));
     environment.add_filter("date", |time: Option<&str>, format: &str| {
         time.and_then(day).map(|day| day.format(format).to_string()).unwrap_or_default()

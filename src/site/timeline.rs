@@ -12,6 +12,7 @@ use crate::{
     workspace::Workspace,
 };
 use anyhow::Result;
+use chrono::TimeDelta;
 use itertools::Itertools;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -21,8 +22,9 @@ pub const PHOTOS_A_PAGE: usize = 600;
 const THUMBNAILS: usize = 900;
 const FEWEST: usize = 3;
 const MOST: usize = 11;
-/// A photo can be moved to this many events on each side of its own.
-const NEIGHBOURS: usize = 8;
+/// A photo can be moved to this many events on each side of its own, if they are this near.
+const NEIGHBOURS: usize = 10;
+pub const NEARBY_EVENT: TimeDelta = TimeDelta::days(2);
 
 /// Thumbnails of some of the photos, and the list of them all through which the viewer steps.
 pub fn strip(frames: &[Frame], shown: usize) -> Value {
@@ -83,10 +85,21 @@ impl EventTree {
     }
 
     /// The nearest events before and after one that are of a kind.
-    pub(super) fn around(&self, at: usize, count: usize, fits: impl Fn(usize) -> bool) -> [Vec<&StoredEvent>; 2] {
+    pub(super) fn around(
+        &self,
+        at: usize,
+        count: usize,
+        reach: TimeDelta,
+        fits: impl Fn(usize) -> bool,
+    ) -> Vec<&StoredEvent> {
+        let is_near = |other: &usize| {
+            let spans = self.events[at].span.zip(self.events[*other].span);
+            let is_beside = self.outward(at).last() == self.outward(*other).last();
+            spans.map_or(is_beside, |(own, other)| own.interval().gap(other.interval()) <= reach)
+        };
         let before = (0..at).rev().filter(|&other| fits(other)).take(count).collect_vec();
         let after = (self.within(at).end..self.events.len()).filter(|&other| fits(other)).take(count);
-        [before.into_iter().rev().map(|at| &self.events[at]).collect(), after.map(|at| &self.events[at]).collect()]
+        before.into_iter().rev().chain(after).filter(is_near).map(|at| &self.events[at]).collect()
     }
 }
 
@@ -150,6 +163,6 @@ impl Site {
 
     /// The events to which the photos of one can be moved.
     fn targets(&self, at: usize) -> Vec<&StoredEvent> {
-        self.tree.around(at, NEIGHBOURS, |other| self.tree.events[other].role == Role::Tag).concat()
+        self.tree.around(at, NEIGHBOURS, NEARBY_EVENT, |other| !self.tree.events[other].role.is_occasion_or_day())
     }
 }

@@ -11,7 +11,7 @@ macro_rules! embedded {
 
 const NAMED: &[(&str, &str)] = embedded!("":
     "alternatives", "busiest-days", "cancelled", "classes", "devices", "meals", "museums", "people", "photos-by-event",
-    "places", "rainy-events", "talk-before-meeting", "timeline", "uncertain", "undated",
+    "places", "rainy-events", "series", "talk-before-meeting", "timeline", "uncertain", "undated",
 );
 const SOURCES: &[(&str, &str)] =
     embedded!("sources/": "calendar", "gazetteer", "map", "map-hours", "sun", "timetable", "track", "weather");

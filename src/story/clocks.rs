@@ -1,13 +1,13 @@
 //! The verdicts on the clocks, as the graph holds them.
 
-use super::Story;
+use super::{Member, Story};
 use crate::{
     clocks::{Clock, Status},
     graph::{
         Node, Quads, Record,
         terms::{iri, part},
     },
-    model::{Shot, Term, lore},
+    model::{PhotoId, Shot, Term, lore},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -37,12 +37,17 @@ pub struct ClockView {
     pub basis: Vec<String>,
     /// Paths of one of its photos and of another device's from the same moment.
     pub pairs: Vec<[String; 2]>,
+    /// One of its photos, if its device has several clocks.
+    #[serde(skip)]
+    pub(crate) member: Option<PhotoId>,
 }
 
 /// The clocks of an occasion's devices as RDF.
 pub fn write_clocks(clocks: &[Clock], shots: &[Shot], occasion: &NamedNode) -> Quads {
     let mut quads = Quads::default();
     let photo = |shot: usize| Record::iri(shots[shot].photo.id);
+    // A device's only clock has all its photos, so they are not listed.
+    let counts = clocks.iter().map(|clock| &clock.device).counts();
     for (at, clock) in clocks.iter().enumerate() {
         let node = part(occasion, format!("clock{at:03}"));
         let pairs = (0..clock.pairs.len()).map(|rank| part(&node, rank)).collect_vec();
@@ -56,7 +61,8 @@ pub fn write_clocks(clocks: &[Clock], shots: &[Shot], occasion: &NamedNode) -> Q
             .values(lore::offsetSeconds, [clock.correction.num_seconds()])
             .values(lore::uncertaintySeconds, clock.uncertainty.map(|uncertainty| uncertainty.num_seconds()))
             .values(lore::basis, clock.basis.iter().map(ToString::to_string))
-            .each(lore::pair, pairs.iter().cloned());
+            .each(lore::pair, pairs.iter().cloned())
+            .each(lore::member, clock.shots.iter().filter(|_| counts[&clock.device] > 1).map(|&shot| photo(shot)));
         for (pair, &(own, other)) in pairs.iter().zip(&clock.pairs) {
             quads.about(pair).add(lore::ownPhoto, photo(own)).add(lore::otherPhoto, photo(other));
         }
@@ -92,6 +98,20 @@ impl Story<'_> {
         nodes.filter_ok(|node| node.is_a(lore::Clock)).map(|node| self.clock(&node?)).collect()
     }
 
+    /// The clock that timed a photo of an occasion or an ordinary day, with its photos if the device has several.
+    pub fn clock_of(&self, photo: &Member, whole: &NamedNode) -> Result<Option<(ClockView, Vec<PhotoId>)>> {
+        for part in self.graph.subjects(lore::occasion, whole)? {
+            let node = self.graph.node(part.as_str())?;
+            if node.is_a(lore::Clock) && node.text(lore::clockOf) == photo.device.as_deref() {
+                let members = node.all(lore::member).into_iter().filter_map(Record::id_of).collect_vec();
+                if members.is_empty() || members.contains(&photo.id) {
+                    return Ok(Some((self.clock(&node)?, members)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     fn clock(&self, node: &Node) -> Result<ClockView> {
         let path = |pair: &str, side: &Term| {
             let photo: String = self.value(pair, side)?.unwrap_or_default();
@@ -110,6 +130,7 @@ impl Story<'_> {
             offset: offset(offset_s),
             uncertainty_s: node.get(lore::uncertaintySeconds),
             basis: node.all(lore::basis).into_iter().map(String::from).collect(),
+            member: node.all(lore::member).into_iter().find_map(Record::id_of),
             pairs: node.all(lore::pair).into_iter().map(pair).try_collect()?,
         })
     }

@@ -26,6 +26,36 @@ impl Story<'_> {
         Ok(Some(format!("{reason}{}", seen.unwrap_or_default())))
     }
 
+    /// What a check rests on, as one sentence about its most confident descriptor.
+    pub(super) fn sentence(&self, check: &Node) -> Result<Option<String>> {
+        let descriptors: Vec<_> =
+            check.all(lore::observation).into_iter().map(|iri| self.graph.node(iri)).try_collect()?;
+        let Some(best) = descriptors.iter().max_by(|a, b| confidence(a).total_cmp(&confidence(b))) else {
+            return Ok(None);
+        };
+        let kind = Term::new(best.text(lore::descriptorType).unwrap_or_default());
+        let value = best.text(lore::value).unwrap_or_default();
+        let words = match value {
+            _ if kind == *lore::place => self.venue(value)?,
+            _ if kind == *lore::concept || best.is_words(lore::value) => value.to_owned(),
+            _ if value.parse::<f64>().is_ok() => self.number(&kind, value)?,
+            _ => self.label(value)?,
+        };
+        let general = || anyhow::Ok(format!("Its {} is {{value}}.", self.label(kind.iri())?));
+        let pattern = self.value::<String>(kind.iri(), lore::sentence)?.map_or_else(general, Ok)?;
+        Ok(Some(pattern.replace("{value}", &words)))
+    }
+
+    /// A descriptor's number with its unit.
+    pub(super) fn number(&self, kind: &Term, value: &str) -> Result<String> {
+        let unit = match self.graph.node(kind.iri())?.text(lore::dimension) {
+            Some("temperature") => " °C",
+            Some("speed") => " m/s",
+            _ => "",
+        };
+        Ok(format!("{value}{unit}"))
+    }
+
     /// The descriptors type by type, the most confident first.
     fn observations(&self, subject: &Node) -> Result<Option<String>> {
         let mut descriptors: Vec<_> =

@@ -30,6 +30,8 @@ pub struct CheckView {
     pub confidence: f64,
     /// The observations behind it.
     pub evidence: Option<String>,
+    /// The strongest of them, as a sentence.
+    pub sentence: Option<String>,
     /// Where they came from.
     pub sources: Vec<String>,
 }
@@ -135,6 +137,7 @@ impl Story<'_> {
                 verdict: Verdict(support).truth().map_or("unknown", |truth| if truth { "true" } else { "false" }),
                 confidence: support.abs(),
                 evidence: self.evidence(&check)?,
+                sentence: self.sentence(&check)?,
                 sources: check.all(DERIVED_FROM).into_iter().map(|source| self.label(source)).try_collect()?,
             })
         };
@@ -229,12 +232,7 @@ impl Story<'_> {
         if value.parse::<f64>().is_err() {
             return self.label(value);
         }
-        let unit = match self.graph.node(kind.iri())?.text(lore::dimension) {
-            Some("temperature") => " °C",
-            Some("speed") => " m/s",
-            _ => "",
-        };
-        Ok(format!("{} {value}{unit}", self.label(kind.iri())?))
+        Ok(format!("{} {}", self.label(kind.iri())?, self.number(kind, value)?))
     }
 
     /// The English name of an event's venue, if the map has one besides its own.

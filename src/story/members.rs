@@ -20,6 +20,13 @@ pub struct Member {
     pub device: Option<String>,
 }
 
+impl Member {
+    /// The last part of its path.
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+}
+
 impl Story<'_> {
     /// The photos that are in an event and in none of its sub-events.
     pub fn own_photos(self, event: &NamedNode) -> Result<Vec<PhotoId>> {
@@ -68,6 +75,11 @@ impl Story<'_> {
         let innermost = self.find_event(Record::iri(photo).as_str())?;
         let tag = self.outward(innermost.id.as_str())?.into_iter().find(|event| event.role != Role::Part);
         Ok(tag.unwrap_or(innermost))
+    }
+
+    /// The nearest occasion that holds an event, or else its ordinary day.
+    pub fn whole_of(self, event: &NamedNode) -> Result<Option<StoredEvent>> {
+        Ok(self.outward(event.as_str())?.into_iter().find_or_last(StoredEvent::is_occasion))
     }
 
     /// Every device, by its name.

@@ -14,6 +14,7 @@ use crate::{
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde_json::{Map, json};
+use std::io::Seek;
 
 /// The script of the pages that can change the library. A shared site has none such.
 const APP_SCRIPT: (&str, &str) = ("app.js", include_str!("assets/app.js"));
@@ -40,7 +41,7 @@ impl App {
             _ if !request.is_get() => Ok(not_allowed("GET, HEAD")),
             ["assets", name] => asset(name),
             ["photo", id, "video"] => self.video(request, photo(id)?),
-            ["photo", id, file] => self.picture(file, |site, size| site.picture(photo(id)?, size)),
+            ["photo", id, file] if file != "moment" => self.picture(file, |site, size| site.picture(photo(id)?, size)),
             ["event", id, "cover", file] => self.picture(file, |site, size| site.cover(id, size)),
             ["event", id, "map"] => Ok(Reply::new("application/json", self.keeper.lease()?.site.map(id)?.to_string())),
             ["event", id, "enrich"] => {
@@ -49,6 +50,7 @@ impl App {
                 let page = lease.site.enrichment(id, fields.text("seed"), a, b).map_err(as_refusal)?;
                 self.show(request, &lease.site, page)
             }
+            ["event", id, "enriched.zip"] => self.download(id, &request.query),
             ["query"] => {
                 let (_permit, lease) = (self.queries.take(), self.keeper.lease()?);
                 let page = lease.site.query(request.query.text("query"), &self.query_options(&lease));
@@ -56,6 +58,18 @@ impl App {
             }
             ref parts => self.read(request, &self.keeper.lease()?.site, parts),
         }
+    }
+
+    /// An enriched collection as an archive. The library is free again while its files are copied.
+    fn download(&self, id: &str, fields: &Fields) -> Result<Reply> {
+        let (a, b, _permit) = (fields.get("a")?.unwrap_or(0.5), fields.get("b")?.unwrap_or(0.5), self.queries.take());
+        let seed = fields.text("seed").ok_or_else(|| refusal(400, "Name your own folder with ?seed=."))?;
+        let enriched = self.keeper.lease()?.site.enriched(id, seed, a, b).map_err(as_refusal)?;
+        let mut archive = tempfile::tempfile()?;
+        enriched.zip(&mut archive)?;
+        archive.rewind()?;
+        let reply = Reply::stream("application/zip", archive.metadata()?.len() as usize, archive);
+        Ok(reply.header("Content-Disposition", "attachment; filename=\"enriched.zip\""))
     }
 
     /// A page or, for a resource, its RDF if the client prefers that.
@@ -85,6 +99,7 @@ impl App {
             ["event", id, "why"] => site.why(id),
             ["event", id, "cameras"] => site.lanes(id),
             ["photo", id] => site.photo(photo(id)?),
+            ["photo", id, "moment"] => site.same_moment(photo(id)?, fields.text("within"), fields.get("page")?),
             ["review"] => site.review(number),
             ["corrections"] => site.corrections(number),
             ["homes"] => site.homes(),
@@ -103,7 +118,7 @@ impl App {
         if let Some(number) = fields.get::<usize>("noted")?
             && let Some(correction) = Correction::load(&site.workspace().folder)?.get(number.wrapping_sub(1))
         {
-            page = page.with("noted", json!({ "number": number, "summary": correction.summary }));
+            page = page.with("noted", json!({ "token": correction.token(), "summary": correction.summary }));
         }
         let asked: Map<_, _> = fields.0.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
         let address = |dropped: &[&str]| format!("{}?{}", request.path, fields.without(dropped));

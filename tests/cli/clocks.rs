@@ -2,6 +2,7 @@
 
 mod enrich;
 mod library;
+mod set;
 
 use crate::support::{Scratch, assert_mentions, at, north, shared};
 use chrono::{NaiveDateTime, TimeDelta};

@@ -1,6 +1,8 @@
 //! Corrections outrank inference, feed back into it, and last.
 
 mod identity;
+mod laws;
+mod scope;
 mod property;
 
 use crate::{

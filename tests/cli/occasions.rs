@@ -1,11 +1,13 @@
 //! Occasions that are found with no domain named.
 
 mod albums;
+mod feasts;
 mod folders;
 mod generated;
 mod homes;
 pub mod reruns;
 mod sparse;
+mod titles;
 
 use crate::support::{LONDON, ROME, Scratch, assert_mentions, files};
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};

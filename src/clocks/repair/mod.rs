@@ -15,6 +15,7 @@ mod programme;
 mod reference;
 mod roll;
 mod scenes;
+mod set;
 #[cfg(test)]
 mod tests;
 mod witness;
@@ -23,6 +24,7 @@ use crate::model::{DeviceId, Fix, Instant, Interval, Position, Shot};
 use chrono::TimeDelta;
 use group::Solution;
 pub use library::{repair_library, with_library};
+pub use set::with_set;
 
 /// Each reset that only the pictures show costs another solution, so no more than this many are looked for.
 const MOST_RESETS: usize = 4;
@@ -123,6 +125,12 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// A clock that was compared with none.
+    pub fn unmeasured(device: DeviceId, shots: Vec<usize>, status: Status, correction: TimeDelta) -> Self {
+        let basis = Vec::from_iter((status == Status::Set).then_some(Basis::User));
+        Self { device, shots, status, correction, uncertainty: None, basis, pairs: Vec::new() }
+    }
+
     /// The clock with new numbers for its shots, less those that get none. The numbers must keep their order.
     pub fn renumbered(&self, number: impl Fn(usize) -> Option<usize>) -> Option<Self> {
         let shots: Vec<_> = self.shots.iter().filter_map(|&shot| number(shot)).collect();

@@ -50,22 +50,29 @@ struct Namer<'a> {
     excluded: Vec<&'a Term>,
 }
 
-/// Completes the event that was built for a tag. A place or a label that the user gave it stays as it is.
+/// Completes the event that was built for a tag. A place or a label that the user gave it stays as it is, and so does
+/// the venue that it had with a class that they have `overruled`.
 pub fn name_venues(
     occasion: Occasion,
     clusters: &[Cluster],
     cancelled: &[Vec<Cancellation>],
     tag: &Tag,
+    overruled: Option<&Term>,
     mut event: Event,
 ) -> Event {
     let Occasion { ontology, domain, .. } = occasion;
-    let class = domain.classes.iter().find(|class| class.term == event.class).unwrap_or(domain.head(tag.kind));
-    let namer = Namer { occasion, clusters, tag, class, excluded: cancelled_venues(cancelled, tag) };
-    let main = namer.venue(&tag.evidence);
+    let namer = |term: &Term| {
+        let class = domain.classes.iter().find(|class| class.term == *term).unwrap_or(domain.head(tag.kind));
+        Namer { occasion, clusters, tag, class, excluded: cancelled_venues(cancelled, tag) }
+    };
+    let pin = tag.pin.map(|pin| &occasion.pins.pins[pin]);
+    let former = overruled.filter(|_| pin.is_some_and(|pin| pin.place.is_none())).map(namer);
+    let (namer, former) = (namer(&event.class), former.and_then(|former| former.venue(&tag.evidence)));
+    let (class, own) = (namer.class, namer.venue(&tag.evidence));
+    let main = own.filter(|own| former.is_none_or(|former| former.place.id == own.place.id)).or(former);
     // A part keeps its own clusters, so an event that has parts has no visits.
     let visits = if event.children.is_empty() { namer.visits(main) } else { Vec::new() };
     let main = main.or_else(|| only_venue(&visits, tag.evidence.photos));
-    let pin = tag.pin.map(|pin| &occasion.pins.pins[pin]);
     let main_name = main.and_then(|main| main.place.name.as_ref());
     let is_moved = pin.and_then(|pin| pin.place.as_ref()).is_some_and(|name| Some(name) != main_name);
     let Some(tagging) = event.tag.as_mut().filter(|tagging| !is_moved && tagging.address.is_none()) else {
@@ -78,6 +85,11 @@ pub fn name_venues(
         });
     }
     if visits.iter().any(|visit| main.is_none_or(|main| main.place.id != visit.venue.place.id)) {
+        let at_main = visits.iter().filter(|visit| main.is_some_and(|main| main.place.id == visit.venue.place.id));
+        // A walk is at none of its venues, unless it hardly leaves one.
+        if 2 * at_main.map(|visit| visit.photos).sum::<usize>() <= tag.evidence.photos {
+            tagging.venue = None;
+        }
         event.children = visits.iter().map(|visit| namer.event(visit, tagging)).collect();
         let visited = event.children.iter().flat_map(|child| child.shots.iter().copied()).sorted().collect_vec();
         event.shots.retain(|shot| visited.binary_search(shot).is_err());

@@ -48,8 +48,17 @@ pub struct Locality {
     pub country: Option<String>,
 }
 
-/// The time zone in force. The open sea has the nautical zones, such as `Etc/GMT+2`.
+/// The time zone that clocks keep. Ferries and boats keep that of the coast, and only the open ocean has the nautical
+/// zones, such as `Etc/GMT+2`.
 pub fn zone_at(position: Position) -> Option<chrono_tz::Tz> {
+    const OFFSHORE: Metres = Metres(200_000.0);
+    let zone = zone_on_map(position)?;
+    let nearest_town = || towns_within(position, OFFSHORE).min_by(|a, b| a.1.0.total_cmp(&b.1.0));
+    let coast = zone.name().starts_with("Etc/").then(nearest_town).flatten();
+    coast.and_then(|(town, _)| zone_on_map(town.centre)).or(Some(zone))
+}
+
+fn zone_on_map(position: Position) -> Option<chrono_tz::Tz> {
     ZONES.get_tz_name(position.longitude, position.latitude).parse().ok()
 }
 
@@ -95,7 +104,7 @@ pub fn town_within(outline: &Geometry, position: Position) -> Option<&'static st
 
 /// The country that holds a point, and the nearest of its towns. A zone ends at a border, with very few exceptions.
 fn country_and_town(position: Position) -> Option<(&'static Country, Option<&'static Town>)> {
-    let zone = zone_at(position).filter(|zone| !zone.name().starts_with("Etc/"))?;
+    let zone = zone_on_map(position).filter(|zone| !zone.name().starts_with("Etc/"))?;
     let of_zone = countries().iter().find(|country| country.zones.contains(&zone));
     // A zone that is newer than the table is in no country's list.
     let town = nearest_town(position, |town| of_zone.is_none() || town.country().zones.contains(&zone));

@@ -127,3 +127,16 @@ fn enrichment_uses_the_matches_that_the_graph_holds() {
     assert_eq!(used, stored);
     assert_eq!(enriched["added"], scratch.json(&["enrich", "--seed", "photos/ana", "--matcher", "joint"])["added"]);
 }
+
+#[test]
+fn a_guest_s_subfolder_is_not_the_seed_s_own() {
+    let scratch = outing();
+    let collection = || {
+        let enriched = scratch.json(&["enrich", "--seed", "photos/ana", "--occasion", "photos/ana/9-0.jpg"]);
+        (enriched["collection"].as_array().unwrap().len(), enriched["added"].as_array().unwrap().len())
+    };
+    let before = collection();
+    fs::rename(scratch.path("photos/ben"), scratch.path("photos/ana/ben")).unwrap();
+    scratch.run(&["narrate"]);
+    assert_eq!(collection(), before);
+}

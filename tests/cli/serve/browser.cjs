@@ -44,6 +44,9 @@ async function tour(page) {
   // Rename in the drawer, reload, and undo from the list.
   await link(event(page, "Castelo"), "Why?").click();
   const drawer = page.locator(".drawer");
+  await drawer.locator(".reasons").getByText("The map puts it at Castelo das Gaivotas").waitFor();
+  assert(await drawer.locator(".checks").isHidden());
+  await drawer.getByText("as formulas").click();
   await drawer.locator(".checks .true", { hasText: "from map" }).first().waitFor();
   await drawer.getByLabel("Label").fill("On the ramparts");
   await button(drawer, "Rename").click();
@@ -75,6 +78,8 @@ async function tour(page) {
   await page.getByLabel("Event", { exact: true }).selectOption({ index: 1 });
   await button(page, "Move").click();
   await page.getByRole("status").getByText("belongs to").waitFor();
+  await page.getByLabel("Select").last().check();
+  await button(page, "Move").click({ trial: true, timeout: 2000 });
 
   // The sliders fetch a new selection.
   await page.goto(story);
@@ -85,6 +90,9 @@ async function tour(page) {
   const before = await added.count();
   await page.locator("[name=a]").fill("2");
   await added.nth(before).waitFor();
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: /^Download all/ }).click()]);
+  const archive = require("node:fs").readFileSync(await download.path());
+  assert.equal(archive.readUInt16LE(archive.length - 12), await page.locator("#enriched .thumb").count());
 
   await link(page, "SPARQL").click();
   await page.getByLabel("Query").fill("SELECT ?photo { ?photo lore:witnesses/rdfs:label 'Dinner at Tasca da Sardinha' }");
@@ -103,8 +111,74 @@ async function tour(page) {
   }
 }
 
+async function corrections(page) {
+  const [note, question] = [page.getByRole("status"), page.locator("dialog .question")];
+  const open = (path) => page.goto(new URL(path, page.url()).href);
+  await page.locator(".card", { hasText: "Lisbon, May 2024" }).click();
+  await seeMap(page);
+  const story = page.url();
+
+  // An empty offset is refused, and a large change is asked about.
+  await link(page, "Cameras").last().click();
+  const clock = page.locator(".clock", { has: page.getByRole("heading", { name: /Compact/ }) });
+  await clock.getByText("Too little shows").waitFor();
+  await clock.getByText("Set this clock yourself").click();
+  await button(clock, "Move them").click();
+  await clock.getByRole("alert").getByText("how far the clock was").waitFor();
+  await clock.getByLabel("Hours").fill("4");
+  await button(clock, "Move them").click();
+  await question.getByText("moves 8 photos of Compact forward by 4 h").waitFor();
+  await link(question, "Cancel").click();
+
+  // Two pictures side by side set a clock.
+  await link(clock, "Pick two photos of one moment").click();
+  await page.locator(".candidates button").nth(12).click();
+  await question.locator("img").nth(1).waitFor();
+  await button(question, "Apply").click();
+  await note.getByText("are of one moment").waitFor();
+  await open("/corrections");
+  await page.locator(".rows li:has(img)").getByRole("link", { name: /^The clock of Compact/ }).click();
+  await page.getByText("You have set this clock").waitFor();
+
+  // What was typed outlasts a failed request.
+  await page.goto(story);
+  await link(event(page, "Tasca"), "Why?").click();
+  const drawer = page.locator(".drawer");
+  await drawer.getByLabel("Label").fill("Sardines");
+  await page.route("**/correct", (route) => route.abort(), { times: 1 });
+  await button(drawer, "Rename").click();
+  await drawer.getByRole("alert").getByText("did not answer").waitFor();
+  await button(drawer, "Rename").click();
+  await note.getByText("Sardines").waitFor();
+
+  // Undoing a merge that was renamed asks about the renaming.
+  await link(event(page, "Sardines"), "Why?").click();
+  await drawer.getByLabel("Event", { exact: true }).selectOption({ index: 1 });
+  await button(drawer, "Merge").click();
+  await note.getByText("are one").waitFor();
+  await link(event(page, "Sardines"), "Why?").click();
+  await drawer.getByLabel("Label").fill("The evening");
+  await button(drawer, "Rename").click();
+  await note.getByText("The evening").waitFor();
+  await open("/corrections");
+  await button(page.locator("li", { hasText: "are one" }), "Undo").click();
+  await question.getByText("The evening").waitFor();
+  await button(question, "Undo them all").click();
+  await page.getByText("is undone").waitFor();
+  assert.equal(await page.locator(".rows li").count(), 2);
+
+  // The queue works from the keyboard, and keeps its place.
+  await open("/review");
+  const [second, third] = (await page.locator(".review h2").allInnerTexts()).slice(1);
+  await page.keyboard.press("j");
+  await page.keyboard.press("y");
+  await note.getByText(`"${second}" is right`).waitFor();
+  await page.locator(".review:focus", { hasText: third }).waitFor();
+}
+
 const scenarios = {
   tour,
+  corrections,
   shared: async (page) => {
     await seeMap(page);
     await stepThroughPhotos(page);
@@ -118,9 +192,10 @@ async function main(scenario, address) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
     page.setDefaultTimeout(60_000);
     const problems = [];
+    const isMeant = (message) => scenario === "corrections" && message.location().url.endsWith("/correct");
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("dialog", (dialog) => problems.push(dialog.message()));
-    page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+    page.on("console", (message) => message.type() === "error" && !isMeant(message) && problems.push(message.text()));
     page.on("request", (request) => scenario === "tiles" || new URL(request.url()).origin === new URL(address).origin || problems.push(request.url()));
     await page.goto(address);
     await scenarios[scenario](page);

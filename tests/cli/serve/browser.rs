@@ -21,6 +21,13 @@ fn browse_ask_why_correct_reload_undo_and_query() {
 
 #[test]
 #[ignore = "needs Chromium, and Node with playwright-core on NODE_PATH"]
+fn set_clocks_survive_failures_undo_with_a_choice_and_review_by_keyboard() {
+    let scratch = Scratch::with_two_cameras();
+    drive("corrections", &Served::start(&scratch, &[]).url);
+}
+
+#[test]
+#[ignore = "needs Chromium, and Node with playwright-core on NODE_PATH"]
 fn a_shared_site_works_from_its_files() {
     let scratch = Scratch::with_sample();
     scratch.run(&["export", "html", "Lisbon, May 2024", "--output", "site", "--map"]);

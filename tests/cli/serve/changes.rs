@@ -9,6 +9,35 @@ use std::{
 
 type Fields<'a> = &'a [(&'a str, &'a str)];
 
+/// What the list's forms call the corrections, the latest first.
+fn tokens(served: &Served) -> Vec<String> {
+    found(r#"name="correction" value="(\w+)""#, &served.page("/corrections"))
+}
+
+#[test]
+fn a_form_is_refused_once_its_event_has_changed_and_not_before() {
+    let scratch = Scratch::with_sample();
+    let served = Served::start(&scratch, &[]);
+    let page = served.page(&format!("/event/{}/why", scratch.event_id("Castelo")));
+    let seen = found(r#"name="event" value="([^"]+)""#, &page).remove(0).replace("&#x2f;", "/");
+    let confirm = || served.submit("/correct", &[("action", "confirm"), ("event", &seen)]).status;
+    scratch.run(&["correct", "rename", "Café", "Another event"]);
+    assert_eq!(confirm(), 303);
+    scratch.run(&["correct", "class", "Castelo", "Shopping"]);
+    assert_eq!(confirm(), 409);
+    assert_eq!(tokens(&served).len(), 3);
+}
+
+#[test]
+fn merge_and_move_offer_no_event_of_another_year() {
+    let scratch = Scratch::with_two_cameras();
+    let served = Served::start(&scratch, &[]);
+    let trip = served.page(&format!("/event/{}/why", scratch.event_id("Lisbon, May 2024")));
+    let photo = served.page(&format!("/photo/{}", scratch.photo_id("IMG_0002.jpg")));
+    assert!(!trip.contains("2023") && !photo.contains("2023"));
+    assert_mentions(&photo, &["18 May 2024"]);
+}
+
 #[test]
 fn every_correction_can_be_made_and_undone() {
     let scratch = Scratch::with_two_cameras();
@@ -19,17 +48,17 @@ fn every_correction_can_be_made_and_undone() {
     let [phone, compact] = ["IMG_0011.jpg", "DSC_1.jpg"].map(|name| scratch.photo_id(name));
     let forms: [(&str, Fields, &str); 12] = [
         ("rename", &[("event", &castle), ("label", "Ramparts")], "Ramparts"),
-        ("class", &[("event", &castle), ("class", "Shopping"), ("place", "Quiosque")], "Shopping"),
+        ("class", &[("event", &castle), ("class", "Shopping"), ("place", "Quiosque")], "shopping"),
         ("place", &[("event", &castle), ("place", "")], "no venue"),
         ("confirm", &[("event", &castle)], "is right"),
         ("reject", &[("event", &castle)], "is wrong"),
         ("merge", &[("events", &castle), ("events", &lunch)], "are one"),
         ("split", &[("event", &castle), ("photo", &phone)], "IMG_0011.jpg"),
         ("move", &[("event", &lunch), ("photos", &phone), ("photos", &compact)], "2 photos"),
-        ("home", &[("latitude", "38.7"), ("longitude", "-9.1"), ("from", "2020-01-01"), ("to", "")], "38.7, -9.1"),
-        ("offset", &[("device", &compact), ("clock", "fast"), ("days", ""), ("hours", "1"), ("seconds", "5")], "-3605"),
+        ("home", &[("latitude", "38.7"), ("longitude", "-9.1"), ("from", "2020-01-01"), ("to", "")], "since 1 January 2020"),
+        ("offset", &[("device", &compact), ("clock", "fast"), ("days", ""), ("hours", "1"), ("seconds", "5")], "1 h 5 s ahead"),
         ("simultaneous", &[("photo", &compact), ("other", "IMG_0011.jpg")], "one moment"),
-        ("shows", &[("photo", &compact), ("time", "2024-05-18T10:50")], "10:50:00"),
+        ("shows", &[("photo", &compact), ("time", "2024-05-18T10:50")], "9 min behind"),
     ];
     for (action, fields, words) in forms {
         let back = format!("/event/{castle}");
@@ -38,9 +67,7 @@ fn every_correction_can_be_made_and_undone() {
         // The event may have another identifier by now.
         assert_mentions(&served.page(answer.header("Location")), &["Noted: ", words]);
         assert!(action == "home" || story() != before, "{action} changed nothing");
-        let listed: serde_json::Value = serde_json::from_str(&scratch.run(&["correct", "export"])).unwrap();
-        let undo = [("number", "1"), ("summary", listed[0]["summary"].as_str().unwrap())];
-        assert_eq!(served.submit("/undo", &undo).status, 303);
+        assert_eq!(served.submit("/undo", &[("correction", &tokens(&served)[0])]).status, 303);
     }
     assert_eq!(story(), before);
 }
@@ -52,6 +79,7 @@ fn a_bad_form_or_a_second_undo_changes_nothing() {
     for (fields, words) in [
         (&[("action", "class"), ("event", "Castelo"), ("class", "Diner")][..], "no class `Diner`"),
         (&[("action", "offset"), ("device", "Sample Phone"), ("hours", "1,5")], "`1,5` is no number of hours"),
+        (&[("action", "nudge"), ("photo", "IMG_0011.jpg"), ("hours", "")], "how far the clock was"),
         (&[("action", "burn")], "burn"),
         (&[("action", "rename"), ("event", "Castelo")], "label"),
     ] {
@@ -61,8 +89,8 @@ fn a_bad_form_or_a_second_undo_changes_nothing() {
     }
     scratch.run(&["correct", "rename", "Castelo", "First"]);
     scratch.run(&["correct", "rename", "Café", "Second"]);
-    let summary = found(r#"name="summary" value="([^"]+)""#, &served.page("/corrections"))[1].replace("&quot;", "\"");
-    let undo = || served.submit("/undo", &[("number", "1"), ("summary", &summary)]).status;
+    let first = tokens(&served).remove(1);
+    let undo = || served.submit("/undo", &[("correction", &first)]).status;
     assert_eq!([undo(), undo()], [303, 409]);
     assert_mentions(&scratch.run(&["correct", "list"]), &["Second"]);
 }

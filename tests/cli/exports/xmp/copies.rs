@@ -230,7 +230,7 @@ fn a_town_region_or_country_is_written_only_where_it_holds() {
         // Across a river from another district.
         (38.7139, -9.1394, [Some("Lisbon"), Some("Lisbon"), Some("Portugal")]),
         // In a suburb that is a city of its own.
-        (41.3597, 2.1000, [None, Some("Catalonia"), Some("Spain")]),
+        (41.3597, 2.1000, [Some("L'Hospitalet de Llobregat"), Some("Catalonia"), Some("Spain")]),
         // In Berlin's outskirts, nearest to the centre of a town in Brandenburg.
         (52.4125, 13.2450, [None, None, Some("Germany")]),
         // On a mountain, far from any town and any border.
