@@ -117,7 +117,7 @@ def report_albums(results: Results) -> None:
 
 def report_weights(results: Results, weights: str) -> None:
     def without(weight: str) -> list[float | None]:
-        return average(variants[f"no {weight}"] for variants in results.values())
+        return average(variants[f"without {weight}"] for variants in results.values())
 
     rows = [[row["weight"], row["value"], *without(row["weight"])] for row in read_csv(weights)]
     table(["weight", "value", *(f"{measure} without it" for measure in MEASURES)], rows)

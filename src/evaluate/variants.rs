@@ -78,7 +78,7 @@ pub(super) fn variants(album: &Album, weights: &Weights, ablations: bool) -> Vec
     for weight in Weight::iter() {
         let weights = weights.with(weight, 0.0);
         let told = clustered.iter().map(|(occasion, it)| (*occasion, it.clone().tell(*occasion, &weights)));
-        add(&format!("no {weight}"), measure(&told.collect_vec(), truth));
+        add(&format!("without {weight}"), measure(&told.collect_vec(), truth));
     }
     rows
 }
