@@ -1,6 +1,6 @@
 //! The commands and their options.
 
-use super::{output::Format, results::ResultFormat};
+use super::output::Format;
 use crate::Contact;
 use chrono::NaiveDate;
 use clap::{Args, Parser, Subcommand};
@@ -98,11 +98,14 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Show why an event has its class: verdicts, sources and the runner-up
+    /// Show why an event has its class, and why what is inferred about a thing holds
     Explain {
-        /// An event's identifier or label, or a photo's path or file name
+        /// An event's identifier or label, a photo's path or file name, or any IRI
         #[arg(value_name = "EVENT|PHOTO")]
         wanted: String,
+        /// Only the inferred statements with this predicate or object, by its IRI, name or label
+        #[arg(value_name = "TERM", num_args = 0..=2)]
+        terms: Vec<String>,
         /// Leave out each source's SPARQL
         #[arg(long)]
         brief: bool,
@@ -148,27 +151,8 @@ pub enum Command {
         #[command(subcommand)]
         command: super::correct::Command,
     },
-    /// Run SPARQL 1.1 or a named query; with neither, list the named queries
-    Query {
-        /// The query, or its name
-        #[arg(value_name = "SPARQL|NAME")]
-        query: Option<String>,
-        /// Read the query from a file
-        #[arg(long, conflicts_with = "query")]
-        file: Option<PathBuf>,
-        /// Fix a selected variable to a text
-        #[arg(long, value_name = "NAME=TEXT", value_parser = assignment)]
-        set: Vec<(String, String)>,
-        /// Let SERVICE ask the endpoints that the query names
-        #[arg(long)]
-        online: bool,
-        /// Give up after this many seconds
-        #[arg(long, value_name = "SECONDS")]
-        timeout: Option<u32>,
-        /// How to print
-        #[arg(long, value_enum, default_value_t, ignore_case = true)]
-        format: ResultFormat,
-    },
+    #[command(flatten)]
+    Graph(super::graph::Command),
     /// Find events and photos by a description of what they show
     Search {
         /// Such as "people dancing"
@@ -267,10 +251,4 @@ pub enum OntologyCommand {
         #[arg(long)]
         source: bool,
     },
-}
-
-fn assignment(text: &str) -> Result<(String, String), String> {
-    text.split_once('=')
-        .map(|(name, value)| (name.to_owned(), value.to_owned()))
-        .ok_or_else(|| "write it as NAME=TEXT".to_owned())
 }

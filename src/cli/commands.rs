@@ -5,26 +5,20 @@ use super::{
     cameras, explanation,
     output::{self, Format},
     progress::Terminal,
-    prose, results,
+    prose,
 };
 use crate::{
     Contact,
-    library::{
-        Access, Damaged, EventFilter, Library, OntologyReport, Progress, Request, Settings, check_ontology,
-        query::{LONGEST_QUERY, Limits, QueryOptions},
-    },
+    library::{Access, Damaged, EventFilter, Library, OntologyReport, Progress, Request, Settings},
     model::counted,
     ontology::shipped_text,
     sample,
-    sparql::named_queries,
 };
 use anyhow::{Context, Result};
 use std::{
-    fs,
-    io::{self, Read, Write},
+    io::Write,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Duration,
 };
 
 const PHOTO_COLUMNS: [(&str, &str); 11] = [
@@ -185,39 +179,10 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
             }
             output::list(out, how.format, &events, columns(&EVENT_COLUMNS, how.format))?;
         }
-        Command::Explain { wanted, brief, json } => {
-            let library = session.open(Access::Read)?;
-            let case = library.explain(&wanted)?;
-            let event = library.stored_story().event(&case.event.id)?;
-            if json {
-                output::json(out, &case)?;
-            } else {
-                explanation::print(out, &case, &prose::line(&event, &library.settings().wording()?), !brief)?;
-            }
+        Command::Explain { wanted, terms, brief, json } => {
+            explanation::run(&session.open(Access::Read)?, &wanted, &terms, brief, json, out)?
         }
-        Command::Query { query, file, set, online, timeout, format } => {
-            // A little more than the limit is enough to be refused.
-            let read = |file: &PathBuf| {
-                let text =
-                    fs::File::open(file).and_then(|file| io::read_to_string(file.take(LONGEST_QUERY as u64 + 4)));
-                text.with_context(|| format!("cannot read {}", file.display()))
-            };
-            let Some(text) = file.as_ref().map(read).transpose()?.or(query) else {
-                return output::table(
-                    out,
-                    &["name", "question"],
-                    named_queries().map(|(name, question)| vec![name.to_owned(), question.to_owned()]),
-                );
-            };
-            let library = session.open(Access::Read)?;
-            let limits =
-                Limits { time: timeout.map(|seconds| Duration::from_secs(seconds.into())), ..Limits::default() };
-            let answers = library
-                .query_with(&text, &QueryOptions { values: set, online, limits, ..QueryOptions::default() })
-                .map_err(anyhow::Error::from)
-                .map_err(|error| file.iter().fold(error, |error, file| error.context(file.display().to_string())))?;
-            results::print(out, answers, format)?;
-        }
+        Command::Graph(command) => super::graph::run(session, command, out)?,
         Command::Search { description, limit, output: how } => {
             let found = session.done(session.open(Access::Read)?.search(&description, limit))?;
             output::list(
@@ -290,6 +255,7 @@ fn ontology(session: &Session, command: OntologyCommand, out: &mut dyn Write) ->
         prose::ontology(out, &report, constraints)
     };
     let known = || Settings::load(&session.folder)?.ontology_reports();
+    let check_ontology = |file: &Path| Settings::load(&session.folder)?.check_ontology(file);
     match command {
         OntologyCommand::Check { file } => show(check_ontology(&file)?, false),
         OntologyCommand::Add { file } => show(session.open(Access::Write)?.add_ontology(&file)?, false),

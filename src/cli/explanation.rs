@@ -1,8 +1,15 @@
 //! The case for an event, as a person reads it.
 
-use super::output::printable;
-use crate::{library::Explanation, model::counted};
-use anyhow::Result;
+use super::{
+    graph,
+    output::{self, printable},
+    prose,
+};
+use crate::{
+    library::{Explanation, Library},
+    model::counted,
+};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use std::io::Write;
 
@@ -14,8 +21,47 @@ fn cut(text: &str) -> String {
     if text.chars().count() > WIDEST { text.chars().take(WIDEST - 1).chain(['…']).collect() } else { text }
 }
 
+/// Explains an event with what is inferred about it or, given terms or another thing, only what is inferred.
+pub fn run(
+    library: &Library,
+    wanted: &str,
+    terms: &[String],
+    brief: bool,
+    json: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let proofs = library.proofs(wanted, terms)?;
+    let case = match library.explain(wanted) {
+        Ok(case) if terms.is_empty() => case,
+        Err(error) if terms.is_empty() && proofs.is_empty() => return Err(error),
+        _ => {
+            ensure!(
+                !proofs.is_empty(),
+                "no statement about {wanted} with {} is inferred or among your facts",
+                terms.join(" and ")
+            );
+            return if json {
+                output::json(out, &serde_json::json!({ "inferred": proofs }))
+            } else {
+                graph::proofs(out, &proofs, 0)
+            };
+        }
+    };
+    if json {
+        let mut whole = serde_json::to_value(&case)?;
+        whole["inferred"] = serde_json::to_value(proofs)?;
+        return output::json(out, &whole);
+    }
+    let event = library.stored_story().event(&case.event.id)?;
+    print(out, &case, &prose::line(&event, &library.settings().wording()?), !brief)?;
+    if !proofs.is_empty() {
+        writeln!(out, "\nYour facts about it, and what is inferred")?;
+    }
+    graph::proofs(out, &proofs, 1)
+}
+
 /// With `queries`, each source's SPARQL is shown too.
-pub fn print(out: &mut dyn Write, case: &Explanation, heading: &str, queries: bool) -> Result<()> {
+fn print(out: &mut dyn Write, case: &Explanation, heading: &str, queries: bool) -> Result<()> {
     let event = &case.event;
     writeln!(out, "{heading}")?;
     let place = [&event.place, &event.town, &event.country].into_iter().flatten().join(", ");

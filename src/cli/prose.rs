@@ -152,7 +152,11 @@ pub fn ontology(out: &mut dyn Write, report: &OntologyReport, constraints: bool)
         texts.iter().filter(|_| constraints).try_for_each(|text| writeln!(out, "{indent}    {}", printable(text)))?;
     }
     if !report.uninterpreted.is_empty() {
-        writeln!(out, "{} kept in the graph but not interpreted:", counted(report.uninterpreted.len(), "axiom"))?;
+        writeln!(
+            out,
+            "{} not interpreted in finding events; queries use them as far as OWL 2 RL does:",
+            counted(report.uninterpreted.len(), "axiom")
+        )?;
     }
     for (kind, axioms) in report.uninterpreted.iter().into_group_map_by(|(kind, _)| kind).into_iter().sorted() {
         writeln!(out, "  {} {kind}", axioms.len())?;

@@ -2,9 +2,9 @@
 
 use super::output;
 use crate::{
-    graph::terms,
+    export::write_spreadsheet,
+    graph::terms::{self, prefixed},
     library::query::{QueryError, write_results},
-    site::prefixed,
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -28,7 +28,8 @@ pub enum ResultFormat {
 pub fn print(out: &mut dyn Write, results: QueryResults, format: ResultFormat) -> Result<()> {
     use ResultFormat::{Csv, Json, Table, Tsv, Turtle, Xml};
     let (results, media_type) = match (results, format) {
-        (QueryResults::Solutions(rows), Table | Csv) => return print_cells(out, rows, format),
+        (QueryResults::Solutions(rows), Table) => return print_table(out, rows),
+        (QueryResults::Solutions(rows), Csv) => return write_spreadsheet(out, rows),
         (graph @ QueryResults::Graph(_), Table | Turtle) => (graph, "text/turtle"),
         (graph @ QueryResults::Graph(_), Json) => (graph, "application/ld+json"),
         (graph @ QueryResults::Graph(_), Xml) => (graph, "application/rdf+xml"),
@@ -52,19 +53,14 @@ pub fn print(out: &mut dyn Write, results: QueryResults, format: ResultFormat) -
     Ok(())
 }
 
-/// Rows for a person or a spreadsheet, rather than for a SPARQL client.
-fn print_cells(out: &mut dyn Write, rows: QuerySolutionIter, format: ResultFormat) -> Result<()> {
+fn print_table(out: &mut dyn Write, rows: QuerySolutionIter) -> Result<()> {
     let variables = rows.variables().to_vec();
     let header: Vec<&str> = variables.iter().map(|variable| variable.as_str()).collect();
     let show = |term: &Term| match term {
-        Term::NamedNode(node) if format == ResultFormat::Table => prefixed(node.as_str()),
+        Term::NamedNode(node) => prefixed(node.as_str()),
         _ => terms::text(term).to_owned(),
     };
     let rows =
         rows.map(|row| Ok(row?.values().iter().map(|cell| cell.as_ref().map(show).unwrap_or_default()).collect()));
-    if format == ResultFormat::Csv {
-        output::csv(out, &header, rows)
-    } else {
-        output::table(out, &header, rows.collect::<Result<Vec<_>>>()?)
-    }
+    output::table(out, &header, rows.collect::<Result<Vec<_>>>()?)
 }

@@ -87,5 +87,6 @@ fn together(guest: &[&Shot], host: &[&Shot], declared: bool) -> bool {
     });
     let chance = covered / awake;
     let beats_chance = shared >= 3 && shared * 2 >= moments && shared as f64 >= 3.0 * chance * moments as f64;
-    beats_chance || (declared && around >= 2 && around * 3 >= moments)
+    let is_only_moment_shared = (moments, around, shared) == (1, 1, 1);
+    beats_chance || (declared && (is_only_moment_shared || (around >= 2 && around * 3 >= moments)))
 }

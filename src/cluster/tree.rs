@@ -58,6 +58,11 @@ impl<S> Dendrogram<S> {
         Self { nodes }
     }
 
+    /// Each node, after its children, with the indexes of those in this list. The leaves come first and in order.
+    pub fn nodes(&self) -> impl Iterator<Item = (&Node<S>, Option<[usize; 2]>)> {
+        self.nodes.iter().map(|node| (node, node.children))
+    }
+
     /// The matched nodes of a depth-first search, in sequence order. It is iterative: the depth can reach n.
     pub fn search(&self, mut visit: impl FnMut(&Node<S>) -> Visit) -> Vec<&Node<S>> {
         let mut pending: Vec<_> = self.nodes.last().into_iter().collect();

@@ -28,6 +28,7 @@ fn builds_on(later: &Correction, earlier: &Correction, changed: &FxHashSet<&str>
     }
     let is_same_level = later.of_occasions == earlier.of_occasions;
     match (&earlier.action, &later.action) {
+        (Facts { .. }, _) | (_, Facts { .. }) => false,
         (_, action) if action.is_of_clock() => earlier.action.is_of_clock(),
         (Merge | Split, Name { .. }) => earlier.of_occasions,
         (_, Name { .. }) => false,

@@ -56,7 +56,7 @@ pub fn idle(all: &[Correction], records: &[Record]) -> Vec<usize> {
     let applies = |correction: &Correction| {
         let mut named = correction.groups.iter().flatten();
         match correction.action {
-            Action::Home(_) => true,
+            Action::Home(_) | Action::Facts { .. } => true,
             Action::Simultaneous => named.all(is_found),
             Action::SetClock { .. } | Action::Offset { .. } => named.chain(&correction.moved).any(is_found),
             _ => named.any(is_found),

@@ -32,6 +32,10 @@ use crate::{
 };
 use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime};
+use oxigraph::{
+    io::{RdfFormat, RdfParser},
+    model::Triple,
+};
 use serde::{Deserialize, Serialize};
 
 /// What a correction says. Classes are IRIs.
@@ -57,6 +61,9 @@ pub enum Action {
     Move,
     /// This was home.
     Home(Home),
+    /// These statements, as lines of N-Triples, are taken from the user's facts and then added to them. Each of
+    /// `things` is a photo or an event that they name, and has the group of the same index: a photo by which it is found again.
+    Facts { removed: Vec<String>, added: Vec<String>, things: Vec<Thing> },
     /// The clock behind the first group needs these seconds added. A second group is the photo that it was set by.
     SetClock { seconds: i64 },
     /// Of version 0.1.0: the device behind the photos needs these seconds added, on the days around them.
@@ -65,6 +72,16 @@ pub enum Action {
     Simultaneous,
     /// Of version 0.1.0: the photo was taken at this local time.
     Shows { time: NaiveDateTime },
+}
+
+/// A photo or an event that the user's facts name. Its IRI changes with its photos.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thing {
+    /// The IRI that it had then.
+    pub iri: String,
+    /// The class of an event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
 }
 
 /// One correction.
@@ -105,7 +122,7 @@ impl Action {
 
 impl Correction {
     /// One that is made now. The next run notes the rest of what identifies its photos.
-    fn new(action: Action, groups: &[Vec<Member>], summary: String) -> Self {
+    pub(crate) fn new(action: Action, groups: &[Vec<Member>], summary: String) -> Self {
         Self {
             summary,
             made: Some(chrono::Local::now().fixed_offset()),
@@ -154,6 +171,10 @@ impl Correction {
                     "the home's last day is before its first"
                 );
             }
+            Action::Facts { removed, added, things } => {
+                ensure!(things.len() == self.groups.len(), "its photos and events do not match its groups");
+                drop((triples(removed)?, triples(added)?))
+            }
             Action::Class { class, .. } | Action::Reject { class } | Action::Name { class, .. } => {
                 drop(oxigraph::model::NamedNode::new(class).with_context(|| format!("`{class}` is no IRI"))?)
             }
@@ -161,6 +182,13 @@ impl Correction {
         }
         Ok(())
     }
+}
+
+/// The statements that some lines of N-Triples spell.
+pub fn triples(lines: &[String]) -> Result<Vec<Triple>> {
+    let text = lines.join("\n");
+    let quads = RdfParser::from_format(RdfFormat::NTriples).for_slice(&text);
+    quads.map(|quad| Ok(quad.context("a fact is not valid N-Triples")?.into())).collect()
 }
 
 fn reference(member: &Member) -> PhotoRef {

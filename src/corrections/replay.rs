@@ -85,7 +85,7 @@ impl Stated {
         let first = groups.first().map_or(&[][..], Vec::as_slice);
         let anchor = |by, pair| Shift { by, pair, is_anchor: true };
         match &correction.action {
-            Action::Home(_) => {}
+            Action::Home(_) | Action::Facts { .. } => {}
             Action::Name { label, class } => self.names.push(CapturesName {
                 captures: first.to_vec(),
                 class: Term::new(class),

@@ -61,7 +61,8 @@ struct Case<'a> {
 pub fn fit(table: &Path, ablations: bool, progress: &Arc<dyn Progress>) -> Result<Fit> {
     let listed = libraries::open(table, progress)?;
     let labels: Vec<_> = listed.iter().map(|it| labelled(&it.workspace, &it.truth)).try_collect()?;
-    let ontologies: Vec<_> = listed.iter().map(|it| it.workspace.ontology()).try_collect()?;
+    let ontologies: Vec<_> =
+        listed.iter().map(|it| crate::facts::with_facts(&it.workspace, it.workspace.ontology()?)).try_collect()?;
     let runs: Vec<Run> = izip!(&listed, &ontologies, &labels)
         .map(|(it, ontology, (_, records))| Run::new(&it.workspace, ontology, records, false))
         .try_collect()?;

@@ -29,7 +29,7 @@ pub struct MatchingEvaluation {
 /// thresholds of their methods, and the first of them is used to enrich.
 pub fn evaluate_matching(workspace: &Workspace, truth: &Path, matchers: &[Matcher]) -> Result<MatchingEvaluation> {
     let (labels, records) = labelled(workspace, truth)?;
-    let ontology = workspace.ontology()?;
+    let ontology = crate::facts::with_facts(workspace, workspace.ontology()?)?;
     let run = Run::new(workspace, &ontology, &records, false)?;
     let Prepared { groups, mut bucket } = prepare(&run)?;
     let names =

@@ -34,7 +34,7 @@ pub struct Evaluation {
 /// Tells the story afresh with the shipped weights, without storing it, and measures it.
 pub fn evaluate(workspace: &Workspace, truth: &Path, ablations: bool) -> Result<Vec<Evaluation>> {
     let (truth, records) = labelled(workspace, truth)?;
-    let ontology = workspace.ontology()?;
+    let ontology = crate::facts::with_facts(workspace, workspace.ontology()?)?;
     let run = Run::new(workspace, &ontology, &records, false)?;
     let Prepared { groups, bucket } = prepare(&run)?;
     Ok(variants(&Album::new(&ontology, &groups, bucket, &truth), Weights::shipped(), ablations))

@@ -1,6 +1,7 @@
 //! The library in other formats, one file for each, and how they get safely onto a disk or a server.
 
 mod backup;
+mod catalog;
 mod csv;
 mod destination;
 mod folders;
@@ -9,6 +10,7 @@ mod geojson;
 mod graph_store;
 mod home_area;
 mod ics;
+mod inferred;
 mod markdown;
 mod owl;
 mod publish;
@@ -19,6 +21,7 @@ mod selection;
 pub mod shareable;
 pub mod sidecars;
 mod turtle;
+mod void;
 mod xmp;
 
 pub use self::csv::{csv, export_csv};
@@ -31,10 +34,14 @@ pub use graph_store::{GraphStore, Login};
 pub use home_area::HomeArea;
 pub use ics::export_ics;
 pub use markdown::markdown;
-pub use owl::export_owl;
-pub use publish::{export_rdf, publish};
-pub use results::{media_types, write_results};
+pub use owl::{export_owl, save_owl};
+pub use publish::{export_inferred, export_rdf, publish};
+pub use results::{media_types, write_results, write_spreadsheet};
 pub use screening::{ensure_screened, open_to_share};
 pub use selection::events_to_share;
 pub use turtle::turtle;
+pub use void::describe_dataset;
 pub use xmp::{SidecarChange, XmpOptions, XmpReport, export_xmp, note_sidecars_under};
+
+/// The SHACL shapes that an exported story has.
+pub const SHAPES: &str = include_str!("../../shapes/story.ttl");

@@ -1,6 +1,6 @@
 //! The augmented ontology: it imports the domains, and adds the validated tags as individuals.
 
-use super::ensure_screened;
+use super::{catalog::write_imports, ensure_screened, save_as};
 use crate::{
     graph::terms::{self, DATA, iri},
     model::{CORE, Term, lore},
@@ -16,7 +16,7 @@ use oxigraph::model::{
     GraphNameRef, NamedNode, Triple,
     vocab::{rdf, rdfs},
 };
-use std::{collections::BTreeSet, io::Write};
+use std::{collections::BTreeSet, io::Write, path::Path};
 
 /// The properties that lead to further individuals, and those that give a literal or a term of an ontology.
 const LINKS: &[&Term] = &[
@@ -48,16 +48,29 @@ const VALUES: &[&Term] = &[
 
 /// Writes the augmented ontology: it imports the domains, and adds the validated tags as individuals.
 pub fn export_owl(workspace: &Workspace, format: Format, out: impl Write) -> Result<()> {
+    write(workspace, &workspace.ontology()?, format, out).map(drop)
+}
+
+/// The same in a file, with its imports and a catalog beside it.
+pub fn save_owl(workspace: &Workspace, format: Format, path: &Path) -> Result<()> {
+    let (ontology, mut imports) = (workspace.ontology()?, Vec::new());
+    save_as(workspace, path, |out| write(workspace, &ontology, format, out).map(|found| imports = found))?;
+    // A pipe or a device has nothing beside it.
+    if path.is_file() { write_imports(workspace, &ontology, imports, path) } else { Ok(()) }
+}
+
+/// Returns the IRIs that it imports.
+fn write(workspace: &Workspace, ontology: &Ontology, format: Format, out: impl Write) -> Result<Vec<Term>> {
     ensure_screened(workspace)?;
-    let ontology = workspace.settings.ontology()?;
-    let triples = individuals(workspace, &ontology)?;
+    let triples = individuals(workspace, ontology)?;
     let types = triples.iter().filter(|triple| triple.predicate == rdf::TYPE);
     let classes: BTreeSet<_> = types.map(|triple| Term::new(terms::text(&triple.object))).collect();
     let documents = ontology.documents.iter().collect_vec();
     let used =
         documents.iter().filter(|document| !document.classes.is_disjoint(&classes) && document.name != "alignment");
     let imports = used.filter_map(|document| document.iri.clone()).collect_vec();
-    owl::write_augmented(&Term::new(&format!("{DATA}augmented")), &imports, &triples, &documents, format, out)
+    owl::write_augmented(&Term::new(&format!("{DATA}augmented")), &imports, &triples, &documents, format, out)?;
+    Ok(imports)
 }
 
 /// The statements about each event that has a class, and about its times, places, people and conditions.

@@ -1,7 +1,7 @@
 //! The graph as RDF, in a file or on a server.
 
 use super::{
-    GraphStore, backup, ensure_screened,
+    GraphStore, backup, ensure_screened, inferred,
     rdf::{self, Audience, Scope, Syntax},
 };
 use crate::{
@@ -24,6 +24,11 @@ pub fn export_rdf(workspace: &Workspace, syntax: Syntax, event: Option<&str>, ou
     let quads =
         names.map(|name| scope.quads(&workspace.graph, name, Audience::Others)).flatten_ok().map(Result::flatten);
     rdf::write(out, syntax, quads)
+}
+
+/// Writes the story with the standard vocabularies, the user's facts and all that follows. It is never a backup.
+pub fn export_inferred(workspace: &Workspace, syntax: Syntax, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
+    rdf::write(out, syntax, inferred::quads(&workspace.graph, &scope(workspace, event)?)?)
 }
 
 /// Replaces the story, the hypotheses and the aliases on a server, and returns each graph's name and size there.

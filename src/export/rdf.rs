@@ -157,19 +157,27 @@ impl Scope {
         name: GraphName,
         audience: Audience,
     ) -> Result<impl Iterator<Item = Result<Quad>> + use<'a>> {
-        let mut subjects = match self {
+        let subjects = match self {
             Self::Everything => subjects(graph, &name)?,
             Self::Only(subjects) => subjects.clone(),
         };
-        subjects.par_sort_unstable_by(|a, b| key(a).cmp(&key(b)));
-        let chunks = (0..subjects.len()).step_by(CHUNK).map(move |start| {
-            let chunk = &subjects[start..subjects.len().min(start + CHUNK)];
-            let read = chunk.par_iter().map(|subject| about(graph, &name, subject));
-            let shown = move |quads| if audience == Audience::Others { shareable::statements(quads) } else { quads };
-            read.collect::<Result<Vec<_>>>().map(|all| all.into_iter().flat_map(shown))
-        });
-        Ok(chunks.flatten_ok())
+        let shown = move |quads| if audience == Audience::Others { shareable::statements(quads) } else { quads };
+        Ok(in_chunks(subjects, move |subject| about(graph, &name, subject).map(shown)))
     }
+}
+
+/// The statements of some subjects, in their order and each once. A chunk at a time is read, in parallel.
+pub(super) fn in_chunks(
+    mut subjects: Vec<NamedOrBlankNode>,
+    about: impl Fn(&NamedOrBlankNode) -> Result<Vec<Quad>> + Sync,
+) -> impl Iterator<Item = Result<Quad>> {
+    subjects.par_sort_unstable_by(|a, b| key(a).cmp(&key(b)));
+    subjects.dedup();
+    let chunks = (0..subjects.len()).step_by(CHUNK).map(move |start| {
+        let read = subjects[start..subjects.len().min(start + CHUNK)].par_iter().map(&about);
+        read.collect::<Result<Vec<_>>>().map(|all| all.into_iter().flatten())
+    });
+    chunks.flatten_ok()
 }
 
 /// The library's own things come first, then the vocabulary.
@@ -180,7 +188,7 @@ fn key(subject: &NamedOrBlankNode) -> (u8, &str) {
     }
 }
 
-fn subjects(graph: &Graph, name: &GraphName) -> Result<Vec<NamedOrBlankNode>> {
+pub(super) fn subjects(graph: &Graph, name: &GraphName) -> Result<Vec<NamedOrBlankNode>> {
     // A query looks up the text of each subject once, and that of nothing else.
     let mut query = SparqlEvaluator::new().parse_query("SELECT DISTINCT ?s { ?s ?p ?o }")?;
     query.dataset_mut().set_default_graph(vec![name.clone()]);
@@ -194,9 +202,12 @@ fn subjects(graph: &Graph, name: &GraphName) -> Result<Vec<NamedOrBlankNode>> {
 }
 
 fn about(graph: &Graph, name: &GraphName, subject: &NamedOrBlankNode) -> Result<Vec<Quad>> {
-    let mut quads = graph.quads(subject.as_ref(), name.as_ref())?;
+    graph.quads(subject.as_ref(), name.as_ref()).map(sorted)
+}
+
+pub(super) fn sorted(mut quads: Vec<Quad>) -> Vec<Quad> {
     quads.sort_unstable_by(|a, b| {
         a.predicate.cmp(&b.predicate).then_with(|| a.object.to_string().cmp(&b.object.to_string()))
     });
-    Ok(quads)
+    quads
 }

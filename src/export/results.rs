@@ -1,16 +1,17 @@
 //! A query's results in the standard formats.
 
 use super::{
+    csv,
     rdf::{self, Syntax},
     turtle,
 };
-use crate::sparql::QueryError;
+use crate::{graph::terms::text, sparql::QueryError};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use oxigraph::{
     model::GraphName,
     sparql::{
-        QueryResults,
+        QueryResults, QuerySolution, QuerySolutionIter,
         results::{QueryResultsFormat, QueryResultsSerializer},
     },
 };
@@ -34,6 +35,15 @@ pub fn media_types(results: &QueryResults) -> &'static [&'static str] {
 /// Writes results in one of their [`media_types`].
 pub fn write_results(out: &mut dyn Write, results: QueryResults, media_type: &str) -> Result<(), QueryError> {
     write(out, results, media_type).map_err(|error| error.downcast().unwrap_or_else(QueryError::Failed))
+}
+
+/// Writes rows as CSV in which no cell can be taken for a formula.
+pub fn write_spreadsheet(out: &mut dyn Write, rows: QuerySolutionIter) -> Result<()> {
+    let variables = rows.variables().to_vec();
+    let cells =
+        |row: QuerySolution| row.values().iter().map(|cell| cell.as_ref().map_or("", text).to_owned()).collect();
+    let header = variables.iter().map(|variable| variable.as_str()).collect_vec();
+    csv(out, &header, rows.map(|row| Ok(cells(row.map_err(QueryError::from)?))))
 }
 
 fn write(out: &mut dyn Write, results: QueryResults, media_type: &str) -> Result<()> {

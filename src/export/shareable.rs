@@ -3,7 +3,7 @@
 use crate::{
     graph::{
         Predicate,
-        terms::{AS_WKT, DERIVED_FROM, HAS_GEOMETRY, text},
+        terms::{AS_WKT, DERIVED_FROM, HAS_GEOMETRY, SAME_AS, text},
     },
     model::{self, CORE, lore},
     sources::privacy,
@@ -15,8 +15,9 @@ use oxigraph::model::{
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
-/// The namespaces in which ontologies are written.
-const STANDARD: [&str; 5] = [
+/// The namespaces in which ontologies and provenance are written.
+const STANDARD: [&str; 6] = [
+    "http://www.w3.org/ns/prov#",
     "http://www.w3.org/2004/02/skos/core#",
     "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "http://www.w3.org/2000/01/rdf-schema#",
@@ -27,18 +28,19 @@ const STANDARD: [&str; 5] = [
 const OF_EVENTS: &str = "class subeventOf parent hasSubevent occursDuring occursAt participant contributor before \
     after temporalOverlap coOccurringWith spatiallyNear coLocatedWith sameAs ambientConstraint start end localStart \
     localEnd month leg corrected size order townName regionName countryName inferredCountry series ground groundType translation";
-const OF_PHOTOS: &str = "versionOf witnesses device camera make model path mediaKind cameraTime utcTime containerTime \
+const OF_PHOTOS: &str = "depicts versionOf witnesses device camera make model path mediaKind cameraTime utcTime containerTime \
     cameraDay cameraPeriod rivalTime offsetSource gpsTime gpsLatitude gpsLongitude gpsError exposureTime fNumber iso \
     focalLength flash subjectDistance sceneCaptureType meteringMode orientation captureId caption keyword timeSource \
     time localTime zoneSource latitude longitude positionError positionSource";
-const OF_EVIDENCE: &str = "cluster descriptor descriptorType confidence coverage plausibility check alternative \
+const OF_EVIDENCE: &str = "branch clusterTree height filtering granularity coarserGranularity \
+    cluster descriptor descriptorType confidence coverage plausibility check alternative \
     inquiry discarded venue source constraint required support observation outcome";
 const OF_CLOCKS: &str = "occasion clockOf pair ownPhoto otherPhoto gallery member matches status offsetSeconds \
     uncertaintySeconds basis distance";
 const OF_ONTOLOGIES: &str = "requires expects title pauseMinutes reachMetres clusterMinutes clusterMetres nests rule \
     deviceWords storageWords monthNames mayInclude yearly countryPrompt falls ordinal phrases refines nameWord picturedAs \
     valueClass dimension functional ambient broader complement weatherCode sceneCode osmTag wikidataClass radiusMetres \
-    draw stayMinutes encloses landmark input output reads reliability cost advice";
+    draw stayMinutes encloses landmark input output reads reliability cost advice sentence copies copiedFor";
 
 /// The properties of the core vocabulary whose values are shared as they are.
 static ALLOWED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -66,6 +68,13 @@ pub fn statements(quads: Vec<Quad>) -> Vec<Quad> {
     quads.into_iter().filter_map(shared).collect()
 }
 
+/// The same, with all that is in other vocabularies than ours, for an export that is asked to hold the user's facts.
+pub fn statements_and_facts(quads: Vec<Quad>) -> Vec<Quad> {
+    let is_screened = |quad: &Quad| quad.predicate.as_str().starts_with(CORE) || is_standard(quad.predicate.as_str());
+    let (screened, others): (Vec<_>, Vec<_>) = quads.into_iter().partition(is_screened);
+    [statements(screened), others].concat()
+}
+
 /// A device's name with a short digest in place of its serial number, by which its other photos could be traced.
 pub fn device_name(name: &str) -> String {
     match name.split_once(" #") {
@@ -76,7 +85,7 @@ pub fn device_name(name: &str) -> String {
 
 fn is_standard(predicate: &str) -> bool {
     STANDARD.iter().any(|namespace| predicate.starts_with(namespace))
-        || [AS_WKT, HAS_GEOMETRY, DERIVED_FROM].iter().any(|known| known.is(predicate))
+        || [AS_WKT, HAS_GEOMETRY, SAME_AS].iter().any(|known| known.is(predicate))
 }
 
 fn has(quads: &[Quad], predicate: impl Predicate, object: &str) -> bool {
@@ -106,7 +115,7 @@ mod tests {
     /// Properties that are screened, that only the sources' graphs use, or that say where and how a source is asked.
     const OTHERS: &str = "value about taggedPerson reason evidence serial directDescriptor code notability access joinable \
         groundValue \
-        provider query queryFile data endpoint covers coversFrom coversUntil";
+        mapping maps column property provider query queryFile data endpoint covers coversFrom coversUntil";
 
     #[test]
     fn the_prose_of_an_old_story_quotes_nothing() {

@@ -7,7 +7,7 @@ use oxigraph::model::{Literal, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, voc
 use wkt::{ToWkt, TryFromWkt};
 
 /// The prefixes that every query has.
-pub const PREFIXES: [(&str, &str); 15] = [
+pub const PREFIXES: [(&str, &str); 17] = [
     ("lore", CORE),
     ("vacation", "https://w3id.org/photolore/vacation#"),
     ("professional-trip", "https://w3id.org/photolore/professional-trip#"),
@@ -23,6 +23,8 @@ pub const PREFIXES: [(&str, &str); 15] = [
     ("geo", "http://www.opengis.net/ont/geosparql#"),
     ("geof", "http://www.opengis.net/def/function/geosparql/"),
     ("prov", "http://www.w3.org/ns/prov#"),
+    ("sem", "http://semanticweb.cs.vu.nl/2009/11/sem/"),
+    ("lode", "http://linkedevents.org/ontology/"),
 ];
 
 /// The namespace of the columns of a user's CSV or GeoJSON source.
@@ -38,6 +40,15 @@ pub const LEDGER: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:grap
 /// The named graph of IRIs that events used to have.
 pub const ALIASES: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:aliases");
 
+/// The named graph of the statements that the user has made.
+pub const FACTS: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:facts");
+/// The named graph of what a query sees beyond the default graph: those, and all that follows under OWL 2 RL.
+pub const ENTAILED: NamedNodeRef = NamedNodeRef::new_unchecked("urn:photolore:graph:entailed");
+
+/// `schema:sameAs`, which links to another page about a thing and, unlike `owl:sameAs`, merges nothing.
+pub const SAME_AS: NamedNodeRef = NamedNodeRef::new_unchecked("https://schema.org/sameAs");
+/// `prov:wasGeneratedBy`.
+pub const GENERATED_BY: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.w3.org/ns/prov#wasGeneratedBy");
 /// `geo:asWKT`.
 pub const AS_WKT: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.opengis.net/ont/geosparql#asWKT");
 /// `geo:hasGeometry`.
@@ -49,6 +60,19 @@ const WKT_LITERAL: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.opengi
 /// The node for a term.
 pub fn iri(term: &Term) -> NamedNode {
     NamedNode::new_unchecked(term.iri())
+}
+
+/// An IRI under its standard prefix, if it has one.
+pub fn prefixed(iri: &str) -> String {
+    let short = PREFIXES.iter().find_map(|(prefix, start)| Some(format!("{prefix}:{}", iri.strip_prefix(start)?)));
+    short.unwrap_or_else(|| iri.to_owned())
+}
+
+/// The IRI that a name with one of the standard prefixes stands for.
+pub fn expanded(name: &str) -> Option<NamedNode> {
+    let (prefix, rest) = name.split_once(':')?;
+    let (_, start) = PREFIXES.iter().find(|(known, _)| *known == prefix)?;
+    Some(NamedNode::new_unchecked([start, rest].concat()))
 }
 
 /// The IRI of a thing in the library, from a digest of what makes it that thing.

@@ -1,9 +1,12 @@
 //! The methods that change a library. They need [`Access::Write`](super::Access::Write).
 
-use super::{Amendment, Correction, Later, Library, Narration, OntologyReport, Request, ScanSummary, check_ontology};
+use super::{
+    Amendment, Correction, Later, Library, Narration, OntologyReport, Request, ScanSummary,
+    query::{Edit, QueryOptions, Update},
+};
 use crate::{
-    corrections, export, pipeline, scan,
-    sources::Importer,
+    corrections, export, facts, pipeline, scan,
+    sources::{Importer, has_own_sources},
     workspace::{extend_distinct, resolve},
 };
 use anyhow::{Context, Result};
@@ -29,6 +32,8 @@ impl Library {
         let count = scan::forget(&mut self.workspace, paths, only_missing)?;
         if self.stored_story().is_told()? {
             pipeline::retell(&self.workspace)?;
+        } else {
+            self.entail()?;
         }
         Ok(count)
     }
@@ -48,16 +53,41 @@ impl Library {
 
     /// Adds an ontology file. Its domain can then be named, and its classes join the domains that they extend.
     pub fn add_ontology(&mut self, file: &Path) -> Result<OntologyReport> {
-        let report = check_ontology(file)?;
-        self.workspace.change_settings(|settings, graph| {
+        let report = self.settings().check_ontology(file)?;
+        self.workspace.change_settings(|settings, _| {
             extend_distinct(&mut settings.ontologies, [resolve(file)?]);
-            pipeline::store_ontology(graph, &settings.ontology()?).map(|()| report)
-        })
+            Ok(())
+        })?;
+        self.entail().map(|()| report)
     }
 
     /// Removes an ontology file, given by its path or its name.
     pub fn remove_ontology(&mut self, file: &Path) -> Result<()> {
-        self.workspace.change_settings(|settings, _| settings.remove_ontology(file))
+        self.workspace.change_settings(|settings, _| settings.remove_ontology(file))?;
+        // Another file may be gone too, and is removed next.
+        if self.workspace.ontology().is_ok() { self.entail() } else { Ok(()) }
+    }
+
+    /// Stores the ontologies as their files are now, and all that follows from them.
+    fn entail(&self) -> Result<()> {
+        let ontology = self.workspace.ontology()?;
+        pipeline::store_ontology(&self.workspace.graph, &ontology)?;
+        facts::entail(&self.workspace, &ontology)
+    }
+
+    /// Changes the user's facts, whole or not at all, and keeps the change as a correction. Its patterns are evaluated
+    /// with the options. The story changes only through a source of the user's that reads the facts.
+    pub fn update(&mut self, update: Update, options: &QueryOptions) -> Result<Edit> {
+        let (ontology, mut all) = (self.workspace.ontology()?, self.corrections()?);
+        pipeline::store_ontology(&self.workspace.graph, &ontology)?;
+        let edit = facts::edit(&self.workspace, &ontology, update, options, |correction| {
+            all.push(correction.clone());
+            corrections::save(&self.workspace.folder, &all)
+        })?;
+        if edit.correction.is_some() && has_own_sources(&ontology) && self.stored_story().is_told()? {
+            pipeline::retell(&self.workspace).context("the facts are saved, but the story could not be retold")?;
+        }
+        Ok(edit)
     }
 
     /// Makes a correction, and retells the story with it. It is on disk before the story is touched. One that then has
@@ -99,6 +129,8 @@ impl Library {
         corrections::save(&self.workspace.folder, &all)?;
         if !self.settings().paths.is_empty() {
             pipeline::retell(&self.workspace).context("the correction is saved, but the story could not be retold")?;
+        } else {
+            self.entail()?;
         }
         Ok(outcome)
     }

@@ -1,6 +1,8 @@
 //! The library in other formats. Events are named as for [`Library::find_event`].
 
-pub use crate::export::{GraphStore, Login, SidecarChange, XmpOptions, XmpReport, rdf::Syntax, sidecars::Effect};
+pub use crate::export::{
+    GraphStore, Login, SHAPES, SidecarChange, XmpOptions, XmpReport, rdf::Syntax, sidecars::Effect,
+};
 
 use super::{Library, Progress};
 use crate::{export, ontology::owl::Format, site};
@@ -39,6 +41,21 @@ impl Library {
     /// quotes the calendar entries that lent no event its label.
     pub fn export_rdf(&self, syntax: Syntax, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
         export::export_rdf(&self.workspace, syntax, event, out)
+    }
+
+    /// Writes the story as a query sees it: with the standard vocabularies, the user's facts and all that follows.
+    pub fn export_inferred(&self, syntax: Syntax, event: Option<&str>, out: &mut dyn Write) -> Result<()> {
+        export::export_inferred(&self.workspace, syntax, event, out)
+    }
+
+    /// Writes the story's VoID description in Turtle.
+    pub fn export_void(&self, out: &mut dyn Write) -> Result<()> {
+        export::turtle(out, export::describe_dataset(&self.workspace, None)?.into_iter().map(Ok))
+    }
+
+    /// Saves [`Library::export_owl`] in a file, with its imports and a catalog beside it.
+    pub fn save_owl(&self, format: Format, path: &Path) -> Result<()> {
+        export::save_owl(&self.workspace, format, path)
     }
 
     /// Writes the augmented ontology: it imports the domains, and adds the validated tags as individuals.

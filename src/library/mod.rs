@@ -7,7 +7,7 @@ mod reading;
 
 pub use crate::{
     captures::{CaptureTime, PhotoRef},
-    corrections::{Action, Amendment, Correction, Later, Preview},
+    corrections::{Action, Amendment, Correction, Later, Preview, Thing},
     enrichment::{AddedView, Enriched, MatchView},
     error::LibraryError,
     evaluate::{Evaluation, Fit, LeftOut, MatchingEvaluation},
@@ -63,12 +63,7 @@ impl Library {
 
 /// Loads a file with its imports, parses its constraints and checks its sources. It needs no library.
 pub fn check_ontology(file: &Path) -> Result<OntologyReport> {
-    let file = resolve(file)?;
-    let ontology = Settings { ontologies: vec![file.clone()], ..Settings::default() }.ontology()?;
-    Importer::files_of(&ontology)?;
-    let document = ontology.documents.iter().find(|document| Path::new(&document.name) == file);
-    let document = document.with_context(|| format!("{} is replaced by one of its own imports", file.display()))?;
-    OntologyReport::of(&ontology, document)
+    Settings::default().check_ontology(file)
 }
 
 /// Fits the method's weights on the libraries of a table with the columns `library`, `truth` and `owner`, and measures
@@ -78,6 +73,21 @@ pub fn fit_weights(table: &Path, ablations: bool, progress: Arc<dyn Progress>) -
 }
 
 impl Settings {
+    /// As [`check_ontology`], beside the ontologies and sources of these settings, whose terms the file may use.
+    pub fn check_ontology(&self, file: &Path) -> Result<OntologyReport> {
+        let file = resolve(file)?;
+        let mut settings = self.clone();
+        settings.ontologies.retain(|other| other.exists() && *other != file);
+        settings.contexts.retain(|context| context.path.exists() && context.path != file);
+        settings.ontologies.push(file.clone());
+        let ontology = settings.ontology()?;
+        Importer::files_of(&ontology)?;
+        let document = ontology.documents.iter().find(|document| Path::new(&document.name) == file);
+        let document =
+            document.with_context(|| format!("{} is replaced by another file with its IRI", file.display()))?;
+        OntologyReport::of(&ontology, document)
+    }
+
     /// Every ontology that a library with these settings uses.
     pub fn ontology_reports(&self) -> Result<Vec<OntologyReport>> {
         let ontology = self.ontology()?;

@@ -13,6 +13,8 @@ pub struct Place {
     pub name: Option<String>,
     /// The English name where the map gives one, for display only.
     pub translation: Option<String>,
+    /// Its item in Wikidata, where the source names one.
+    pub wikidata: Option<Term>,
     /// Its classes under `lore:Place`, sorted.
     pub categories: Vec<Term>,
     /// The mapped point, or a point inside the outline.

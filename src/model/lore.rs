@@ -21,24 +21,24 @@ terms! { CLASSES_AND_INDIVIDUALS:
 }
 
 terms! { PROPERTIES:
-    about access acrossPause advice after alternative ambient ambientConstraint basis before broader byActivity
+    about access acrossPause advice after alternative ambient ambientConstraint basis before branch broader byActivity
     byCorrection byDeclaration byDistance byEvidence byFolder byIsolation byLackOfHome byNesting byRhythm byZone camera
     cameraDay cameraPeriod cameraTime caption captureId check class clockOf clouds cluster clusterMetres clusterMinutes
-    coLocatedWith coOccurringWith code complement concept confidence constraint containerTime contributor corrected
-    cost country countryName countryPrompt coverage covers coversFrom coversUntil data descriptor descriptorType device
-    deviceWords dimension discarded distance distanceFromHome draw encloses end endpoint entry evidence expects
-    exposure exposureTime fNumber falls feast flash focalLength focus framing functional gallery gpsError gpsLatitude
-    gpsLongitude gpsTime ground groundType groundValue hasSubevent haunt inferredCountry input inquiry iso joinable
-    keyword landmark latitude leg lentTo lighting localEnd localStart localTime longitude make matches mayInclude
-    mediaKind member meteringMode model moment month monthNames nameWord nests notability note observation occasion
-    occursAt occursDuring offsetSeconds offsetSource opening openingHours order ordinal orientation osmTag otherPhoto
-    outcome output ownPhoto pair parent participant path pauseMinutes people person phrases picturedAs place placeName
-    plausibility position positionError positionSource precipitation provider query queryFile radiusMetres reachMetres
-    reads reason refines region regionName reliability required requires rivalTime rule scene sceneCaptureType
-    sceneCode serial sentence series setting size source spatiallyNear speed start status stayMinutes storageWords subeventOf
-    subjectDistance sun support taggedPerson temperature temporalOverlap time timeSource title town townName transfer
-    translation uncertaintySeconds utcTime value valueClass venue versionOf weather weekday wind witnesses words yearly
-    zoneSource
+    clusterTree coLocatedWith coOccurringWith coarserGranularity code column complement concept confidence constraint
+    containerTime contributor corrected cost country countryName countryPrompt coverage covers coversFrom coversUntil
+    data descriptor descriptorType device deviceWords dimension discarded distance distanceFromHome draw encloses end
+    endpoint entry evidence expects exposure exposureTime fNumber falls feast filtering flash focalLength focus framing
+    functional gallery gpsError gpsLatitude gpsLongitude gpsTime granularity ground groundType groundValue hasSubevent
+    haunt height inferredCountry input inquiry iso joinable keyword landmark latitude leg lentTo lighting localEnd
+    localStart localTime longitude make mapping maps matches mayInclude mediaKind member meteringMode model moment month
+    monthNames nameWord nests notability note observation occasion occursAt occursDuring offsetSeconds offsetSource
+    opening openingHours order ordinal orientation osmTag otherPhoto outcome output ownPhoto pair parent participant
+    path pauseMinutes people person phrases picturedAs place placeName plausibility position positionError
+    positionSource precipitation property provider query queryFile radiusMetres reachMetres reads reason refines region
+    regionName reliability required requires rivalTime rule scene sceneCaptureType sceneCode sentence serial series
+    setting size source spatiallyNear speed start status stayMinutes storageWords subeventOf subjectDistance sun support
+    taggedPerson temperature temporalOverlap time timeSource title town townName transfer translation uncertaintySeconds
+    utcTime value valueClass venue versionOf weather weekday wind witnesses words yearly zoneSource
 }
 
 // The ledger's own properties, which no query or ontology sees.

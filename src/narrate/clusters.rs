@@ -3,6 +3,7 @@
 use super::{
     Occasion,
     consistency::{Discarded, Reconciler},
+    filter::Filtering,
     observed::{Evidence, pool},
     pixels::{likeness, mean_concepts},
 };
@@ -41,6 +42,8 @@ pub struct Cluster {
     pub discarded: Vec<Discarded>,
     /// The correction that fixes its event.
     pub pin: Option<usize>,
+    /// What filtering did with it, if anything.
+    pub filtering: Option<Filtering>,
     /// The mean of its pictures.
     pub look: Option<Embedding>,
 }
@@ -69,8 +72,7 @@ pub fn span_of<'a>(clusters: &[Cluster], members: impl IntoIterator<Item = &'a u
 
 /// The sound clusters of all the stops, in their order.
 pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]) -> Vec<Cluster> {
-    let direct = [lore::exposure, lore::lighting, lore::focus, lore::framing, lore::sun];
-    let (for_photos, for_clusters) = Reconciler::for_photos_and_clusters(occasion, &direct);
+    let (for_photos, for_clusters) = Reconciler::for_photos_and_clusters(occasion);
     let framings = occasion.ontology.descendants(lore::Framing);
     let framings = framings
         .into_iter()
@@ -116,6 +118,7 @@ pub fn sound_clusters(occasion: Occasion, stops: &[Stop], reserves: &[Vec<Fact>]
                 coverage,
                 discarded,
                 pin: occasion.pins.of(shots[0]),
+                filtering: None,
                 look,
             }
         };

@@ -25,8 +25,9 @@ pub struct Reconciler<'a> {
 
 impl<'a> Reconciler<'a> {
     /// The rules that need only what one photo has, and the rest, which wait for a cluster's context.
-    pub fn for_photos_and_clusters(occasion: Occasion<'a>, photo_types: &[&Term]) -> (Self, Self) {
-        let mut known: Vec<Term> = photo_types.iter().map(|kind| (*kind).clone()).collect();
+    pub fn for_photos_and_clusters(occasion: Occasion<'a>) -> (Self, Self) {
+        let mut known =
+            Vec::from([lore::exposure, lore::lighting, lore::focus, lore::framing, lore::sun].map(Term::clone));
         let (mut early, mut late): (Vec<&(Term, Rule)>, Vec<_>) = (Vec::new(), occasion.domain.rules.iter().collect());
         loop {
             let ready: Vec<_> = late

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     model::{About, Descriptor, Fix, Place, Term, Value, lore},
-    ontology::Domain,
+    ontology::{Domain, EventClass},
     sources::{Inquiry, Stop, privacy},
 };
 use itertools::Itertools;
@@ -41,7 +41,12 @@ impl EventBuilder<'_> {
             let finest = chosen
                 .and_then(|chosen| classes.iter().position(|class| class.term == *chosen))
                 .unwrap_or_else(|| scene.descend(class));
-            (finest, self.tagging(&scene, tag, finest, &excluded))
+            let above =
+                |lists: &dyn Fn(&EventClass) -> &[usize]| classes.iter().position(|it| lists(it).contains(&finest));
+            let above =
+                if finest == class { above(&|it| &it.parts).filter(|_| depth > 0) } else { above(&|it| &it.finer) };
+            let granularity = above.filter(|_| chosen.is_none()).and_then(|above| scene.granularity(above, finest));
+            (finest, Tagging { granularity, ..self.tagging(&scene, tag, finest, &excluded) })
         });
         if chosen.is_some() {
             tagging.confidence = 1.0;
@@ -158,6 +163,7 @@ impl EventBuilder<'_> {
             fix: Fix::pooled(&evidence.fixes),
             participants: tagged.chain(lent.participants).sorted().dedup().collect(),
             plausibility,
+            granularity: None,
             confidence: belief(tag.kind),
             checks: checks
                 .filter(|check| tag.kind != Domain::MISCELLANEOUS || check.verdict.truth().is_some())

@@ -14,6 +14,16 @@ const PADDING: TimeDelta = TimeDelta::minutes(2);
 /// A cluster leaves its tag when it is this plausibly Miscellaneous in its own right, as a screenshot is.
 const STRAY: f64 = 0.9;
 
+/// How a cluster came to another event than ranking gave it.
+#[derive(Clone, Copy, Debug, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Filtering {
+    /// It lies inside the event's extent.
+    Matched,
+    /// It does not belong in the event that it was in.
+    Removed,
+}
+
 /// Finds the intervals that lie inside an extent without testing them all.
 struct Timeline(Dendrogram<Interval>);
 
@@ -37,8 +47,13 @@ impl Timeline {
     }
 }
 
-/// The tags after filtering.
-pub fn filter(occasion: Occasion, clusters: &[Cluster], inference: &Inference, span: Option<Span>) -> Vec<Tag> {
+/// The tags after filtering, and the clusters that it moved.
+pub fn filter(
+    occasion: Occasion,
+    clusters: &[Cluster],
+    inference: &Inference,
+    span: Option<Span>,
+) -> (Vec<Tag>, Vec<(usize, Filtering)>) {
     let (domain, tags) = (occasion.domain, &inference.tags);
     let siblings = Siblings::new(occasion, clusters, tags, span, true);
     let score =
@@ -53,6 +68,7 @@ pub fn filter(occasion: Occasion, clusters: &[Cluster], inference: &Inference, s
         .collect_vec();
     let timeline = Timeline::new(&rest.iter().map(|(interval, ..)| *interval).collect_vec());
     let mut members = tags.iter().map(|tag| (tag.kind, tag.clusters.clone())).collect_vec();
+    let mut moved = Vec::new();
     for (to, tag) in tags.iter().enumerate().filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS && tag.pin.is_none()) {
         let party = |at: usize| clusters[at].first(occasion).party;
         let is_there = |at: usize| match clusters[at].fix {
@@ -72,16 +88,18 @@ pub fn filter(occasion: Occasion, clusters: &[Cluster], inference: &Inference, s
             {
                 members[from].1.retain(|&other| other != at);
                 members[to].1.push(at);
+                moved.push((at, Filtering::Matched));
             }
         }
         let strays =
             members[to].1.extract_if(.., |at| is_stray(*at)).filter(|&at| clusters[at].span.is_some()).collect_vec();
+        moved.extend(strays.iter().map(|&at| (at, Filtering::Removed)));
         members.push((Domain::MISCELLANEOUS, strays));
     }
     let rebuild = |(at, (kind, members)): (usize, (usize, Vec<usize>))| {
         tags.get(at).filter(|tag| tag.clusters == members).cloned().unwrap_or_else(|| Tag::new(kind, members, clusters))
     };
-    members.into_iter().enumerate().filter(|(_, (_, members))| !members.is_empty()).map(rebuild).collect()
+    (members.into_iter().enumerate().filter(|(_, (_, members))| !members.is_empty()).map(rebuild).collect(), moved)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::{
     Cluster, Clustered, Occasion, Weights,
     boundaries::{Boundaries, Link},
-    filter,
+    filter::{self, Filtering},
     forest::Forest,
     kinds::{ByKind, KindModel, likeliest},
     pins,
@@ -11,7 +11,10 @@ use super::{
     refine, support,
     tags::{self, Tag},
 };
-use crate::{model::lore, ontology::Domain};
+use crate::{
+    model::{CORE, lore},
+    ontology::Domain,
+};
 
 /// Relative constraints and cancellations feed back into the ranking for at most this many rounds.
 const MOST_ROUNDS: usize = 6;
@@ -24,6 +27,8 @@ pub(super) struct Inference {
     pub beliefs: ByKind,
     /// For each cluster, the tags that were cancelled.
     pub cancelled: Vec<Vec<Cancellation>>,
+    /// The clusters that filtering moved.
+    pub filtered: Vec<(usize, Filtering)>,
     /// What the last round chose for each cluster, and from what.
     pub kinds: Vec<usize>,
     pub supports: Vec<Vec<Option<Support>>>,
@@ -73,7 +78,7 @@ impl Clustered {
         }
         let model = KindModel::new(occasion, &self.clusters, &self.neighbours, weights);
         let mut inference = self.rank(occasion, &model, weights);
-        inference.tags = filter::filter(occasion, &self.clusters, &inference, self.span);
+        (inference.tags, inference.filtered) = filter::filter(occasion, &self.clusters, &inference, self.span);
         inference
     }
 
@@ -111,7 +116,7 @@ impl Clustered {
                 }
             }
             seen.push(kinds.clone());
-            last = Inference { tags, beliefs, cancelled: last.cancelled, kinds, supports };
+            last = Inference { tags, beliefs, cancelled: last.cancelled, kinds, supports, filtered: Vec::new() };
             if is_settled {
                 break;
             }
@@ -120,10 +125,11 @@ impl Clustered {
     }
 }
 
-/// Whether it has pictures, a venue, words or a correction.
+/// Whether it has pictures, a venue, words, a correction, or an answer from one of the user's own sources.
 fn has_telling_evidence(cluster: &Cluster) -> bool {
     let mut kinds = cluster.evidence.facts.iter().map(|fact| &fact.descriptor.kind);
     cluster.pin.is_some()
         || cluster.evidence.concepts.is_some()
+        || cluster.evidence.facts.iter().any(|fact| !fact.descriptor.source.iri().starts_with(CORE))
         || kinds.any(|kind| [lore::place, lore::entry, lore::note].contains(&kind))
 }

@@ -5,6 +5,7 @@ mod checks;
 mod clusters;
 pub mod confidence;
 mod consistency;
+mod consult;
 mod corrected;
 mod dates;
 mod event_builder;
@@ -113,8 +114,9 @@ impl Clustered {
             // The venues are now known, so the sources that take one as input can answer.
             bucket.run(&mut stops);
         }
-        let of = |occasion: Occasion| {
-            let clusters = clusters::sound_clusters(occasion, &stops, &reserves);
+        let mut of = |occasion: Occasion| {
+            let mut clusters = clusters::sound_clusters(occasion, &stops, &reserves);
+            bucket.iter_mut().for_each(|bucket| consult::consult(occasion, &mut stops, &mut clusters, bucket));
             let neighbours = Neighbours::new(occasion, &clusters);
             Self { neighbours, stops: Vec::new(), clusters, span, uncorrected: None }
         };
@@ -130,6 +132,9 @@ impl Clustered {
             Some(uncorrected) => self.infer_corrected(&uncorrected, occasion, weights),
             None => self.infer(occasion, weights),
         };
+        for &(cluster, filtering) in &inference.filtered {
+            self.clusters[cluster].filtering = Some(filtering);
+        }
         narrative::tell(occasion, &self.stops, self.clusters, inference, self.span, weights)
     }
 }

@@ -58,6 +58,8 @@ pub struct Tagging {
     pub participants: Vec<String>,
     /// Equation 3.
     pub plausibility: f64,
+    /// Equation 4 for the class above and for its own, where it chose between them.
+    pub granularity: Option<[f64; 2]>,
     /// The probability that the kind is right.
     pub confidence: f64,
     /// Each constraint's verdict.

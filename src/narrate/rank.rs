@@ -200,14 +200,19 @@ impl<'a> Scene<'a> {
     pub fn preferred(&self, parent: usize, children: &[usize]) -> Option<usize> {
         let classes = &self.this.occasion.domain.classes;
         let scores = children.iter().filter_map(|&child| Some((child, self.distinct(&classes[child])?)));
-        let (child, score) = scores.rev().max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))?;
-        let coarse = self.score(&classes[parent]).plausibility;
-        let measure = |plausibility: f64, level: usize| {
-            plausibility / coarse.max(score.plausibility) + level as f64 / classes[child].level as f64
+        let (child, _) = scores.rev().max_by(|a, b| a.1.evidence.total_cmp(&b.1.evidence))?;
+        self.granularity(parent, child).is_none_or(|[coarse, fine]| fine > coarse).then_some(child)
+    }
+
+    /// Equation 4 for a class and for one below it. It divides by the larger plausibility, so it says nothing unless
+    /// that of the class above is positive.
+    pub fn granularity(&self, parent: usize, child: usize) -> Option<[f64; 2]> {
+        let classes = [parent, child].map(|at| &self.this.occasion.domain.classes[at]);
+        let plausibility = classes.map(|class| self.score(class).plausibility);
+        let measure = |at: usize| {
+            plausibility[at] / plausibility[0].max(plausibility[1]) + classes[at].level as f64 / classes[1].level as f64
         };
-        // Equation 4 divides by the larger plausibility, so it says nothing unless that is positive.
-        (coarse <= 0.0 || measure(score.plausibility, classes[child].level) > measure(coarse, classes[parent].level))
-            .then_some(child)
+        (plausibility[0] > 0.0).then(|| [0, 1].map(measure))
     }
 
     /// The most specific subclass that the evidence supports.

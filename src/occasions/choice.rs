@@ -81,16 +81,21 @@ pub fn join_feast_days(library: Occasion, choices: Vec<Choice>) -> Vec<Choice> {
     let is_feast = |choice: &Choice| library.ontology.feasts.iter().any(|(feast, _)| *feast == choice.root);
     let days = |choice: &Choice| choice.shots.iter().filter_map(|&at| library.shots[at].day()).minmax().into_option();
     let (feasts, mut others): (Vec<_>, Vec<_>) = choices.into_iter().partition(is_feast);
-    let join = |mut first: Choice, next: Choice| {
-        let follows = days(&first).zip(days(&next)).is_some_and(|(a, b)| b.0 - a.1 <= TimeDelta::days(2));
-        let are_two_albums = first.album.is_some() && next.album.is_some();
-        if first.root != next.root || !follows || are_two_albums {
-            return Err((first, next));
+    let mut joined: Vec<Choice> = Vec::new();
+    for next in feasts.into_iter().sorted_by_cached_key(|it| (it.root.clone(), days(it))) {
+        let goes_on = |first: &&mut Choice| {
+            let follows = days(first).zip(days(&next)).is_some_and(|(a, b)| b.0 - a.1 <= TimeDelta::days(2));
+            first.root == next.root && follows && !(first.album.is_some() && next.album.is_some())
+        };
+        match joined.last_mut().filter(goes_on) {
+            Some(first) => {
+                first.shots = first.shots.iter().copied().merge(next.shots).collect();
+                (first.album, first.entry) = (first.album.take().or(next.album), first.entry.take().or(next.entry));
+            }
+            None => joined.push(next),
         }
-        first.shots = first.shots.into_iter().merge(next.shots).collect();
-        Ok(Choice { album: first.album.or(next.album), entry: first.entry.or(next.entry), ..first })
-    };
-    others.extend(feasts.into_iter().sorted_by_cached_key(|it| (it.root.clone(), days(it))).coalesce(join));
+    }
+    others.extend(joined);
     others
 }
 

@@ -12,9 +12,9 @@ use std::ptr;
 const FEWEST_PEOPLE: u32 = 100_000;
 /// A smaller town is too often the name of something else.
 const LARGE_TOWN: u32 = 200_000;
-/// How much likelier a country is when it has the photos' offset, which a camera may have kept from home, and when
-/// their words name it.
-const BY_ZONE: f64 = 100.0;
+/// The share of trips on which the files keep the offset of home.
+const KEPT_FROM_HOME: f64 = 0.1;
+/// How much likelier a country is when the photos' words name it.
 const BY_WORDS: f64 = 2_000.0;
 /// A name is at most this many words.
 const LONGEST_NAME: usize = 3;
@@ -30,15 +30,22 @@ pub fn infer(shots: &[Shot], title: Option<&str>, pictured: Option<&[f32]>) -> O
     let offset = commonest_offset(shots);
     let texts = shots.iter().flat_map(|shot| shot.photo.caption.iter().chain(&shot.photo.keywords));
     let named = texts.map(String::as_str).chain(title).unique().flat_map(named_countries).collect_vec();
+    let has_offset = |country: &Country| {
+        offset.is_some_and(|(offset, instant)| {
+            country.zones.iter().any(|zone| instant.with_timezone(zone).offset().fix() == offset)
+        })
+    };
+    // An offset that few people have at home says more about where the trip went.
+    let people = |is_counted: &dyn Fn(&Country) -> bool| -> f64 {
+        candidates().filter(|it| is_counted(it)).map(|it| f64::from(it.population)).sum()
+    };
+    let by_zone = people(&|_| true) / people(&has_offset) / KEPT_FROM_HOME;
     let odds = |(at, country): (usize, &'static Country)| {
         // Travellers go to large countries more, but far from in proportion.
         let prior = pictured.map_or(f64::from(country.population).sqrt(), |chances| f64::from(chances[at]));
-        let has_offset = offset.is_some_and(|(offset, instant)| {
-            country.zones.iter().any(|zone| instant.with_timezone(zone).offset().fix() == offset)
-        });
         let mentions = named.iter().filter(|other| ptr::eq(**other, country)).count() as f64;
         let by_words = 1.0 + BY_WORDS * mentions / named.len().max(1) as f64;
-        (country, prior * by_words * if has_offset { BY_ZONE } else { 1.0 })
+        (country, prior * by_words * if has_offset(country) { by_zone } else { 1.0 })
     };
     let odds = candidates().enumerate().map(odds).collect_vec();
     let total: f64 = odds.iter().map(|(_, odds)| odds).sum();

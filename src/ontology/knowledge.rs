@@ -27,6 +27,8 @@ pub struct Ontology {
     pub language: Language,
     /// The classes that fall on certain days of the year.
     pub feasts: Vec<(Term, Recurrence)>,
+    /// The user's facts with their consequences, for the user's own sources to query.
+    pub facts: Vec<oxrdf::Triple>,
     ancestors: FxHashMap<Term, Vec<Term>>,
     /// The restrictions that each class states.
     restrictions: FxHashMap<Term, Vec<Restriction>>,
@@ -70,8 +72,8 @@ impl Ontology {
         for restriction in documents.iter().flat_map(|document| &document.restrictions) {
             restrictions.entry(restriction.class.clone()).or_default().push(restriction.clone());
         }
-        let (language, feasts) = Default::default();
-        let ontology = Self { documents, warnings, language, feasts, ancestors, restrictions, annotations };
+        let (language, feasts, facts) = Default::default();
+        let ontology = Self { documents, warnings, language, feasts, facts, ancestors, restrictions, annotations };
         Ok(Self { feasts: ontology.read_feasts(), ..ontology })
     }
 

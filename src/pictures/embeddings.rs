@@ -38,6 +38,11 @@ impl Embeddings {
         Ok(Self { looks, model, cache, prompts: Mutex::default() })
     }
 
+    /// What identifies the model's weights.
+    pub fn model_id(&self) -> &str {
+        self.model.id()
+    }
+
     /// Some of the looks, scored against a domain's prompts.
     pub fn pixels(&self, looks: &[Option<Look>], domain: &Domain) -> Result<Pixels> {
         if looks.is_empty() {

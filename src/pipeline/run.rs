@@ -18,7 +18,8 @@ use crate::{
 use anyhow::Result;
 use itertools::Itertools;
 use oxigraph::model::GraphName;
-use std::path::Path;
+use rustc_hash::FxBuildHasher;
+use std::{hash::BuildHasher, path::Path};
 use typed_index_collections::TiVec;
 
 /// The inputs of one run.
@@ -70,6 +71,8 @@ pub fn shared_inputs(settings: &Settings, ontology: &Ontology, is_online: bool) 
         contexts,
         documents.collect_vec(),
         Importer::files_of(ontology)?,
+        // In any order.
+        ontology.facts.iter().fold(0, |sum, fact| FxBuildHasher.hash_one(fact).wrapping_add(sum)),
         vision,
         model,
         language,

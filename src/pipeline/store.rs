@@ -7,8 +7,9 @@ use crate::{
     graph::{Record, Section, Sections, Settled, Writer, terms},
     model::PhotoId,
     narrate::{Event, Justification, Narrative, narrate},
+    pictures::Embeddings,
     scan::RecordSet,
-    story::{self, Nesting, Story},
+    story::{self, Nesting, Provenance, Story},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -63,6 +64,7 @@ pub fn infer_and_store(
     let photos = stale.iter().map(|task| task.group.shots.len()).sum();
     workspace.progress.begin("Finding events", Some(photos as u64));
 
+    let provenance = Provenance::of(run.ontology, run.embeddings.as_ref().map(Embeddings::model_id));
     let mut missing = MissingEvidence::default();
     let mut infer = |task: &Task| {
         let narrative = narrate(task.group.occasion(run.ontology), Some(&mut bucket));
@@ -78,7 +80,7 @@ pub fn infer_and_store(
                 old_witnesses.insert(event.clone(), photo.id);
             }
         }
-        let (section, settled) = task.statements(run, &narrative);
+        let (section, settled) = task.statements(run, &narrative, &provenance);
         sections.write(&task.section, &task.inputs, section, writer)?;
         workspace.progress.advance(task.group.shots.len() as u64);
         records.settle(own.zip(settled), writer)
@@ -145,15 +147,15 @@ impl<'a> Task<'a> {
     }
 
     /// A narrative as statements, and what it settles about each shot.
-    fn statements(&self, run: &Run, narrative: &Narrative) -> (Section, Vec<Settled>) {
+    fn statements(&self, run: &Run, narrative: &Narrative, provenance: &Provenance) -> (Section, Vec<Settled>) {
         let group = self.group;
         let occasion = group.occasion(run.ontology);
         let mut settled = group.shots.iter().map(|shot| run.captures.settled(shot)).collect_vec();
-        let mut section = Section::default();
-        let roots = narrative
-            .roots
-            .par_iter()
-            .map(|root| story::write_events(occasion, narrative, root, &self.nesting, self.justification));
+        let shared = if narrative.roots.is_empty() { Default::default() } else { provenance.shared() };
+        let mut section = Section { shared, ..Section::default() };
+        let roots = narrative.roots.par_iter().map(|root| {
+            story::write_events(occasion, narrative, root, &self.nesting, self.justification, &provenance.run)
+        });
         for (written, root) in roots.collect::<Vec<_>>().into_iter().zip(&narrative.roots) {
             written.witnesses.into_iter().for_each(|(shot, event)| settled[shot].event = Some(event));
             written.members.into_iter().for_each(|(shot, cluster)| settled[shot].cluster = Some(cluster));

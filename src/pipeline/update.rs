@@ -4,6 +4,7 @@ use super::{Run, prepare, run::shared_inputs, store};
 use crate::{
     clocks::disputed_zones,
     corrections::{self, Correction},
+    facts,
     graph::{Graph, terms},
     model::fingerprint,
     ontology::Ontology,
@@ -38,8 +39,8 @@ struct Scanned {
 /// Adds a request to the settings and updates the story. A request that fails is not remembered.
 pub fn narrate(workspace: &mut Workspace, request: &Request) -> Result<Narration> {
     let before = workspace.settings.clone();
-    let narration =
-        workspace.settings.accept(request).and_then(|ontology| update(workspace, &ontology, request.online));
+    let ontology = workspace.settings.accept(request).and_then(|ontology| facts::with_facts(workspace, ontology));
+    let narration = ontology.and_then(|ontology| update(workspace, &ontology, request.online));
     if narration.is_err() && workspace.settings != before {
         workspace.settings = before;
         workspace.save_settings()?;
@@ -50,7 +51,7 @@ pub fn narrate(workspace: &mut Workspace, request: &Request) -> Result<Narration
 /// Brings the story up to date with the corrections, without looking for new files.
 pub fn retell(workspace: &Workspace) -> Result<()> {
     let scanned = last_run(&workspace.graph)?.map(|(scanned, _)| scanned).unwrap_or_default();
-    let ontology = workspace.ontology()?;
+    let ontology = facts::with_facts(workspace, workspace.ontology()?)?;
     let shared = shared_inputs(&workspace.settings, &ontology, false)?;
     tell(workspace, &ontology, RecordSet::load(&workspace.graph)?, &scanned, shared, false).map(drop)
 }
@@ -66,6 +67,7 @@ fn update(workspace: &mut Workspace, ontology: &Ontology, is_online: bool) -> Re
     if let Some((last, inputs)) = last_run(&workspace.graph)?
         && !is_online
         && last.files == files
+        && facts::is_entailed(&workspace.graph)?
         && inputs == other_inputs(workspace, shared)?
     {
         return Ok(Narration {
@@ -92,6 +94,7 @@ fn tell(
     // It loads on a core that is mostly idle until the first events are inferred.
     gazetteer::preload();
     let mut writer = RecordSet::writer(&workspace.graph)?;
+    facts::withdraw(&mut writer)?;
     // There are thousands of small parallel steps. On a thread of the pool, none waits for another thread to wake.
     let (run, told) = rayon::scope(|_| {
         let run = Run::new(workspace, ontology, records.records(), is_online)?;
@@ -107,6 +110,7 @@ fn tell(
     let files = scanned.files.as_deref().unwrap_or("-");
     writer.note(&terms::story(), &format!("{files} {} {}", scanned.missing, other_inputs(workspace, shared)?));
     records.finish(&workspace.graph, run.captures, writer)?;
+    facts::entail(workspace, ontology)?;
     let credits = [online::OPENSTREETMAP, online::OPEN_METEO, online::WIKIDATA].into_iter().filter(|_| is_online);
     let credits = credits.map(|credit| format!("{} ({}, {})", credit.text, credit.link, credit.licence));
     Ok(Narration {

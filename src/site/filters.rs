@@ -1,9 +1,6 @@
 //! Dates, counts and names as the pages and the command line word them.
 
-use crate::{
-    graph::terms::PREFIXES,
-    model::{Term, capitalised, counted, lasting},
-};
+use crate::model::{Term, capitalised, counted, lasting};
 use chrono::{Datelike, NaiveDate};
 use heck::ToSnakeCase;
 use itertools::Itertools;
@@ -40,12 +37,6 @@ pub fn add_to(environment: &mut Environment) {
 /// `MuseumVisit` as "Museum visit".
 pub fn words(name: &str) -> String {
     capitalised(&name.to_snake_case().replace('_', " "))
-}
-
-/// An IRI under its standard prefix, if it has one.
-pub fn prefixed(iri: &str) -> String {
-    let short = PREFIXES.iter().find_map(|(prefix, start)| Some(format!("{prefix}:{}", iri.strip_prefix(start)?)));
-    short.unwrap_or_else(|| iri.to_owned())
 }
 
 fn day(time: &str) -> Option<NaiveDate> {

@@ -19,7 +19,7 @@ mod timeline;
 mod tree;
 mod years;
 
-pub use filters::{prefixed, words};
+pub use filters::words;
 pub use page::{ASSETS, Page};
 pub use search::Search;
 pub use shared::export_html;

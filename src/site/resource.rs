@@ -1,13 +1,17 @@
 //! Any resource's statements, and a query's results, as tables or as RDF.
 
-use super::{Page, Site, prefixed};
+use super::{Page, Site};
 use crate::{
     error::LibraryError,
     graph::{
         Record,
-        terms::{self, LEDGER},
+        terms::{self, ENTAILED, FACTS, LEDGER, prefixed},
     },
-    sparql::{QueryError, QueryOptions, named_or_literal, named_queries, named_query, run_query},
+    reason::phrase,
+    sparql::{
+        QueryError, QueryOptions, named_or_literal, named_queries, named_query, run_query, unknown_terms, vocabulary,
+        with_stack,
+    },
     workspace::extend_distinct,
 };
 use anyhow::Result;
@@ -36,14 +40,19 @@ impl Site {
     pub fn resource(&self, iri: &str) -> Result<Page> {
         let node = resource(iri)?;
         let pointing = self.workspace.graph.store().quads_for_pattern(None, None, Some(node.as_ref().into()), None);
-        let pointing: Vec<Quad> = pointing.filter_ok(is_public).take(ROWS + 1).try_collect()?;
+        let pointing: Vec<Quad> = pointing.filter_ok(|quad| self.is_shown(quad)).take(ROWS + 1).try_collect()?;
         let stated = self.statements(&node)?;
         let mut uses = self.workspace.graph.store().quads_for_pattern(None, Some(node.as_ref()), None, None);
         if stated.is_empty() && pointing.is_empty() && uses.next().is_none() {
             return Err(LibraryError::NotFound(format!("statement about {iri}")).into());
         }
         let row = |quad: &Quad, other: Term| {
-            let graph = if let GraphName::NamedNode(name) = &quad.graph_name { Some(name.as_str()) } else { None };
+            let graph = match &quad.graph_name {
+                GraphName::NamedNode(name) if *name == FACTS => Some("among your facts".to_owned()),
+                GraphName::NamedNode(name) if *name == ENTAILED => Some("inferred".to_owned()),
+                GraphName::NamedNode(name) => Some(format!("in {}", name.as_str())),
+                _ => None,
+            };
             anyhow::Ok(json!({
                 "of": quad.subject.is_blank_node().then(|| quad.subject.to_string()),
                 "predicate": { "iri": quad.predicate.as_str(), "text": prefixed(quad.predicate.as_str()) },
@@ -51,12 +60,22 @@ impl Site {
                 "graph": graph,
             }))
         };
-        let objects: Vec<_> = stated.iter().map(|quad| row(quad, quad.object.clone())).try_collect()?;
+        // An anonymous class is shown as its phrase, and needs no rows of its own.
+        let is_spelt = |quad: &&Quad| {
+            quad.subject.is_blank_node()
+                && phrase(&self.workspace.graph, &quad.subject.clone().into()).is_ok_and(|it| it != "[]")
+        };
+        let objects: Vec<_> =
+            stated.iter().filter(|quad| !is_spelt(quad)).map(|quad| row(quad, quad.object.clone())).try_collect()?;
         let subjects: Vec<_> =
             pointing.iter().take(ROWS).map(|quad| row(quad, quad.subject.clone().into())).try_collect()?;
         let label = stated.iter().find(|quad| quad.predicate == rdfs::LABEL).map(|quad| terms::text(&quad.object));
+        let query = format!(
+            "SELECT ?subject ?property ?value WHERE {{\n  {{ {node} ?property ?value }}\n  UNION {{ ?subject ?property {node} }}\n  \
+             UNION {{ ?subject {node} ?value }}\n}}\nLIMIT {ROWS}"
+        );
         let data = json!({
-            "it": self.cell(&node.into())?, "label": label,
+            "it": self.cell(&node.into())?, "label": label, "query": query,
             "stated": objects, "pointing": subjects, "is_cut": pointing.len() > ROWS,
         });
         Ok(Page::new("resource.html", data))
@@ -66,8 +85,15 @@ impl Site {
     pub fn query(&self, query: Option<&str>, options: &QueryOptions) -> Page {
         let examples = named_queries().map(|(name, question)| json!({ "name": name, "question": question }));
         let text = query.map(|query| named_query(query).unwrap_or(query));
-        let page = Page::new("query.html", json!({ "examples": examples.collect_vec(), "text": text }));
-        match text.map(|text| self.table(run_query(&self.workspace.graph, named_or_literal(text)?, options)?)) {
+        let graph = &self.workspace.graph;
+        let terms = vocabulary(graph).unwrap_or_default().into_iter().map(|term| match prefixed(term.as_str()) {
+            short if short != term.as_str() => short,
+            _ => term.to_string(),
+        });
+        let warnings = text.and_then(|text| with_stack(|| unknown_terms(graph, text)).ok());
+        let data = json!({ "examples": examples.collect_vec(), "text": text, "terms": terms.format(" ").to_string(), "warnings": warnings });
+        let page = Page::new("query.html", data);
+        match text.map(|text| self.table(run_query(graph, named_or_literal(text)?, options)?)) {
             None => page,
             Some(Ok(table)) => page.with("table", table),
             Some(Err(error)) => page.with("error", format!("{error:#}")),
@@ -110,7 +136,10 @@ impl Site {
                 "photo": Record::id_of(text).filter(|&id| story.path_of(id).is_ok()).map(|id| id.to_string()),
                 "event": self.tree.at(text).map(|at| self.tree.events[at].short_id()),
             }),
-            Term::BlankNode(node) => json!({ "text": node.to_string() }),
+            Term::BlankNode(node) => {
+                let words = phrase(&self.workspace.graph, term)?;
+                json!({ "text": if words == "[]" { node.to_string() } else { words } })
+            }
             Term::Literal(_) => {
                 let photo = if text.starts_with('/') { story.photo_with_path(text)? } else { None };
                 let shown =
@@ -125,7 +154,7 @@ impl Site {
         let mut at = 0;
         while let Some(subject) = subjects.get(at) {
             let quads = self.workspace.graph.store().quads_for_pattern(Some(subject.as_ref()), None, None, None);
-            let mut quads: Vec<Quad> = quads.filter_ok(is_public).try_collect()?;
+            let mut quads: Vec<Quad> = quads.filter_ok(|quad| self.is_shown(quad)).try_collect()?;
             quads.sort_by_cached_key(|quad| (quad.predicate.clone(), quad.object.to_string()));
             let blank =
                 |quad: &Quad| if let Term::BlankNode(node) = &quad.object { Some(node.clone().into()) } else { None };
@@ -135,12 +164,16 @@ impl Site {
         }
         Ok(all)
     }
+
+    /// A fact is also among what is entailed, and is shown once.
+    fn is_shown(&self, quad: &Quad) -> bool {
+        let is_fact = || {
+            self.workspace.graph.store().contains(&Quad { graph_name: FACTS.into(), ..quad.clone() }).unwrap_or(false)
+        };
+        quad.graph_name.as_ref() != LEDGER.into() && !(quad.graph_name.as_ref() == ENTAILED.into() && is_fact())
+    }
 }
 
 fn resource(iri: &str) -> Result<NamedNode> {
     Ok(NamedNode::new(iri).map_err(|_| LibraryError::NotFound(format!("resource `{iri}`, which is no IRI")))?)
-}
-
-fn is_public(quad: &Quad) -> bool {
-    quad.graph_name.as_ref() != LEDGER.into()
 }

@@ -3,6 +3,8 @@
 use super::{
     ContextKind,
     ask::{FEATURE, Question},
+    import::rdf_format,
+    mapping::Mapping,
 };
 use crate::{
     graph::terms::{minted, read_geometry},
@@ -42,6 +44,8 @@ pub struct Source {
     pub outputs: Vec<(Term, Range)>,
     pub data: Data,
     pub question: Question,
+    /// The properties that its data must have, if its query was made from a mapping.
+    pub needed: Vec<NamedNode>,
     pub reliability: f64,
     pub cost: f64,
     /// How far from a stop a feature still counts.
@@ -64,10 +68,10 @@ impl Source {
 
     fn read(ontology: &Ontology, term: &Term) -> Result<Option<Self>> {
         let text = |property: &'static Term| ontology.values(term, property).next();
-        let Some(query) = query_of(ontology, term)? else {
-            ensure!(is_built_in(term), "it has no lore:query or lore:queryFile");
+        let written = written_query(ontology, term)?;
+        if written.is_none() && is_built_in(term) {
             return Ok(None);
-        };
+        }
         let known = ontology.instances(lore::DescriptorType);
         let types = |property: &'static Term| {
             let check = |kind: Term| {
@@ -87,6 +91,24 @@ impl Source {
             (None, Some(address)) => Data::Endpoint(address.to_owned()),
             (None, None) => parsed(text(lore::reads), "reads")?.map_or(Data::None, Data::Contexts),
         };
+        if let Some(input) = inputs.iter().find(|input| [lore::distanceFromHome, lore::people].contains(input)) {
+            bail!("its lore:input {input} is known only of a whole occasion, and sources are asked about stops");
+        }
+        let number = |property: &'static Term| parsed::<f64>(text(property), property.name());
+        let reach = Metres(number(lore::reachMetres)?.unwrap_or(100.0));
+        let (query, needed) = match written {
+            Some(query) => (query, Vec::new()),
+            None => {
+                let mapping =
+                    Mapping::of(ontology, term, matches!(&data, Data::File(path) if rdf_format(path).is_none()))?;
+                ensure!(mapping.is_usable(), "it has no lore:query, lore:queryFile or lore:mapping");
+                let remote_reach = matches!(data, Data::Endpoint(_)).then_some(reach);
+                (
+                    mapping.query(ontology, &inputs, &outputs, remote_reach)?,
+                    mapping.needed(inputs.iter().chain(&outputs)),
+                )
+            }
+        };
         let question = Question::new(&query, &inputs).context("in its query")?;
         if let Some(missing) = outputs.iter().find(|output| !question.selects(output.name())) {
             bail!("its query does not select ?{missing}, which is one of its outputs");
@@ -103,7 +125,6 @@ impl Source {
         for located in [lore::place, lore::entry].into_iter().filter(|kind| outputs.contains(kind)) {
             ensure!(has_features, "to give a {located}, its query must use ?{FEATURE}, which says where or when it is");
         }
-        let number = |property: &'static Term| parsed::<f64>(text(property), property.name());
         let day = |property: &'static Term| parsed::<NaiveDate>(text(property), property.name());
         let reliability = number(lore::reliability)?.unwrap_or(0.9);
         ensure!(
@@ -116,9 +137,10 @@ impl Source {
             outputs: outputs.iter().map(|kind| (kind.clone(), ontology.range(kind))).collect(),
             data,
             question,
+            needed,
             reliability,
             cost: number(lore::cost)?.unwrap_or(10.0),
-            reach: Metres(number(lore::reachMetres)?.unwrap_or(100.0)),
+            reach,
             area: text(lore::covers).map(|wkt| read_geometry(wkt).context("its lore:covers is not WKT")).transpose()?,
             days: day(lore::coversFrom)?.unwrap_or(NaiveDate::MIN)..=day(lore::coversUntil)?.unwrap_or(NaiveDate::MAX),
         }))
@@ -127,6 +149,11 @@ impl Source {
     /// The named graph of a source's own file, or of what its endpoint has answered.
     pub fn graph(&self) -> NamedNode {
         minted("graph:source", self.term.iri())
+    }
+
+    /// Whether the user has declared it.
+    pub fn is_own(&self) -> bool {
+        !is_built_in(&self.term)
     }
 
     pub fn needs(&self, kind: &Term) -> bool {
@@ -138,8 +165,17 @@ impl Source {
     }
 }
 
-/// The text of a declared source's query, wherever it is kept.
+/// Whether the user has declared any source.
+pub fn has_own_sources(ontology: &Ontology) -> bool {
+    !ontology.instances(lore::Source).iter().all(is_built_in)
+}
+
+/// The text of a declared source's query, whether it was written or made from a mapping.
 pub fn query_of(ontology: &Ontology, source: &Term) -> Result<Option<String>> {
+    Ok(Source::read(ontology, source)?.map(|source| source.question.text))
+}
+
+fn written_query(ontology: &Ontology, source: &Term) -> Result<Option<String>> {
     let text = |property: &'static Term| ontology.values(source, property).next();
     let Some(name) = text(lore::queryFile).filter(|_| text(lore::query).is_none()) else {
         return Ok(text(lore::query).map(String::from));

@@ -49,7 +49,7 @@ impl Feature {
 /// Some named graphs, held in memory for the many small questions that a source is asked.
 #[derive(Debug, Default)]
 pub struct Index {
-    /// Their statements and the ontology's, as one default graph.
+    /// Their statements, the ontology's and any facts, as one default graph.
     pub data: Triples,
     pub features: Vec<Feature>,
     space: Tree,
@@ -57,7 +57,7 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn load(graph: &Graph, names: &[NamedNode], ontology: &Ontology) -> Result<Self> {
+    pub fn load(graph: &Graph, names: &[NamedNode], ontology: &Ontology, facts: &[Triple]) -> Result<Self> {
         let mut graphs: Vec<_> = names.iter().map(|name| graph.nodes(name.as_ref())).collect::<Result<_>>()?;
         rename_namesakes(&mut graphs);
         let stated = graphs.iter().flatten().flat_map(|(subject, node)| {
@@ -67,6 +67,7 @@ impl Index {
             .documents
             .iter()
             .flat_map(|document| &document.triples)
+            .chain(facts)
             .map(Triple::as_ref)
             .chain(stated)
             .collect();

@@ -1,9 +1,9 @@
 //! Parsing. The parser and Oxigraph's optimiser cannot be interrupted, so what would keep them busy is refused first.
 
-use super::tree;
+use super::{mistake::explained, tree};
 use crate::graph::terms::PREFIXES;
 use anyhow::{Context, Result, bail, ensure};
-use spargebra::{Query, SparqlParser};
+use spargebra::{Query, SparqlParser, Update};
 use sparopt::algebra::GraphPattern;
 
 /// The most bytes in a query.
@@ -24,6 +24,27 @@ pub fn parse_query(text: &str) -> Result<Query> {
 }
 
 pub(super) fn parse_at(text: &str, base: Option<&str>) -> Result<Query> {
+    let (parser, text) = parser_for(text, base)?;
+    let fault = |text: &str| parser.clone().parse_query(text).err().map(|error| error.to_string());
+    parser.clone().parse_query(text).or_else(|error| {
+        let is_update = parser.clone().parse_update(text).is_ok() && tokens(text).next().is_some();
+        ensure!(!is_update, "a query cannot change a library; send this as an update");
+        bail!("the query is not valid SPARQL: {}", explained(&error.to_string(), text, &fault))
+    })
+}
+
+/// Parses SPARQL Update with the standard prefixes declared.
+pub fn parse_update(text: &str, base: Option<&str>) -> Result<Update> {
+    let (parser, text) = parser_for(text, base)?;
+    let fault = |text: &str| parser.clone().parse_update(text).err().map(|error| error.to_string());
+    parser.clone().parse_update(text).or_else(|error| {
+        ensure!(parser.clone().parse_query(text).is_err(), "this is a query, and no update");
+        bail!("the update is not valid SPARQL: {}", explained(&error.to_string(), text, &fault))
+    })
+}
+
+/// Refuses a text that would take too long, and gives it without its byte order mark.
+fn parser_for<'t>(text: &'t str, base: Option<&str>) -> Result<(SparqlParser, &'t str)> {
     ensure!(text.len() <= LONGEST_QUERY, "the query is longer than {LONGEST_QUERY} bytes");
     let text = text.trim_start_matches('\u{feff}');
     check_effort(text)?;
@@ -34,23 +55,7 @@ pub(super) fn parse_at(text: &str, base: Option<&str>) -> Result<Query> {
     if let Some(base) = base {
         parser = parser.with_base_iri(base).with_context(|| format!("the base `{base}` is no IRI"))?;
     }
-    parser.clone().parse_query(text).or_else(|error| {
-        ensure!(parser.parse_update(text).is_err() || tokens(text).next().is_none(), "SPARQL cannot change a library");
-        bail!("the query is not valid SPARQL: {}", explained(&error.to_string(), text))
-    })
-}
-
-/// The parser lists every character class that it would have taken. The line at fault says more.
-fn explained(message: &str, text: &str) -> String {
-    let at_fault = || {
-        let (place, expected) = message.strip_prefix("error at ")?.split_once(": expected ")?;
-        let line = text.lines().nth(place.split(':').next()?.parse::<usize>().ok()?.checked_sub(1)?)?;
-        let expected = if expected.len() < 120 { format!(", expected {expected}") } else { String::new() };
-        let line: String = line.trim().chars().take(200).collect();
-        let cause = if message.contains("Prefix not found") { ", a prefix is not declared" } else { &expected };
-        Some(format!("error at {place}{cause}, in `{line}`"))
-    };
-    at_fault().unwrap_or_else(|| message.to_owned())
+    Ok((parser, text))
 }
 
 fn check_effort(text: &str) -> Result<()> {
@@ -68,7 +73,7 @@ fn check_effort(text: &str) -> Result<()> {
             _ if token.starts_with(['?', '$', '=']) => next = 1,
             _ => {}
         }
-        is_data = is("VALUES") || is_data && token != "}";
+        is_data = is("VALUES") || is("DATA") || is_data && token != "}";
         count += u64::from(!is_data);
         readings = if is_data { times / 16 } else { times }.saturating_add(readings);
         ensure!(open.len() <= DEEPEST + 1, "the query nests more than {DEEPEST} brackets");
@@ -110,7 +115,7 @@ fn check_lists(text: &str) -> Result<()> {
 }
 
 /// Words, strings, IRIs and single signs, without comments.
-fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         loop {
             text = text.trim_start();

@@ -1,9 +1,11 @@
-//! From a query's text to the algebra that is evaluated.
+//! From a parsed query to the algebra that is evaluated.
 
 use super::{
     options::QueryOptions,
     order::{self, Order},
-    parse, plan, times, tree,
+    parse, plan,
+    reach::Reach,
+    times, tree,
     watch::{self, Watch},
 };
 use crate::graph::Graph;
@@ -24,12 +26,13 @@ pub struct Rewritten {
     /// The order in which to put its rows afterwards.
     pub order: Option<Order>,
     pub has_path: bool,
+    pub reach: Reach,
     /// The extension functions that it calls.
     pub called: FxHashSet<NamedNode>,
 }
 
-pub fn rewrite(graph: &Graph, text: &str, options: &QueryOptions, watch: &Watch) -> Result<Rewritten> {
-    let mut query = parse::parse_at(text, options.base.as_deref())?;
+pub fn rewrite(graph: &Graph, mut query: Query, options: &QueryOptions, watch: &Watch) -> Result<Rewritten> {
+    let is_describe = matches!(query, Query::Describe { .. });
     let is_select = matches!(query, Query::Select { .. });
     let wanted = matches!(query, Query::Ask { .. }).then_some(1);
     let (Query::Select { pattern: written, dataset, .. }
@@ -59,13 +62,16 @@ pub fn rewrite(graph: &Graph, text: &str, options: &QueryOptions, watch: &Watch)
         }
     });
     let order = if is_select { Order::take(&mut pattern) } else { None };
-    let mut pattern = plan::plan(graph, dataset.as_ref(), &pattern, wanted, watch);
+    let least = if is_describe { Reach::Entailed } else { Reach::Story };
+    // A query that names its graphs sees those as they are.
+    let reach = if dataset.is_some() { Reach::Story } else { Reach::of(graph, &mut pattern).max(least) };
+    let mut pattern = plan::plan(graph, dataset.as_ref(), reach, &pattern, wanted, watch);
     times::compare_all_times(&mut pattern);
     watch::add_checkpoints(&mut pattern);
     tree::each_expression(&mut pattern, &mut balance);
     tree::each_pattern(&mut pattern, &mut order::take_times_as_utc);
     *written = (&pattern).into();
-    Ok(Rewritten { query, order, has_path, called })
+    Ok(Rewritten { query, order, has_path, reach, called })
 }
 
 fn iris(texts: &[String]) -> Result<Vec<NamedNode>> {

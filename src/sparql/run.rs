@@ -3,6 +3,7 @@
 use super::{
     functions, memory,
     options::{Limits, QueryError, QueryOptions},
+    parse::parse_at,
     rewrite::{Rewritten, rewrite},
     service::Services,
     watch::{Warden, Watch},
@@ -13,6 +14,7 @@ use oxigraph::{
     model::{Term, Triple},
     sparql::{QueryEvaluationError, QueryResults, QuerySolution, QuerySolutionIter, QueryTripleIter},
 };
+use spargebra::Query;
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     time::Duration,
@@ -29,8 +31,27 @@ const SERVICE_TIMEOUT: Duration = Duration::from_secs(120);
 /// Runs a query. Whatever goes wrong before the first rows is an error here, and anything later an error among them.
 pub fn run_query(graph: &Graph, text: &str, options: &QueryOptions) -> Result<QueryResults<'static>, QueryError> {
     let stack = (LEAST_STACK + text.len().saturating_mul(STACK_FOR_A_BYTE)).min(MOST_STACK);
+    run(graph, || parse_at(text, options.base.as_deref()), stack, options)
+}
+
+/// As [`run_query`], for a query that has been parsed within the same limits.
+pub fn run_parsed(graph: &Graph, query: Query, options: &QueryOptions) -> Result<QueryResults<'static>, QueryError> {
+    run(graph, || Ok(query), MOST_STACK, options)
+}
+
+/// Does some work with room for the deepest query, which parsing, copying and dropping one all need.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(MOST_STACK, work)
+}
+
+fn run(
+    graph: &Graph,
+    parse: impl FnOnce() -> anyhow::Result<Query>,
+    stack: usize,
+    options: &QueryOptions,
+) -> Result<QueryResults<'static>, QueryError> {
     let mut run = Run { watch: Watch::new(options), stack, held: 0, warden: None };
-    let (results, warden) = run.turn(|watch| start(graph, text, options, watch))?;
+    let (results, warden) = run.turn(|watch| start(graph, parse(), options, watch))?;
     run.warden = warden;
     Ok(match results {
         QueryResults::Boolean(answer) => answer.into(),
@@ -44,12 +65,13 @@ pub fn run_query(graph: &Graph, text: &str, options: &QueryOptions) -> Result<Qu
 
 fn start(
     graph: &Graph,
-    text: &str,
+    query: anyhow::Result<Query>,
     options: &QueryOptions,
     watch: &Watch,
 ) -> Result<(QueryResults<'static>, Option<Warden>), QueryError> {
-    let Rewritten { query, order, has_path, called } =
-        rewrite(graph, text, options, watch).map_err(|error| QueryError::Invalid(format!("{error:#}")))?;
+    let Rewritten { query, order, has_path, reach, called } = query
+        .and_then(|query| rewrite(graph, query, options, watch))
+        .map_err(|error| QueryError::Invalid(format!("{error:#}")))?;
     let mut evaluator = watch.install(functions::evaluator_for(graph.store(), &called));
     if options.online {
         let timeout = options.limits.time.unwrap_or(SERVICE_TIMEOUT);
@@ -59,7 +81,7 @@ fn start(
     if let Some(warden) = &warden {
         evaluator = evaluator.with_cancellation_token(warden.token.clone());
     }
-    let results = match (evaluator.for_query(query).on_store(graph.store()).execute()?, order) {
+    let results = match (reach.execute(evaluator.for_query(query), graph.store())?, order) {
         (QueryResults::Solutions(rows), Some(order)) => order.apply(rows, watch)?.into(),
         (results, _) => results,
     };

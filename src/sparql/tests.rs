@@ -180,7 +180,10 @@ fn the_first_rows_are_those_of_the_whole_order() {
         let whole = format!("SELECT DISTINCT ?name ?note ?time {{ {group} }} ORDER BY {key}");
         let (all, first) = (rows(run(&store, &whole, &options).unwrap()), format!("{whole} LIMIT 40 OFFSET 3"));
         assert_eq!(rows(run(&store, &first, &options).unwrap()), all[3..43], "{first}");
-        let plan = rewrite(&graph, &first, &options, &Watch::new(&options)).unwrap().query.to_sse();
+        let plan = rewrite(&graph, super::parse_query(&first).unwrap(), &options, &Watch::new(&options))
+            .unwrap()
+            .query
+            .to_sse();
         // The pattern that is sorted by itself stands twice.
         sorted_first += usize::from(plan.matches("<e:time>").count() > group.matches("<e:time>").count());
     }

@@ -60,10 +60,15 @@ impl Story<'_> {
         self.graph.apply(change)
     }
 
-    /// The event that an old IRI now means: its photo's event of the same class, or else of the same sort.
+    /// The event that an old IRI now means.
     pub fn follow_alias(&self, id: &str) -> Result<Option<StoredEvent>> {
         let alias = self.graph.node_in(ALIASES, id)?;
         let Some((photo, class)) = alias.text(lore::member).zip(alias.text(lore::class)) else { return Ok(None) };
+        self.event_like(photo, class)
+    }
+
+    /// A photo's event of some class, or else of the same sort.
+    pub fn event_like(&self, photo: &str, class: &str) -> Result<Option<StoredEvent>> {
         let capture = self.value(photo, lore::versionOf)?.unwrap_or_else(|| photo.to_owned());
         let Some(innermost) = self.value::<String>(&capture, lore::witnesses)? else { return Ok(None) };
         let chain = self.outward(&innermost)?;

@@ -151,7 +151,7 @@ impl Story<'_> {
         let inquiry = |inquiry: &Node| {
             let iri = inquiry.text(lore::source).unwrap_or_default();
             let source = self.graph.node(iri)?;
-            // A user's own query lies in a file beside its declaration, which may be gone by now.
+            // A user's own query may lie in a file beside its declaration, or be made from it, and either may be gone by now.
             let own = || query_of(&settings.ontology().ok()?, &Term::new(iri)).ok()?;
             let file = source.text(lore::queryFile);
             let file = file.map(|file| source_query(file).map(String::from).or_else(own).unwrap_or(file.to_owned()));
@@ -160,7 +160,7 @@ impl Story<'_> {
                 inputs: names(source.all(lore::input)),
                 outputs: names(source.all(lore::output)),
                 outcome: inquiry.get(lore::outcome).unwrap_or_default(),
-                query: source.get(lore::query).or(file),
+                query: source.get(lore::query).or(file).or_else(own),
             })
         };
         let mut inquiries: Vec<_> =

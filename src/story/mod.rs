@@ -2,6 +2,7 @@
 
 mod aliases;
 mod clocks;
+mod cluster_tree;
 mod event;
 mod events;
 mod evidence;
@@ -12,6 +13,7 @@ mod lookup;
 mod matches;
 mod members;
 mod photos;
+mod provenance;
 mod view;
 mod write;
 
@@ -23,6 +25,7 @@ pub use homes::HomeView;
 pub use matches::write_matches;
 pub use members::Member;
 pub use photos::{EventLink, PhotoView};
+pub use provenance::Provenance;
 pub use view::EventView;
 pub use write::{Nesting, occasion_iri, write_events};
 

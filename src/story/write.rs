@@ -1,15 +1,21 @@
 //! A narrative as RDF: tags as instances of the ontology's classes, with their evidence.
 
+use super::cluster_tree::write_cluster_trees;
 use crate::{
     graph::{
         Quads, Record, Statements,
-        terms::{self, AS_WKT, DERIVED_FROM, HAS_GEOMETRY, HYPOTHESES, iri, minted, part, score, thousandths},
+        terms::{
+            self, AS_WKT, DERIVED_FROM, GENERATED_BY, HAS_GEOMETRY, HYPOTHESES, SAME_AS, iri, minted, part, score,
+            thousandths,
+        },
     },
     model::{self, Descriptor, Fact, Place, Span, Value, lore},
     narrate::{
         Alternative, Check, Cluster, Event, Justification, Narrative, Occasion, Reason, Tagging, Whereabouts, concept,
         legs, relations,
     },
+    reason::named,
+    sources::privacy,
 };
 use itertools::Itertools;
 use oxigraph::model::{Literal, NamedNode, Term, vocab::rdf};
@@ -59,6 +65,7 @@ pub fn write_events(
     root: &Event,
     nesting: &Nesting,
     justification: Option<&Justification>,
+    run: &NamedNode,
 ) -> WrittenEvents {
     let id = mint(occasion, "event", root.class.iri(), root.all_shots());
     let out = WrittenEvents {
@@ -68,7 +75,7 @@ pub fn write_events(
         witnesses: Vec::new(),
         members: Vec::new(),
     };
-    let mut writer = EventWriter { occasion, narrative, out };
+    let mut writer = EventWriter { occasion, narrative, run, clusters: BTreeMap::new(), out };
     let id = writer.event(root, nesting.within.as_slice(), nesting);
     let months = root
         .span
@@ -78,6 +85,11 @@ pub fn write_events(
         .map(|span| terms::months(span.start.time.date_naive(), span.end.time.date_naive()));
     writer.out.quads.about(&id).each(lore::month, months.into_iter().flatten());
     writer.legs(&id, root);
+    let clusters = writer.clusters.iter().map(|(&at, node)| (&narrative.clusters[at], node.clone())).collect_vec();
+    write_cluster_trees(occasion, &id, &clusters, &mut writer.out.quads);
+    // Everyone with a face tag is a person, also where the event is too vague to have participants.
+    let tags = root.all_shots().flat_map(|shot| &occasion.shots[shot].photo.people).unique();
+    tags.filter_map(|tag| privacy::name(tag)).for_each(|name| drop(writer.named("person", lore::Person, &name)));
     if let Some((series, name)) = &nesting.series {
         writer.out.quads.about(&id).add(lore::series, series.clone());
         writer.out.shared.entry(series.clone()).or_default().about(series).a(lore::Series).label(name.as_str());
@@ -101,6 +113,9 @@ fn mint(occasion: Occasion, kind: &str, salt: &str, shots: impl Iterator<Item = 
 struct EventWriter<'a> {
     occasion: Occasion<'a>,
     narrative: &'a Narrative,
+    run: &'a NamedNode,
+    /// The IRIs of the clusters so far, by their index.
+    clusters: BTreeMap<usize, NamedNode>,
     out: WrittenEvents,
 }
 
@@ -114,6 +129,7 @@ impl EventWriter<'_> {
             .each(rdf::TYPE, ontology.ancestors(&event.class).iter().map(iri))
             .add(lore::class, iri(&event.class))
             .label(event.label.as_str())
+            .add(GENERATED_BY, self.run.clone())
             .each(lore::parent, ancestors.last().cloned())
             .each(lore::subeventOf, ancestors.iter().cloned())
             .values(lore::size, [(event.all_shots().count() + nesting.inner_photos) as i64])
@@ -171,6 +187,7 @@ impl EventWriter<'_> {
             let node = mint(self.occasion, "cluster", "", cluster.shots.iter().copied());
             if !in_parts.contains(&at) {
                 self.cluster(&node, cluster);
+                self.clusters.insert(*at, node.clone());
             }
             self.out.quads.about(id).add(DERIVED_FROM, node);
         }
@@ -192,6 +209,8 @@ impl EventWriter<'_> {
             .each(DERIVED_FROM, tag.entry.as_ref().map(|entry| iri(&entry.id)))
             .values(lore::latitude, tag.fix.map(|fix| rounded(fix.position.latitude)))
             .values(lore::longitude, tag.fix.map(|fix| rounded(fix.position.longitude)))
+            .each(lore::coarserGranularity, tag.granularity.map(|[coarse, _]| score(coarse)))
+            .each(lore::granularity, tag.granularity.map(|[_, fine]| score(fine)))
             .add(lore::plausibility, score(tag.plausibility))
             .add(lore::confidence, score(tag.confidence));
         // The same chain is asked about many events, so its links are shared.
@@ -285,6 +304,7 @@ impl EventWriter<'_> {
         let nodes = self.descriptors(cluster.evidence.facts.iter().chain(&concepts).filter(is_kept), &cluster.coverage);
         let mut about = self.out.quads.about(id);
         about.a(lore::Cluster).values(lore::size, [cluster.shots.len() as i64]).each(lore::descriptor, nodes);
+        about.values(lore::filtering, cluster.filtering.map(|filtering| filtering.to_string()));
         about
             .each(lore::start, cluster.span.map(|span| terms::zoned(span.start.time)))
             .each(lore::end, cluster.span.map(|span| terms::zoned(span.end.time)));
@@ -341,8 +361,12 @@ impl EventWriter<'_> {
                 .values(lore::translation, place.translation.as_deref())
                 .values(lore::latitude, [place.position.latitude])
                 .values(lore::longitude, [place.position.longitude])
+                .each(SAME_AS, place.wikidata.as_ref().map(iri))
                 .add(HAS_GEOMETRY, shape.clone());
-            quads.about(&shape).add(AS_WKT, terms::geometry(&place.position.point()));
+            quads
+                .about(&shape)
+                .add(rdf::TYPE, named("geo:Geometry"))
+                .add(AS_WKT, terms::geometry(&place.position.point()));
             quads
         });
         id

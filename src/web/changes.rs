@@ -52,7 +52,7 @@ impl App {
         Ok(Reply::new(HTML, Page::new("undo.html", data).render()?))
     }
 
-    fn open_to_write(&self) -> Result<Library> {
+    pub(super) fn open_to_write(&self) -> Result<Library> {
         Library::open(&self.keeper.folder, Access::Write, Arc::new(()))
     }
 }

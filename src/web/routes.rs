@@ -16,8 +16,9 @@ use itertools::Itertools;
 use serde_json::{Map, json};
 use std::io::Seek;
 
-/// The script of the pages that can change the library. A shared site has none such.
-const APP_SCRIPT: (&str, &str) = ("app.js", include_str!("assets/app.js"));
+/// The scripts that only the server's pages have. A shared site has none such.
+const APP_SCRIPTS: [(&str, &str); 2] =
+    [("app.js", include_str!("assets/app.js")), ("editor.js", include_str!("assets/editor.js"))];
 
 impl App {
     pub(super) fn answer(&self, request: tiny_http::Request) {
@@ -40,6 +41,7 @@ impl App {
             ["sparql"] => Ok(not_allowed("GET, HEAD, POST")),
             _ if !request.is_get() => Ok(not_allowed("GET, HEAD")),
             ["assets", name] => asset(name),
+            [".well-known", "void"] => self.dataset(request),
             ["photo", id, "video"] => self.video(request, photo(id)?),
             ["photo", id, file] if file != "moment" => self.picture(file, |site, size| site.picture(photo(id)?, size)),
             ["event", id, "cover", file] => self.picture(file, |site, size| site.cover(id, size)),
@@ -164,7 +166,7 @@ fn photo(id: &str) -> Result<PhotoId> {
 }
 
 fn asset(name: &str) -> Result<Reply> {
-    let found = site::ASSETS.iter().chain([&APP_SCRIPT]).find(|asset| asset.0 == name);
+    let found = site::ASSETS.iter().chain(&APP_SCRIPTS).find(|asset| asset.0 == name);
     let (_, text) = found.ok_or_else(|| LibraryError::NotFound(format!("file {name}")))?;
     let kind = match name.rsplit('.').next() {
         Some("css") => "text/css",

@@ -2,8 +2,8 @@
 
 mod identity;
 mod laws;
-mod scope;
 mod property;
+mod scope;
 
 use crate::{
     occasions::{Diary, occasions},

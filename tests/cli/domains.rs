@@ -1,7 +1,7 @@
 //! A user's own domain: constraints, limits, order and rules, as `narrate` applies them.
 
 mod files;
-mod reasoner;
+pub mod reasoner;
 
 use crate::support::{
     ROME, Scratch,

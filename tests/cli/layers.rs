@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const ORDER: &str = "model error file http lang cluster clocks vision graph sparql ontology media sources contextualize \
-    narrate occasions workspace captures story pictures corrections scan pipeline evaluate export enrichment site sample \
+const ORDER: &str = "model error file http lang cluster clocks vision graph reason sparql ontology media sources contextualize \
+    narrate occasions workspace captures story pictures corrections facts scan pipeline evaluate export enrichment site sample \
     library web cli";
 
 fn root() -> &'static Path {

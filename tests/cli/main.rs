@@ -8,6 +8,7 @@ mod docs;
 mod domains;
 mod evidence;
 mod exports;
+mod knowledge;
 mod layers;
 mod learning;
 mod network;

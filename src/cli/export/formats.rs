@@ -5,7 +5,7 @@ use crate::{
     cli::{commands::Session, output::printable},
     library::{
         Access, Library,
-        exports::{Effect, SidecarChange, Syntax, XmpOptions},
+        exports::{Effect, SHAPES, SidecarChange, Syntax, XmpOptions},
     },
     model::counted,
     ontology::owl,
@@ -41,12 +41,23 @@ pub enum Command {
         // A file's extension outranks a default from the settings file.
         #[arg(default_value_if("output", ArgPredicate::IsPresent, None))]
         format: Option<Syntax>,
+        /// Write the story as queries see it: with the standard vocabularies, your facts and all that is inferred
+        #[arg(long)]
+        inferred: bool,
         #[command(flatten)]
         to: To,
     },
+    /// The story's size, classes, properties and sources, in VoID
+    Void {
+        /// The file to write [default: standard output]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// The SHACL shapes that an exported story has
+    Shapes,
     /// The augmented ontology: the domains with the validated tags as individuals
     Owl {
-        /// A .ttl, .owl, .rdf, .owx or .ofn file [default: Turtle on standard output]
+        /// A .ttl, .owl, .rdf, .owx or .ofn file, beside which its imports go [default: Turtle on standard output]
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
     },
@@ -118,8 +129,18 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
         Command::Xmp { dry_run, positions, undo, only } => {
             xmp(session, &XmpOptions { event: only.event, positions, undo, dry_run }, out)?
         }
-        Command::Rdf { format, to } => {
+        Command::Void { output } => {
+            To { output, only: Only { event: None } }
+                .send(session.open_to_share()?, out, |library, _, out| library.export_void(out))?
+        }
+        Command::Shapes => out.write_all(SHAPES.as_bytes())?,
+        Command::Rdf { format, inferred, to } => {
             let syntax = to.output.as_ref().map_or(Ok(format.unwrap_or_default()), |file| syntax_of(file, format))?;
+            if inferred {
+                return to.send(session.open_to_share()?, out, |library, event, out| {
+                    library.export_inferred(syntax, event, out)
+                });
+            }
             let is_backup = syntax.has_graphs() && to.only.event.is_none();
             let library = if is_backup { session.open(Access::Read)? } else { session.open_to_share()? };
             to.send(library, out, |library, event, out| library.export_rdf(syntax, event, out))?;
@@ -137,9 +158,10 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
                 owl::Format::from_path(path)
                     .with_context(|| format!("{} has no OWL extension, such as .ttl or .owl", path.display()))
             };
-            let format = output.as_deref().map_or(Ok(owl::Format::Turtle), syntax)?;
-            To { output, only: Only { event: None } }
-                .send(session.open_to_share()?, out, |library, _, out| library.export_owl(format, out))?;
+            match output {
+                Some(path) => syntax(&path).and_then(|format| session.open_to_share()?.save_owl(format, &path))?,
+                None => session.open_to_share()?.export_owl(owl::Format::Turtle, out)?,
+            }
         }
         Command::Html { occasion, output, map } => {
             let count = session.done(session.open_to_share()?.export_html(&occasion, &output, map))?;

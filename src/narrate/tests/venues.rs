@@ -31,6 +31,7 @@ fn place(name: &str, category: &str, metres: f64) -> Place {
         id: Term::new(&format!("urn:place:{}:{metres}", name.replace(' ', "-"))),
         name: Some(name.into()),
         translation: None,
+        wikidata: None,
         categories: vec![Term::new(&format!("{CORE}{category}"))],
         position: east(metres),
         outline: None,

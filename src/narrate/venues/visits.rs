@@ -166,6 +166,7 @@ impl<'a> Namer<'a> {
             venue: Some(visit.venue.place.clone()),
             confidence: visit.venue.probability,
             plausibility: whole.plausibility,
+            granularity: None,
             address: None,
             entry: None,
             participants: Vec::new(),

@@ -131,9 +131,12 @@ impl<'a> Sorter<'a> {
         let runs =
             stays.chunk_by(|a, b| length(a) > 1 && length(b) > 1 && days(a[a.len() - 1], b[0]) <= PAUSE_BETWEEN_STAYS);
         let run = runs.map(<[_]>::concat).find(|run| run.len() as f64 >= MOST * dated.len() as f64)?;
-        let at_home = run.iter().filter(|&&at| self.standings[at].is_at_home).count();
-        let longest = if at_home * 2 > run.len() { LONGEST_AT_HOME } else { LONGEST_DAYS };
-        let is_one_trip = run.iter().filter_map(|&at| trip(at)).all_equal_value().is_ok() && at_home * 2 <= run.len();
+        // Days are counted, since a week away can have more photos than the year at home around it.
+        let count = |shots: &mut dyn Iterator<Item = &usize>| shots.map(|&at| day(at)).dedup().count();
+        let is_at_home =
+            2 * count(&mut run.iter().filter(|&&at| self.standings[at].is_at_home)) > count(&mut run.iter());
+        let longest = if is_at_home { LONGEST_AT_HOME } else { LONGEST_DAYS };
+        let is_one_trip = run.iter().filter_map(|&at| trip(at)).all_equal_value().is_ok() && !is_at_home;
         (length(&run) <= longest || is_one_trip).then_some(run)
     }
 }

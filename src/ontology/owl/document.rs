@@ -6,6 +6,7 @@ use super::{
 };
 use crate::model::Term;
 use anyhow::{Context, Result, anyhow, ensure};
+use itertools::Itertools;
 use oxrdf::{NamedOrBlankNode, Triple};
 use std::{collections::BTreeSet, fs::File, io::Read, panic, path::Path, sync::Once, thread};
 
@@ -97,15 +98,32 @@ impl Document {
         Self::from_text(&path.display().to_string(), &std::path::absolute(path)?, &read_text(path)?)
     }
 
+    /// The triples of an RDF/XML file, read within the same limits, whether or not they spell an ontology.
+    pub fn triples_of(path: &Path) -> Result<Vec<Triple>> {
+        let (name, text) = (path.display().to_string(), read_text(path)?);
+        let (statements, _) =
+            syntax::Source { name: &name, path: &std::path::absolute(path)?, text: &text }.read(Format::RdfXml)?;
+        Ok(statements.into_iter().map(|statement| statement.triple).collect())
+    }
+
     /// Reads a text as if it were the file `name`.
     pub(crate) fn parse(name: &str, text: &str) -> Result<Self> {
         Self::from_text(name, Path::new(name), text)
     }
 
+    /// The IRI of its version, if it states one.
+    pub fn version_iri(&self) -> Option<&str> {
+        let is_version = |it: &&Annotation| it.property.iri().strip_prefix(OWL) == Some("versionIRI");
+        self.annotations
+            .iter()
+            .filter(is_version)
+            .find_or_first(|it| Some(&it.subject) == self.iri.as_ref())
+            .map(|it| &*it.value)
+    }
+
     /// Whether an import of this IRI means this ontology or its version.
-    pub(super) fn answers_to(&self, import: &Term) -> bool {
-        let versions = self.annotations.iter().filter(|a| a.property.iri().strip_prefix(OWL) == Some("versionIRI"));
-        let mut names = self.iri.iter().map(Term::iri).chain(versions.map(|version| version.value.as_str()));
+    pub fn answers_to(&self, import: &Term) -> bool {
+        let mut names = self.iri.iter().map(Term::iri).chain(self.version_iri());
         names.any(|name| name.trim_end_matches(['#', '/']) == import.iri().trim_end_matches(['#', '/']))
     }
 

@@ -4,7 +4,7 @@
 //! the triples that build axioms, with the declarations that their use implies.
 
 use super::{OWL, STANDARD_PREFIXES, Uninterpreted, axioms::Axiom, prepare::MAX_DEPTH};
-use crate::model::Term;
+use crate::model::{Term, lore};
 use anyhow::{Result, anyhow, ensure};
 use horned_owl::{
     io::{
@@ -124,7 +124,10 @@ pub(super) fn axioms(triples: &[Triple], left_over: &mut Vec<Uninterpreted>) -> 
         .filter(|triple| owl_type(triple) != Some("Ontology") && owl_name(triple.predicate.as_str()) != Some("imports"))
         .partition(|triple| is_structural(triple.predicate.as_str()));
     for triple in values.into_iter().filter(|triple| !is_reserved(triple.predicate.as_str())) {
-        if triple.subject.is_blank_node() || triple.object.is_blank_node() {
+        let is_of_mapping = [lore::mapping, lore::maps, lore::column, lore::property]
+            .iter()
+            .any(|it| it.iri() == triple.predicate.as_str());
+        if (triple.subject.is_blank_node() || triple.object.is_blank_node()) && !is_of_mapping {
             left_over.push(Uninterpreted { kind: "Triple".into(), text: triple.to_string() });
         }
     }

@@ -16,6 +16,8 @@ const CITY_CORE: f64 = 0.4;
 const COUNTY_MARGIN: Metres = Metres(500.0);
 const REGION_MARGIN: Metres = Metres(3_000.0);
 const COUNTRY_MARGIN: Metres = Metres(150.0);
+/// Fewer people than this make a hamlet.
+const HAMLET: u32 = 1_000;
 
 /// A town, a region and a country, each where it is known.
 pub type Address = [Option<String>; 3];
@@ -42,7 +44,11 @@ pub fn address(position: Position, error: Metres) -> Address {
             && neighbours(COUNTY_MARGIN).all(|other| city.shares_county(other))
     };
     let town = if is_in_town { Some(nearest) } else { city(position, nearest, is_core) };
-    let is_in_region = || neighbours(Metres(REGION_MARGIN.0 + distance.0)).all(|other| other.shares_region(nearest));
+    // A border may lie anywhere between two towns. A hamlet speaks only for the nearer half of that.
+    let is_in_region = || {
+        let mut far = neighbours(Metres(REGION_MARGIN.0 + distance.0)).filter(|other| other.population >= HAMLET);
+        neighbours(Metres(REGION_MARGIN.0 + distance.0 / 2.0)).chain(&mut far).all(|other| other.shares_region(nearest))
+    };
     let region = nearest.region().filter(|_| town.is_some() || is_in_region());
     [town.map(|town| town.names.english.to_owned()), region.map(|region| region.english.to_owned()), country]
 }

@@ -5,6 +5,7 @@ mod services;
 mod statements;
 mod tracks;
 
+pub use own::rdf_format;
 pub use tracks::OccasionShots;
 
 use super::{
@@ -92,6 +93,14 @@ impl<'a> Importer<'a> {
             } else if let Data::File(path) = &source.data {
                 self.file(&name, ContextKind::Source, path, (), |warnings| own::statements(&name, path, warnings))
                     .with_context(|| format!("in the source {}", source.term))?;
+                let store = self.graph.store();
+                let is_absent = |it: &&NamedNode| {
+                    store.quads_for_pattern(None, Some(it.as_ref()), None, Some((&name).into())).next().is_none()
+                };
+                self.warnings.extend(source.needed.iter().filter(is_absent).map(|property| {
+                    let property = terms::prefixed(property.as_str());
+                    format!("{} has no value of {property}, which the source {} needs", path.display(), source.term)
+                }));
             }
         }
         Ok(())

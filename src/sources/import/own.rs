@@ -13,12 +13,18 @@ use oxigraph::{
 };
 use std::{collections::HashMap, path::Path};
 
+/// The syntax that a file's extension stands for, unless it is a table or GeoJSON.
+pub fn rdf_format(path: &Path) -> Option<RdfFormat> {
+    let extension = extension(path);
+    // These two are far more often GeoJSON and a table than JSON-LD and N-Triples.
+    RdfFormat::from_extension(&extension).filter(|_| extension != "json" && extension != "txt")
+}
+
 /// Reads the file as its extension says.
 pub fn statements(graph: &NamedNode, path: &Path, warnings: &mut Vec<String>) -> Result<Quads> {
-    let (text, extension) = (Text::read(path)?, extension(path));
+    let text = Text::read(path)?;
     warnings.extend(text.warning.clone());
-    // These two are far more often GeoJSON and a table than JSON-LD and N-Triples.
-    match RdfFormat::from_extension(&extension).filter(|_| extension != "json" && extension != "txt") {
+    match rdf_format(path) {
         Some(format) => rdf(graph, &text.content, format).with_context(|| format!("cannot read {}", path.display())),
         None => Ok(statements::features(graph, &features::read(&text)?)),
     }

@@ -3,7 +3,7 @@
 use crate::{
     graph::{
         Quads, Statements,
-        terms::{self, AS_WKT, COLUMN, minted},
+        terms::{self, AS_WKT, COLUMN, SAME_AS, minted},
     },
     model::{Interval, Metres, Position, lore},
     sources::{
@@ -83,9 +83,18 @@ pub fn map(graph: &NamedNode, map: &osm::Map, reaches: &Reaches) -> Quads {
             .values(lore::translation, english.map(|(_, name)| name.as_str()))
             .each(lore::notability, (feature.notability > 0.0).then(|| terms::score(feature.notability)))
             .values(lore::reachMetres, (felt > Need::NEAR.0 && feature.outline.is_none()).then_some(felt))
+            .each(SAME_AS, feature.wikidata.as_deref().and_then(item))
             .values(OPENING_HOURS, feature.opening_hours.as_deref());
     }
     quads
+}
+
+/// The IRI of an item of Wikidata, such as Q243.
+fn item(id: &str) -> Option<NamedNode> {
+    id.strip_prefix('Q')?
+        .parse::<u64>()
+        .ok()
+        .map(|number| NamedNode::new_unchecked(format!("http://www.wikidata.org/entity/Q{number}")))
 }
 
 /// Wikidata's notable places that the map lacks.
@@ -95,7 +104,7 @@ pub fn notable(graph: &NamedNode, notable: &[Notable], map: &osm::Map) -> Quads 
     let mapped: BTreeSet<_> = map.features.iter().filter_map(|feature| feature.wikidata.as_ref()).collect();
     let mut quads = Quads::default();
     for item in notable.iter().filter(|item| !mapped.contains(&item.id)) {
-        let Ok(iri) = NamedNode::new(format!("http://www.wikidata.org/entity/{}", item.id)) else { continue };
+        let Some(iri) = self::item(&item.id) else { continue };
         quads
             .within(graph.clone(), &iri)
             .add(AS_WKT, terms::geometry(&item.position.point()))

@@ -10,6 +10,7 @@ use crate::{
 };
 use geo::{Geometry, InteriorPoint};
 use itertools::Itertools;
+use oxigraph::model::NamedNode;
 use std::sync::Arc;
 
 /// Photos this far from where an entry takes place are not of it.
@@ -109,6 +110,7 @@ fn place(ontology: &Ontology, range: &Range, feature: &Feature, answer: &Answer)
         id: Term::new(feature.iri.as_str()),
         name: answer.text("name").map(String::from),
         translation: answer.text("translation").map(String::from),
+        wikidata: answer.text("wikidata").and_then(|iri| NamedNode::new(iri).ok()).map(|iri| Term::new(iri.as_str())),
         categories: Some(categories).filter(|categories| !categories.is_empty())?,
         position: position(feature)?,
         outline: match feature.geometry.clone()? {

@@ -71,13 +71,18 @@ impl<'a> Bucket<'a> {
             (!own.is_empty() || matches!(source.data, Data::None | Data::Endpoint(_))).then_some((source, own))
         };
         let sources = Source::all(ontology)?.into_iter().filter_map(with_data).collect_vec();
-        let graphs = |datasets: &[Dataset]| datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec();
-        let wanted = sources.iter().map(|(_, datasets)| graphs(datasets)).unique().collect_vec();
-        let load =
-            |graphs: Vec<NamedNode>| Index::load(graph, &graphs, ontology).map(|index| (graphs, Arc::new(index)));
+        // Only the user's own sources see the facts, so that none can change what a map or a calendar says.
+        let data = |source: &Source, datasets: &[Dataset]| {
+            (datasets.iter().map(|dataset| dataset.graph.clone()).collect_vec(), source.is_own())
+        };
+        let wanted = sources.iter().map(|(source, datasets)| data(source, datasets)).unique().collect_vec();
+        let load = |(graphs, is_own): (Vec<NamedNode>, bool)| {
+            let index = Index::load(graph, &graphs, ontology, if is_own { &ontology.facts } else { &[] })?;
+            Ok(((graphs, is_own), Arc::new(index)))
+        };
         let indexes: FxHashMap<_, _> = wanted.into_par_iter().map(load).collect::<Result<_>>()?;
         let entry = |(source, datasets): (Source, Vec<Dataset>)| {
-            let index = indexes[&graphs(&datasets)].clone();
+            let index = indexes[&data(&source, &datasets)].clone();
             Entry { source, datasets, index, answers: FxHashMap::default(), places: FxHashMap::default() }
         };
         let entries = sources.into_iter().map(entry).collect();
@@ -87,6 +92,12 @@ impl<'a> Bucket<'a> {
     /// Whether the source is in the bucket.
     pub fn has(&self, source: &Term) -> bool {
         self.entries.iter().any(|entry| entry.source.term == *source)
+    }
+
+    /// The descriptor types that the user's own sources take, besides the position and the moment.
+    pub fn own_inputs(&self) -> Vec<Term> {
+        let own = self.entries.iter().filter(|entry| entry.source.is_own() && !entry.is_primary());
+        own.flat_map(|entry| entry.source.inputs.iter().cloned()).unique().collect()
     }
 
     /// Drops the answers that depend on a stop's position or moment, which never come again.

@@ -7,7 +7,7 @@ mod scope;
 mod statistics;
 mod top;
 
-use super::{tree, watch::Watch};
+use super::{reach::Reach, tree, watch::Watch};
 use crate::graph::Graph;
 use cost::{Estimate, SEEK};
 use rustc_hash::FxHashMap;
@@ -24,6 +24,7 @@ const FEW: usize = 10_000;
 pub fn plan(
     graph: &Graph,
     dataset: Option<&QueryDataset>,
+    reach: Reach,
     pattern: &GraphPattern,
     wanted: Option<usize>,
     watch: &Watch,
@@ -32,7 +33,7 @@ pub fn plan(
     if !has_choice(&mut written) {
         return written;
     }
-    let mut planner = Planner { statistics: Statistics::new(graph, dataset), watch, done: RefCell::default() };
+    let mut planner = Planner { statistics: Statistics::new(graph, dataset, reach), watch, done: RefCell::default() };
     loop {
         let plan = planner.plan(pattern, &Variables::new(), wanted.is_some());
         let cost = plan.estimate.cost * wanted.map_or(1.0, |wanted| (wanted as f64 / plan.estimate.rows).min(1.0));

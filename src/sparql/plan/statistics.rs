@@ -1,6 +1,9 @@
 //! How many statements match a triple pattern. The indexes are sampled, so nothing on disk can go stale.
 
-use super::{super::tree::hidden, scope};
+use super::{
+    super::{reach::Reach, tree::hidden},
+    scope,
+};
 use crate::graph::{Graph, terms};
 use oxigraph::{
     model::{Term, Variable, vocab::rdf},
@@ -67,6 +70,7 @@ impl SharedCounts {
 pub struct Statistics<'a> {
     store: &'a Store,
     dataset: Option<&'a QueryDataset>,
+    reach: Reach,
     kept: Option<Arc<SharedCounts>>,
     pub effort: Effort,
     heads: RefCell<Heads>,
@@ -74,9 +78,9 @@ pub struct Statistics<'a> {
 }
 
 impl<'a> Statistics<'a> {
-    pub fn new(graph: &'a Graph, dataset: Option<&'a QueryDataset>) -> Self {
+    pub fn new(graph: &'a Graph, dataset: Option<&'a QueryDataset>, reach: Reach) -> Self {
         let (store, kept) = (graph.store(), dataset.is_none().then(|| graph.derived()));
-        Self { store, dataset, kept, effort: Effort::Glance, heads: RefCell::default(), census: OnceCell::new() }
+        Self { store, dataset, reach, kept, effort: Effort::Glance, heads: RefCell::default(), census: OnceCell::new() }
     }
 
     /// Whether the query has no `FROM`, whose graphs may repeat a statement.
@@ -156,7 +160,9 @@ impl<'a> Statistics<'a> {
         let Some(census) = is_worth_it.then(|| self.census()).flatten() else {
             return (MANY * share, MANY * share);
         };
-        let (rows, subjects) = census.seen.get(&key.clone().into()).copied().unwrap_or((0.5, 0.5));
+        // The census is of the story, so what it lacks may be common among the other statements.
+        let unseen = if self.reach == Reach::Story { 0.5 } else { CENSUS as f64 / 100.0 };
+        let (rows, subjects) = census.seen.get(&key.clone().into()).copied().unwrap_or((unseen, unseen));
         (rows * census.scale * share, subjects * census.scale * share)
     }
 
@@ -172,9 +178,12 @@ impl<'a> Statistics<'a> {
         let key = Expression::if_cond(is_type, hidden("o").into(), hidden("p").into());
         let mut seen = FxHashMap::default();
         let (mut types, mut rarest) = (0.0, None);
-        for row in
-            self.tally(GraphPattern::extend(sample, hidden("key"), key), &["s"], vec![hidden("p"), hidden("key")])
-        {
+        for row in self.tally(
+            Reach::Story,
+            GraphPattern::extend(sample, hidden("key"), key),
+            &["s"],
+            vec![hidden("p"), hidden("key")],
+        ) {
             let (Some(Term::NamedNode(predicate)), Some(Term::NamedNode(key))) = (row.get(2), row.get(3)) else {
                 continue;
             };
@@ -198,7 +207,12 @@ impl<'a> Statistics<'a> {
         let variables = scope::used(pattern);
         let [has_subjects, has_objects] = ["s", "o"].map(|end| variables.contains(&hidden(end)));
         let ends: &[_] = if has_subjects && has_objects && most.is_some() { &["s", "o"] } else { &[] };
-        let found = self.tally(GraphPattern::slice(pattern.clone(), 0, most), ends, Vec::new());
+        let found = self.tally(
+            if most.is_some() { self.reach } else { Reach::Story },
+            GraphPattern::slice(pattern.clone(), 0, most),
+            ends,
+            Vec::new(),
+        );
         let number = |at: usize| number(found.first()?, at);
         let rows = number(0).unwrap_or(MANY);
         let distinct = |at, is_free| number(at).unwrap_or(if is_free { rows } else { 0.0 });
@@ -207,7 +221,7 @@ impl<'a> Statistics<'a> {
 
     /// For each group, its rows, the distinct values of some variables, and then its keys. A store that cannot be read
     /// gives none, and the query itself will say why.
-    fn tally(&self, pattern: GraphPattern, ends: &[&str], keys: Vec<Variable>) -> Vec<QuerySolution> {
+    fn tally(&self, reach: Reach, pattern: GraphPattern, ends: &[&str], keys: Vec<Variable>) -> Vec<QuerySolution> {
         let distinct = |end: &&str| {
             let (name, expr) = (AggregateFunction::Count, hidden(end).into());
             (hidden(&format!("{end}s")), AggregateExpression::FunctionCall { name, expr, distinct: true })
@@ -217,7 +231,7 @@ impl<'a> Statistics<'a> {
         let columns = aggregates.iter().map(|(name, _)| name).chain(&keys).cloned().collect();
         let pattern = GraphPattern::project(GraphPattern::group(pattern, keys, aggregates), columns);
         let query = Query::Select { dataset: self.dataset.cloned(), pattern: (&pattern).into(), base_iri: None };
-        match SparqlEvaluator::new().without_optimizations().for_query(query).on_store(self.store).execute() {
+        match reach.execute(SparqlEvaluator::new().without_optimizations().for_query(query), self.store) {
             Ok(QueryResults::Solutions(rows)) => rows.flatten().collect(),
             _ => Vec::new(),
         }

@@ -71,7 +71,7 @@ impl Model {
     }
 
     /// Names the weights and the preprocessing. Embeddings are comparable only if their models have the same one.
-    pub(super) fn id(&self) -> &str {
+    pub(crate) fn id(&self) -> &str {
         &self.id
     }
 

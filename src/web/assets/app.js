@@ -111,11 +111,6 @@
     });
   }
 
-  const editor = document.querySelector("textarea");
-  editor?.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) editor.form?.requestSubmit();
-  });
-
   // A live form replaces one part of the page whenever a field changes.
   const live = document.querySelector("form[data-live]");
   if (live instanceof HTMLFormElement) {

@@ -38,7 +38,10 @@ impl Story {
     /// The events or occasions as sets of photos, without some.
     fn groups(&self, level: usize, without: &Paths) -> BTreeSet<Paths> {
         let kept = self.0.keys().filter(|path| !without.contains(*path)).cloned();
-        kept.into_group_map_by(|path| text(&self.events(path)[level]["id"])).into_values().map(Paths::from_iter).collect()
+        kept.into_group_map_by(|path| text(&self.events(path)[level]["id"]))
+            .into_values()
+            .map(Paths::from_iter)
+            .collect()
     }
 
     fn retimed(&self, before: &Self) -> Paths {
@@ -88,7 +91,9 @@ fn assert_only_a_clock_moved(before: &Story, after: &Story, clocks: &Value, argu
         clocks.as_array().unwrap().iter().any(|clock| clock["device"] == *device && clock["status"] == "repaired")
     };
     let retimed = after.retimed(before);
-    for path in &retimed {
+    // A zone that was lent by the named camera may go with it.
+    let wall = |story: &Story, path: &str| text(&story.0[path]["time"]).chars().take(19).collect::<String>();
+    for path in retimed.iter().filter(|path| wall(before, path) != wall(after, path)) {
         let is_named = |named: &&&str| {
             before.0[**named]["device"] == before.0[path]["device"]
                 && before.events(named)[1]["id"] == before.events(path)[1]["id"]

@@ -37,7 +37,7 @@ fn another_class_keeps_the_venue() {
 fn the_runner_up_of_a_rejected_class_is_not_checked() {
     let scratch = Scratch::with_sample();
     scratch.run(&["correct", "reject", "Castelo"]);
-    assert_eq!(scratch.listed("IMG_0011.jpg")["events"][0]["is_corrected"], false);
+    assert_eq!(scratch.explained("IMG_0011.jpg")["event"]["is_corrected"], false);
 }
 
 #[test]
@@ -103,5 +103,8 @@ fn a_dry_run_says_what_would_change_and_changes_nothing() {
 fn a_label_is_limited_in_characters() {
     let scratch = Scratch::with_sample();
     scratch.run(&["correct", "rename", "IMG_0005.jpg", &"祭".repeat(500)]);
-    assert_mentions(&scratch.messages(1, &["correct", "rename", "IMG_0005.jpg", &"a".repeat(501)]), &["500 characters"]);
+    assert_mentions(
+        &scratch.messages(1, &["correct", "rename", "IMG_0005.jpg", &"a".repeat(501)]),
+        &["500 characters"],
+    );
 }

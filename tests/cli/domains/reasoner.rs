@@ -4,14 +4,11 @@ use crate::support::{Scratch, assert_mentions, files::ontology};
 use std::{fs, path::Path, process::Command};
 
 /// What the referee says of the built-in ontologies together with some files.
-fn verdict(scratch: &Scratch, files: &[&str]) -> String {
+pub fn verdict(scratch: &Scratch, files: &[&str]) -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let shipped = fs::read_dir(root.join("ontologies")).unwrap().map(|entry| entry.unwrap().path());
     let mut command = Command::new("python");
-    command
-        .arg(root.join("tests/cli/domains/referee.py"))
-        .args(shipped)
-        .args(files.iter().map(|file| scratch.path(file)));
+    command.arg(root.join("tests/cli/domains/referee.py")).args(shipped).args(files).current_dir(scratch.path(""));
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

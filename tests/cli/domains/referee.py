@@ -13,7 +13,10 @@ def main() -> None:
     """Check the files on the command line as one ontology, so that no import is fetched."""
     graph = Graph()
     for path in sys.argv[1:]:
-        graph.parse(path, format="turtle")
+        if not path.startswith("--"):
+            graph.parse(path)
+    # Published vocabularies leave OWL 2 DL here and there, and use datatypes that HermiT does not know.
+    options = ["beyond-dl"] if "--beyond-dl" in sys.argv else []
     for header in list(graph.subjects(RDF.type, OWL.Ontology)):
         graph.remove((header, None, None))
     graph.add((URIRef("urn:merged"), RDF.type, OWL.Ontology))
@@ -21,7 +24,7 @@ def main() -> None:
     with tempfile.NamedTemporaryFile(suffix=".owl") as merged:
         graph.serialize(merged.name, format="xml")
         referee = Path(__file__).with_name("Referee.java")
-        subprocess.run(["java", "-cp", str(hermit), referee, merged.name], check=True)
+        subprocess.run(["java", "-cp", str(hermit), referee, merged.name, *options], check=True)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,8 @@ fn the_user_gives_a_trip_its_place() {
 #[test]
 fn a_zone_that_only_one_country_has_names_it_as_inferred() {
     let scratch = Scratch::new();
-    let rows = (10..13).flat_map(|day| (10..16).map(move |hour| format!("{day}{hour}.jpg,2023:06:{day} {hour}:00:00,+05:45\n")));
+    let rows = (10..13)
+        .flat_map(|day| (10..16).map(move |hour| format!("{day}{hour}.jpg,2023:06:{day} {hour}:00:00,+05:45\n")));
     scratch.write("photos.csv", format!("SourceFile,DateTimeOriginal,OffsetTimeOriginal\n{}", String::from_iter(rows)));
     scratch.run(&["narrate", "photos.csv", "--domain", "vacation"]);
     assert_eq!(title(&scratch), "Probably Nepal, June 2023");

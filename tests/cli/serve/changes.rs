@@ -55,8 +55,16 @@ fn every_correction_can_be_made_and_undone() {
         ("merge", &[("events", &castle), ("events", &lunch)], "are one"),
         ("split", &[("event", &castle), ("photo", &phone)], "IMG_0011.jpg"),
         ("move", &[("event", &lunch), ("photos", &phone), ("photos", &compact)], "2 photos"),
-        ("home", &[("latitude", "38.7"), ("longitude", "-9.1"), ("from", "2020-01-01"), ("to", "")], "since 1 January 2020"),
-        ("offset", &[("device", &compact), ("clock", "fast"), ("days", ""), ("hours", "1"), ("seconds", "5")], "1 h 5 s ahead"),
+        (
+            "home",
+            &[("latitude", "38.7"), ("longitude", "-9.1"), ("from", "2020-01-01"), ("to", "")],
+            "since 1 January 2020",
+        ),
+        (
+            "offset",
+            &[("device", &compact), ("clock", "fast"), ("days", ""), ("hours", "1"), ("seconds", "5")],
+            "1 h 5 s ahead",
+        ),
         ("simultaneous", &[("photo", &compact), ("other", "IMG_0011.jpg")], "one moment"),
         ("shows", &[("photo", &compact), ("time", "2024-05-18T10:50")], "9 min behind"),
     ];
@@ -150,9 +158,9 @@ fn a_page_says_that_the_library_is_busy_and_then_recovers() {
 #[test]
 fn a_correction_whose_photos_are_gone_is_shown_to_apply_to_nothing() {
     let scratch = Scratch::with_sample();
-    scratch.run(&["correct", "shows", "IMG_0005.jpg", "2024-05-17 20:11:00"]);
+    scratch.run(&["correct", "rename", "IMG_0032.jpg", "Homeward"]);
     let served = Served::start(&scratch, &[]);
     assert!(!served.get("/corrections", &[]).text.contains("applies to nothing"));
-    scratch.run(&["forget", "trip/photos/IMG_0005.jpg"]);
+    scratch.run(&["forget", "trip/photos/IMG_0032.jpg"]);
     assert_mentions(&served.get("/corrections", &[]).text, &["applies to nothing"]);
 }

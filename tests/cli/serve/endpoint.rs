@@ -136,3 +136,31 @@ fn real_clients_get_their_answers() {
     let answers = run(Command::new("python3").args([script, &endpoint, TOKEN]));
     assert_eq!(answers.split_whitespace().collect::<Vec<_>>(), ["32"; 10]);
 }
+
+#[test]
+fn an_update_is_taken_only_with_the_token_and_reads_no_file() {
+    const TOKEN: &str = "0123456789abcdef";
+    let (scratch, insert) = (Scratch::with_sample(), "INSERT DATA { <urn:x:a> <urn:x:b> '=1+1' }");
+    let post = |served: &Served, token: &str, body: &str| {
+        let headers = [("Content-Type", "application/sparql-update"), ("Authorization", &format!("Bearer {token}"))];
+        served.send("POST", "/sparql", &headers, body).status
+    };
+    assert_eq!(post(&Served::start(&scratch, &[]), TOKEN, insert), 400);
+    let served = Served::start(&scratch, &["--token", TOKEN]);
+    let load = format!("LOAD <file://{}>", scratch.write("facts.ttl", "<urn:x:a> <urn:x:b> 2 .").display());
+    assert_eq!(
+        [("wrong", insert), (TOKEN, &load), (TOKEN, insert)].map(|(token, body)| post(&served, token, body)),
+        [401, 400, 204]
+    );
+    let ask = |query: &str| {
+        served
+            .get(&format!("/sparql?{}", encoded(&[("token", TOKEN), ("accept", "spreadsheet"), ("query", query)])), &[])
+    };
+    assert_eq!(ask("SELECT ?o { <urn:x:a> ?p ?o }").text.lines().collect::<Vec<_>>(), ["o", "'=1+1"]);
+    assert!(ask("SELECT * { ?s lore:ocursAt ?o }").header("Photolore-Warning").contains("lore:occursAt"));
+    assert_eq!(
+        served.get(&format!("/sparql?{}", encoded(&[("token", TOKEN), ("update", "DROP ALL")])), &[]).status,
+        400
+    );
+    assert!(served.get(&format!("/.well-known/void?token={TOKEN}"), &[]).text.contains("sparqlEndpoint"));
+}

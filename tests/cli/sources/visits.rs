@@ -49,7 +49,7 @@ fn a_walk_holds_a_visit_to_each_venue_and_its_title_names_them() {
         assert_eq!(events[1].0, walk);
     }
     assert_eq!(events_of(&scratch, "1050.jpg"), [(walk.to_owned(), None)]);
-    assert_mentions(&scratch.run(&["story"]), &[walk, "  - 11:20–11:30: **At Il Salto** (2 photos)"]);
+    assert_mentions(&scratch.run(&["story", "June 2024"]), &[walk, "  - 11:20–11:30: **At Il Salto** (2 photos)"]);
 }
 
 #[test]
