@@ -24,6 +24,9 @@ pub enum LibraryError {
     /// What the user typed names no event and no photo.
     #[error("the library has no event or photo `{0}`")]
     UnknownName(String),
+    /// No ontology has an event class of the first name. The second is the nearest that one has.
+    #[error("no class of event is called `{0}`; the nearest is {1}")]
+    UnknownClass(String, String),
     /// The photo was scanned, and the story has not been told since.
     #[error("{0} is in no event yet")]
     NotNarrated(String),

@@ -9,6 +9,7 @@ mod evaluate;
 mod export;
 mod facts;
 mod file;
+mod highlights;
 mod http;
 mod lang;
 pub mod library;
@@ -20,6 +21,7 @@ mod pipeline;
 mod reason;
 pub mod sample;
 mod scan;
+mod search;
 mod site;
 mod story;
 #[cfg(test)]

@@ -108,6 +108,7 @@ fn complete(whole: &mut Photo, version: &Photo) {
         whole.rival_time = version.rival_time;
     }
     whole.fix = whole.fix.or(version.fix);
+    whole.rating = whole.rating.max(version.rating);
     whole.gps_time = whole.gps_time.or(version.gps_time);
     whole.caption = whole.caption.take().or_else(|| version.caption.clone());
     for (own, other) in [(&mut whole.keywords, &version.keywords), (&mut whole.people, &version.people)] {

@@ -21,6 +21,7 @@ fn advice(error: &LibraryError) -> Option<&'static str> {
         LibraryError::NotEmpty(_) => "name a new one with --library",
         LibraryError::NotFound(_) => return None,
         LibraryError::UnknownName(_) => "`photolore events` lists the events",
+        LibraryError::UnknownClass(..) => "`photolore query classes` lists those of the library",
         LibraryError::NotNarrated(_) => "run `photolore narrate`",
         LibraryError::NoVision => "run `photolore narrate --vision` first",
         LibraryError::UnknownContext(_) => "see `photolore context list`",

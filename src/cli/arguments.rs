@@ -2,7 +2,6 @@
 
 use super::output::Format;
 use crate::Contact;
-use chrono::NaiveDate;
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
@@ -70,34 +69,8 @@ pub enum Command {
         #[arg(long)]
         missing: bool,
     },
-    /// List every media file with its time, position and events
-    Photos(Output),
-    /// List the events
-    Events {
-        /// From this day, as 2021-09-28
-        #[arg(long, value_name = "DAY")]
-        from: Option<NaiveDate>,
-        /// Up to this day
-        #[arg(long, value_name = "DAY")]
-        to: Option<NaiveDate>,
-        /// Of this class or a finer one, such as Meal
-        #[arg(long)]
-        class: Option<String>,
-        /// At this venue, town or country
-        #[arg(long)]
-        place: Option<String>,
-        /// With this person
-        #[arg(long)]
-        person: Option<String>,
-        /// With these words in the label, place or people
-        #[arg(long)]
-        text: Option<String>,
-        /// Only the occasions
-        #[arg(long)]
-        occasions: bool,
-        #[command(flatten)]
-        output: Output,
-    },
+    #[command(flatten)]
+    Find(super::find::Command),
     /// Show why an event has its class, and why what is inferred about a thing holds
     Explain {
         /// An event's identifier or label, a photo's path or file name, or any IRI
@@ -153,16 +126,6 @@ pub enum Command {
     },
     #[command(flatten)]
     Graph(super::graph::Command),
-    /// Find events and photos by a description of what they show
-    Search {
-        /// Such as "people dancing"
-        description: String,
-        /// At most this many events, and this many photos
-        #[arg(long, default_value_t = 10)]
-        limit: usize,
-        #[command(flatten)]
-        output: Output,
-    },
     /// Manage maps, calendars, tracks, weather and your own sources
     #[command(subcommand)]
     Context(ContextCommand),

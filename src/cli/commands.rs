@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Contact,
-    library::{Access, Damaged, EventFilter, Library, OntologyReport, Progress, Request, Settings},
+    library::{Access, Damaged, Library, OntologyReport, Progress, Request, Settings},
     model::counted,
     ontology::shipped_text,
     sample,
@@ -21,33 +21,6 @@ use std::{
     sync::Arc,
 };
 
-const PHOTO_COLUMNS: [(&str, &str); 11] = [
-    ("time", "/time"),
-    ("latitude", "/latitude"),
-    ("longitude", "/longitude"),
-    ("event", "/events/0/label"),
-    ("path", "/path"),
-    ("camera_time", "/camera_time"),
-    ("zone_source", "/zone_source"),
-    ("position_source", "/position_source"),
-    ("device", "/device"),
-    ("class", "/events/0/types/0"),
-    ("place", "/events/0/place"),
-];
-const EVENT_COLUMNS: [(&str, &str); 12] = [
-    ("id", "/id"),
-    ("start", "/start"),
-    ("photos", "/photos"),
-    ("class", "/types/0"),
-    ("label", "/label"),
-    ("end", "/end"),
-    ("place", "/place"),
-    ("town", "/town"),
-    ("participants", "/participants"),
-    ("plausibility", "/plausibility"),
-    ("confidence", "/confidence"),
-    ("parent", "/parent"),
-];
 const HOME_COLUMNS: [(&str, &str); 7] = [
     ("town", "/town"),
     ("from", "/from"),
@@ -71,8 +44,6 @@ const EVAL_COLUMNS: [(&str, &str); 12] = [
     ("wrong", "/venues_wrong"),
     ("unnamed", "/venues_unnamed"),
 ];
-/// A table for reading shows only this many of a listing's columns.
-const NARROW: usize = 5;
 
 /// Where a command finds its library and speaks.
 pub struct Session<'a> {
@@ -97,10 +68,6 @@ impl Session<'_> {
         self.terminal.clear();
         result
     }
-}
-
-fn columns<'c>(all: &'c [(&'c str, &'c str)], format: Format) -> &'c [(&'c str, &'c str)] {
-    if format == Format::Table { &all[..NARROW] } else { all }
 }
 
 pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) -> Result<()> {
@@ -165,33 +132,11 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
             let count = session.done(session.open(Access::Write)?.forget(&paths, missing))?;
             terminal.note(&format!("Forgot {}.", counted(count, "file")));
         }
-        Command::Photos(how) => {
-            output::list(out, how.format, &session.open(Access::Read)?.photos()?, columns(&PHOTO_COLUMNS, how.format))?
-        }
-        Command::Events { from, to, class, place, person, text, occasions, output: how } => {
-            let mut events =
-                session.open(Access::Read)?.events(&EventFilter { from, to, class, place, person, text, occasions })?;
-            for event in events.iter_mut().filter(|_| how.format == Format::Table) {
-                event.id = event.short_id().to_owned();
-                event.start =
-                    event.start.as_ref().and_then(|start| start.get(..16)).map(|start| start.replace('T', " "));
-                event.label.insert_str(0, &"  ".repeat(event.depth));
-            }
-            output::list(out, how.format, &events, columns(&EVENT_COLUMNS, how.format))?;
-        }
+        Command::Find(command) => super::find::run(session, command, out)?,
         Command::Explain { wanted, terms, brief, json } => {
             explanation::run(&session.open(Access::Read)?, &wanted, &terms, brief, json, out)?
         }
         Command::Graph(command) => super::graph::run(session, command, out)?,
-        Command::Search { description, limit, output: how } => {
-            let found = session.done(session.open(Access::Read)?.search(&description, limit))?;
-            output::list(
-                out,
-                how.format,
-                &found,
-                &[("kind", "/kind"), ("score", "/score"), ("time", "/time"), ("name", "/name")],
-            )?;
-        }
         Command::Context(ContextCommand::Add { files }) => session.open(Access::Write)?.add_contexts(&files)?,
         Command::Context(ContextCommand::Remove { file }) => session.open(Access::Write)?.remove_context(&file)?,
         Command::Context(ContextCommand::List(how)) => output::list(

@@ -7,6 +7,7 @@ mod commands;
 mod correct;
 mod explanation;
 mod export;
+mod find;
 mod graph;
 mod output;
 mod progress;

@@ -16,6 +16,7 @@ pub use distance::Distance;
 pub use enrich::{Added, Kind, enrich};
 pub use matching::{Match, Matcher, fit, matched, matches};
 pub use merge::sub_events;
+pub use selection::{SHARP, significance};
 
 use crate::model::{MediaKind, Shot};
 use crate::vision::{Appearance, Embedding, Look};

@@ -10,7 +10,7 @@ const ATTENTION: TimeDelta = TimeDelta::seconds(60);
 /// A photo this close to one already held is not temporally distant.
 const SAME_INSTANT: TimeDelta = TimeDelta::minutes(2);
 /// A picture with less fine detail is plainly blurred.
-const SHARP: f32 = 0.2;
+pub const SHARP: f32 = 0.2;
 /// The seed's photos with which each candidate is first compared.
 const COMPARED: usize = 32;
 
@@ -119,7 +119,7 @@ fn is_usable(collection: &Collection, shot: usize) -> bool {
 }
 
 /// Σ exp(−g·|tₗ − tₚ|) for each of some sorted instants, exactly, by one sweep in each direction.
-fn significance(instants: &[Instant]) -> Vec<f64> {
+pub fn significance(instants: &[Instant]) -> Vec<f64> {
     let mut scores = vec![1.0; instants.len()];
     let (mut before, mut after) = (0.0, 0.0);
     let decay = |at: usize| (-(instants[at] - instants[at - 1]).as_seconds_f64() / ATTENTION.as_seconds_f64()).exp();

@@ -175,8 +175,7 @@ impl<'a> MarkdownReport<'a> {
         let label = format!("**{}**", escaped(&event.label));
         let mut text = hedge.map(|hedge| words.phrase(hedge, &[])).into_iter().chain([label]).join(" ");
         // A calendar's title or the user's own may not name the venue, and a label may use its translation.
-        let translation = self.story().translated_place(event)?;
-        let mut names = event.place.iter().chain(&translation);
+        let mut names = event.venue_names();
         if let Some(place) = event.place.as_ref().filter(|_| !names.any(|name| event.label.contains(name))) {
             text = words.phrase(Phrase::AtPlace, &[("event", &text), ("place", &escaped(place))]);
         }

@@ -27,10 +27,10 @@ const STANDARD: [&str; 6] = [
 
 const OF_EVENTS: &str = "class subeventOf parent hasSubevent occursDuring occursAt participant contributor before \
     after temporalOverlap coOccurringWith spatiallyNear coLocatedWith sameAs ambientConstraint start end localStart \
-    localEnd month leg corrected size order townName regionName countryName inferredCountry series ground groundType translation";
+    localEnd month leg corrected size order townName regionName countryName areaName inferredCountry series ground groundType translation";
 const OF_PHOTOS: &str = "depicts versionOf witnesses device camera make model path mediaKind cameraTime utcTime containerTime \
     cameraDay cameraPeriod rivalTime offsetSource gpsTime gpsLatitude gpsLongitude gpsError exposureTime fNumber iso \
-    focalLength flash subjectDistance sceneCaptureType meteringMode orientation captureId caption keyword timeSource \
+    focalLength flash subjectDistance sceneCaptureType meteringMode orientation captureId caption keyword rating timeSource \
     time localTime zoneSource latitude longitude positionError positionSource";
 const OF_EVIDENCE: &str = "branch clusterTree height filtering granularity coarserGranularity \
     cluster descriptor descriptorType confidence coverage plausibility check alternative \

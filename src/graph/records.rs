@@ -6,7 +6,7 @@ use super::{
 };
 use crate::model::{
     Camera, CameraTime, DeviceId, Fix, LocalTime, Located, MediaKind, Metres, OffsetSource, Optics, Photo, PhotoId,
-    Position, PositionSource, Shot, Term, TimeSource, lore,
+    Position, PositionSource, Shot, Stars, Term, TimeSource, lore,
 };
 use anyhow::{Context, Result};
 use chrono::{DateTime, FixedOffset};
@@ -193,6 +193,7 @@ impl Record {
         .values(lore::orientation, optics.orientation)
         .values(lore::captureId, photo.capture_id.as_deref())
         .values(lore::caption, photo.caption.as_deref())
+        .values(lore::rating, photo.rating.map(|stars| i64::from(stars.0)))
         .values(lore::keyword, photo.keywords.iter().map(String::as_str))
         .values(lore::taggedPerson, photo.people.iter().map(String::as_str));
         quads.0
@@ -281,6 +282,7 @@ impl Record {
             caption: node.get(lore::caption),
             keywords: texts(lore::keyword),
             people: texts(lore::taggedPerson),
+            rating: node.get(lore::rating).map(Stars),
         };
         let source = node.get(lore::positionSource).unwrap_or(PositionSource::File);
         let settled = Settled {
@@ -319,25 +321,32 @@ impl Graph {
         Ok(files)
     }
 
+    /// One record, from its statements.
+    pub fn record(&self, id: PhotoId) -> Result<Record> {
+        self.stated_record(&mut BTreeMap::new(), id, self.files_of(id)?)
+    }
+
     /// Every record as its statements give it, sorted by identity.
     pub(super) fn stated_records(&self) -> Result<Vec<Record>> {
-        let read = |cameras: &mut BTreeMap<String, Camera>, (id, mut files): (PhotoId, Vec<File>)| {
-            let node = self.node(Record::iri(id).as_str())?;
-            let iri = node.text(lore::camera).unwrap_or_default();
-            if !cameras.contains_key(iri) {
-                let camera = self.node(iri)?;
-                cameras.insert(
-                    iri.to_owned(),
-                    Camera {
-                        make: camera.get(lore::make),
-                        model: camera.get(lore::model),
-                        serial: camera.get(lore::serial),
-                    },
-                );
-            }
-            files.sort();
-            Ok(Record::from_node(id, files, &node, cameras[iri].clone()))
-        };
+        let read = |cameras: &mut _, (id, files)| self.stated_record(cameras, id, files);
         self.files()?.into_par_iter().map_init(BTreeMap::new, read).collect()
+    }
+
+    /// `cameras` are those that have been read so far, by IRI.
+    fn stated_record(
+        &self,
+        cameras: &mut BTreeMap<String, Camera>,
+        id: PhotoId,
+        mut files: Vec<File>,
+    ) -> Result<Record> {
+        let node = self.node(Record::iri(id).as_str())?;
+        let iri = node.text(lore::camera).unwrap_or_default();
+        if !cameras.contains_key(iri) {
+            let camera = self.node(iri)?;
+            let [make, model, serial] = [lore::make, lore::model, lore::serial].map(|field| camera.get(field));
+            cameras.insert(iri.to_owned(), Camera { make, model, serial });
+        }
+        files.sort();
+        Ok(Record::from_node(id, files, &node, cameras[iri].clone()))
     }
 }

@@ -33,7 +33,7 @@ fn note() -> NamedNode {
 
 /// Another version of the program may lay the records out differently. Change the key with the layout.
 fn hasher() -> blake3::Hasher {
-    let mut hasher = blake3::Hasher::new_derive_key("photolore records 3");
+    let mut hasher = blake3::Hasher::new_derive_key("photolore records 4");
     hasher.update(env!("CARGO_PKG_VERSION").as_bytes()).update(&size_of::<Record>().to_le_bytes());
     hasher
 }

@@ -66,7 +66,12 @@ impl Library {
     /// Writes an occasion as a site in a new or empty folder, and counts its pictures. The site has no metadata, paths,
     /// screenshots or home, and no position unless it is `with_map`.
     pub fn export_html(&self, occasion: &str, folder: &Path, with_map: bool) -> Result<usize> {
-        site::export_html(&self.workspace, occasion, folder, with_map)
+        site::export_html(&self.workspace, occasion, folder, with_map, None)
+    }
+
+    /// The same with only `count` of its photos: its [highlights](Library::highlights).
+    pub fn export_highlights(&self, occasion: &str, folder: &Path, with_map: bool, count: usize) -> Result<usize> {
+        site::export_html(&self.workspace, occasion, folder, with_map, Some(count))
     }
 
     /// Fills a folder with a folder for each event, holding links to its photos or copies of them, numbered in true

@@ -13,9 +13,9 @@ pub use crate::{
     evaluate::{Evaluation, Fit, LeftOut, MatchingEvaluation},
     graph::{Access, Damaged},
     ontology::OntologyReport,
-    pictures::Found,
     pipeline::Narration,
     scan::ScanSummary,
+    search::{Found, Search, Searched},
     story::{
         AlternativeView, CheckView, ClockView, EventFilter, EventLink, EventView, Explanation, HomeView, InquiryView,
         LegView, PhotoView,

@@ -2,11 +2,11 @@
 
 use super::{
     Amendment, ClockView, Correction, Enriched, Evaluation, EventFilter, EventView, Explanation, Found, HomeView,
-    Library, MatchingEvaluation, PhotoView, Preview,
+    Library, MatchingEvaluation, PhotoView, Preview, Search, Searched,
 };
-use crate::{contextualize::Matcher, corrections, enrichment::Seeded, evaluate, pictures};
+use crate::{contextualize::Matcher, corrections, enrichment::Seeded, evaluate, highlights, search};
 use anyhow::Result;
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 impl Library {
     /// The events that pass a filter, in the order of the story: each before its sub-events.
@@ -65,9 +65,24 @@ impl Library {
         Ok(corrections::idle(&self.corrections()?, &self.workspace.graph.records()?))
     }
 
-    /// The events and then the photos that look most like a description, at most `limit` of each.
-    pub fn search(&self, description: &str, limit: usize) -> Result<Vec<Found>> {
-        pictures::search(&self.workspace, description, limit)
+    /// The files of the photos that pass a filter, in order of time.
+    pub fn filtered_photos(&self, filter: &EventFilter) -> Result<Vec<PhotoView>> {
+        self.stored_story().filtered_photos(filter)
+    }
+
+    /// The events and then the photos that a sentence asks for, at most `limit` of each.
+    pub fn search(&self, sentence: &str, limit: usize) -> Result<Vec<Found>> {
+        Ok(self.search_with(&Search { text: sentence.to_owned(), ..Search::default() }, 0..limit)?.found)
+    }
+
+    /// The same with further filters, and for any stretch of the ranks, which count from 0.
+    pub fn search_with(&self, search: &Search, ranks: Range<usize>) -> Result<Searched> {
+        search::search(&self.workspace, search, ranks)
+    }
+
+    /// At most `count` photos that tell an event, in order of time. It is named as for [`Library::find_event`].
+    pub fn highlights(&self, event: &str, count: usize) -> Result<Vec<PhotoView>> {
+        self.stored_story().some_photos(&highlights::of_event(&self.workspace, Some(event), count)?)
     }
 
     /// The correction that [`Library::correct`] would make, and what it would change.

@@ -6,7 +6,7 @@ use super::{
     sheet::Sheet,
     tags::{Tag, Tags},
 };
-use crate::model::Instant;
+use crate::model::{Instant, Stars};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use std::{
@@ -24,14 +24,19 @@ pub struct Details {
     pub imported: Option<Instant>,
     /// Whether the owner has deleted it.
     pub is_deleted: bool,
+    /// Whether it is among the owner's favourites.
+    pub is_favourite: bool,
 }
 
 impl Details {
-    /// Its times, under the tags that Takeout's have.
+    /// What it says, under the tags that Takeout's have.
     pub(super) fn tags(self) -> Tags {
         let mut tags = Tags::default();
         for (time, tag) in [(self.taken, Tag::GpsDateTime), (self.imported, Tag::ModifyDate)] {
             time.into_iter().for_each(|time| tags.push(tag, &time.naive_utc().to_string()));
+        }
+        if self.is_favourite {
+            tags.push(Tag::Rating, &Stars::FAVOURITE.0.to_string());
         }
         tags
     }
@@ -86,7 +91,7 @@ fn rows(list: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Details)
         |headers: &[String], name: &str| headers.iter().position(|header| header.replace([' ', '_'], "") == name);
     let sheet = Sheet::read(list, |headers| find(headers, "imgname").is_some())?;
     let name = find(&sheet.headers, "imgname").context("no column is named imgName")?;
-    let deleted = find(&sheet.headers, "deleted");
+    let marks = ["deleted", "favorite"].map(|header| find(&sheet.headers, header));
     let mut times = |header: &str| -> Result<Vec<Option<Instant>>> {
         let Some(column) = find(&sheet.headers, header) else { return Ok(vec![None; sheet.rows.len()]) };
         let dates = sheet.dates(column)?;
@@ -99,9 +104,11 @@ fn rows(list: &Path, warnings: &mut Vec<String>) -> Result<Vec<(String, Details)
     let taken = times("originalcreationdate")?;
     let imported = times("importdate")?;
     let details = itertools::izip!(&sheet.rows, taken, imported).filter_map(|(row, taken, imported)| {
-        let mark = deleted.and_then(|column| row.cell(column)).unwrap_or_default().to_lowercase();
-        let is_deleted = matches!(&*mark, "yes" | "true" | "1");
-        Some((composed(&list.with_file_name(row.cell(name)?)), Details { taken, imported, is_deleted }))
+        let [is_deleted, is_favourite] = marks.map(|column| {
+            let mark = column.and_then(|column| row.cell(column)).unwrap_or_default().to_lowercase();
+            matches!(&*mark, "yes" | "true" | "1")
+        });
+        Some((composed(&list.with_file_name(row.cell(name)?)), Details { taken, imported, is_deleted, is_favourite }))
     });
     Ok(details.collect())
 }

@@ -67,6 +67,7 @@ pub enum Tag {
     #[strum(serialize = "ContentIdentifier", serialize = "MediaGroupUuid")]
     ContentIdentifier,
     UserComment,
+    Rating,
     #[strum(serialize = "Description", serialize = "ImageDescription", serialize = "Caption-Abstract")]
     Description,
     #[strum(serialize = "Title", serialize = "ObjectName", serialize = "XpTitle")]

@@ -5,7 +5,7 @@ use super::{
     sheet::parse_number,
     tags::{Tag, Tags},
 };
-use crate::model::{Camera, CameraTime, Fix, MediaKind, Metres, Optics, Photo, PhotoId, Position};
+use crate::model::{Camera, CameraTime, Fix, MediaKind, Metres, Optics, Photo, PhotoId, Position, Stars};
 use std::{collections::BTreeSet, path::PathBuf};
 
 /// The root of the keywords that photolore writes. They are conclusions, and must not return as evidence.
@@ -82,6 +82,17 @@ pub fn photo(id: PhotoId, path: PathBuf, kind: MediaKind, mut tags: Tags, mut si
         caption: tags.all(Tag::Description).chain(tags.all(Tag::Title)).find(|text| is_caption(text)).map(Into::into),
         keywords,
         people,
+        rating: rating(&tags),
+    }
+}
+
+/// Nought stars are no rating. Windows writes a percentage under the same name.
+fn rating(tags: &Tags) -> Option<Stars> {
+    match tags.all(Tag::Rating).find_map(|text| text.parse::<f64>().ok())?.round() {
+        ..0.0 => Some(Stars::REJECTED),
+        stars @ 1.0..=5.0 => Some(Stars(stars as i8)),
+        percent @ 6.0..=100.0 => Some(Stars((percent / 25.0).round() as i8 + 1)),
+        _ => None,
     }
 }
 

@@ -21,7 +21,7 @@ terms! { CLASSES_AND_INDIVIDUALS:
 }
 
 terms! { PROPERTIES:
-    about access acrossPause advice after alternative ambient ambientConstraint basis before branch broader byActivity
+    about access acrossPause advice after alternative ambient ambientConstraint areaName basis before branch broader byActivity
     byCorrection byDeclaration byDistance byEvidence byFolder byIsolation byLackOfHome byNesting byRhythm byZone camera
     cameraDay cameraPeriod cameraTime caption captureId check class clockOf clouds cluster clusterMetres clusterMinutes
     clusterTree coLocatedWith coOccurringWith coarserGranularity code column complement concept confidence constraint
@@ -34,7 +34,7 @@ terms! { PROPERTIES:
     monthNames nameWord nests notability note observation occasion occursAt occursDuring offsetSeconds offsetSource
     opening openingHours order ordinal orientation osmTag otherPhoto outcome output ownPhoto pair parent participant
     path pauseMinutes people person phrases picturedAs place placeName plausibility position positionError
-    positionSource precipitation property provider query queryFile radiusMetres reachMetres reads reason refines region
+    positionSource precipitation property provider query queryFile radiusMetres rating reachMetres reads reason refines region
     regionName reliability required requires rivalTime rule scene sceneCaptureType sceneCode sentence serial series
     setting size source spatiallyNear speed start status stayMinutes storageWords subeventOf subjectDistance sun support
     taggedPerson temperature temporalOverlap time timeSource title town townName transfer translation uncertaintySeconds

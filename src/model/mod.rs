@@ -2,6 +2,7 @@
 
 pub(crate) mod any_path;
 mod context;
+mod days;
 mod descriptor;
 mod feast;
 mod fingerprint;
@@ -20,6 +21,7 @@ mod time;
 mod wording;
 
 pub use context::{About, Appointment, Fact, Place, PublicDetails};
+pub use days::Days;
 pub use descriptor::{CORE, Confidence, Descriptor, Term, Value};
 pub use feast::Recurrence;
 pub(crate) use fingerprint::fingerprint;
@@ -27,7 +29,7 @@ pub(crate) use index::index_type;
 pub use language::Language;
 pub use occasion::{Album, Dating, Ground};
 pub use phones::is_phone;
-pub use photo::{Camera, DeviceId, FIRST_DIGITAL_YEAR, MediaKind, Optics, Photo, PhotoId};
+pub use photo::{Camera, DeviceId, FIRST_DIGITAL_YEAR, MediaKind, Optics, Photo, PhotoId, Stars};
 pub use picture_digest::PictureDigest;
 pub use position::{Extent, Fix, Located, Metres, Position, PositionSource};
 pub use shot::{Shot, by_device, some_by_device};

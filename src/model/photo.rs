@@ -123,6 +123,19 @@ pub struct Photo {
     pub keywords: Vec<String>,
     /// The names of tagged people, sorted and distinct.
     pub people: Vec<String>,
+    /// What its owner thinks of it.
+    pub rating: Option<Stars>,
+}
+
+/// From 1 to 5, or -1 for a photo that its owner has rejected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Stars(pub i8);
+
+impl Stars {
+    /// What a favourite counts as, in programs that have no stars.
+    pub const FAVOURITE: Self = Self(5);
+    /// The mark of a rejected photo.
+    pub const REJECTED: Self = Self(-1);
 }
 
 impl Photo {

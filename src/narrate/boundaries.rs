@@ -8,7 +8,7 @@ use super::{
     refine::{entry_for, venue_for},
 };
 use crate::{
-    model::{Metres, Span, Term, day_of},
+    model::{Instant, Metres, Span, Term, day_of},
     ontology::Domain,
 };
 use itertools::Itertools;
@@ -19,6 +19,8 @@ pub const ROAMS: Metres = Metres(1_000.0);
 /// A cluster further than this from an event's venue joins the event only if the venue is still possible for it.
 const NEXT_DOOR: Metres = Metres(50.0);
 const POSSIBLE: f64 = 0.15;
+/// A stay counts up to this many of its class's pauses.
+const LONGEST_STAY: f64 = 2.0;
 
 /// Why two clusters of one kind may be one event.
 #[derive(Clone, Debug)]
@@ -52,6 +54,8 @@ struct Seed<'a> {
     located: Option<&'a Cluster>,
     venue: Option<&'a Term>,
     entry: Option<&'a Term>,
+    /// When it came to its venue.
+    arrived: Instant,
 }
 
 /// An occasion's clusters, once their kinds are chosen.
@@ -87,6 +91,9 @@ impl<'a> Boundaries<'a> {
                 let seed = open.remove(rank);
                 let link = self.link(&seed, &next, last_end.is_some_and(|end| end > seed.span.end.instant()));
                 if link.holds(self.weights) {
+                    if next.venue.is_none() || next.venue == seed.venue {
+                        next.arrived = seed.arrived;
+                    }
                     next.span = seed.span.union(span);
                     next.located = next.located.or(seed.located);
                     next.venue = next.venue.or(seed.venue);
@@ -106,6 +113,7 @@ impl<'a> Boundaries<'a> {
             kind: self.kinds[at],
             last: at,
             span,
+            arrived: span.start.instant(),
             located: cluster.fix.map(|_| cluster),
             venue: venue_for(self.occasion, class, &cluster.evidence, &[]).map(|(place, _)| &place.id),
             entry: entry_for(self.occasion, class, &cluster.evidence, None).map(|entry| &entry.id),
@@ -162,16 +170,25 @@ impl<'a> Boundaries<'a> {
         if class.limit == Some(1) {
             return Link::Certain;
         }
+        let (last, cluster) = (&self.clusters[seed.last], &self.clusters[next.last]);
         let gap = Gap {
             pause: Some(seed.span.interval().gap(next.span.interval())),
             distance: distance(seed, next),
-            ..Gap::between(&self.clusters[seed.last], &self.clusters[next.last])
+            ..Gap::between(last, cluster)
         };
-        let is_named_alike = [is_same(seed.venue, next.venue), is_same(seed.entry, next.entry)].contains(&Some(true));
+        let is_named_alike = is_same(seed.venue, next.venue) == Some(true)
+            || (seed.entry.is_some() && is_same(seed.entry, next.entry) != Some(false));
+        let has_left = self.has_left_venue(seed, next);
+        let stay = (seed.span.end.instant() - seed.arrived).as_seconds_f64() / class.pause.as_seconds_f64().max(1.0);
+        let is_other_device = last.first(self.occasion).device != cluster.first(self.occasion).device;
         let mut features = self.neighbours.joining(gap, class);
-        features.push((Weight::JoinNamedAlike, f64::from(is_named_alike)));
-        features.push((Weight::JoinLeftVenue, f64::from(self.has_left_venue(seed, next))));
-        features.push((Weight::JoinInterrupted, f64::from(is_interrupted)));
+        features.extend([
+            (Weight::JoinNamedAlike, f64::from(is_named_alike)),
+            (Weight::JoinLeftVenue, f64::from(has_left)),
+            (Weight::JoinLongStay, f64::from(has_left && seed.venue.is_some()) * stay.min(LONGEST_STAY)),
+            (Weight::JoinInterrupted, f64::from(is_interrupted)),
+            (Weight::JoinOtherDevice, f64::from(is_other_device)),
+        ]);
         Link::Weighed(features)
     }
 

@@ -1,4 +1,4 @@
-//! Filtering: gives each tag the untagged clusters inside its extent, and takes away photos that do not belong.
+//! Filtering: gives each tag the untagged clusters and lone photos inside its extent, and takes away photos that do not belong.
 
 use super::{Cluster, Inference, Occasion, rank::Siblings, tags::Tag};
 use crate::{
@@ -11,6 +11,8 @@ use itertools::Itertools;
 
 /// Photos only sample an event, so its extent is a little longer than they show.
 const PADDING: TimeDelta = TimeDelta::minutes(2);
+/// So few photos are no event of their own in the middle of another.
+const LONE: usize = 2;
 /// A cluster leaves its tag when it is this plausibly Miscellaneous in its own right, as a screenshot is.
 const STRAY: f64 = 0.9;
 
@@ -59,7 +61,8 @@ pub fn filter(
     let score =
         |at: usize, kind: usize| siblings.view(&clusters[at].evidence, &[at], |scene| scene.score(domain.head(kind)));
     let is_stray = |at: usize| clusters[at].pin.is_none() && score(at, Domain::MISCELLANEOUS).plausibility >= STRAY;
-    let rest = tags.iter().enumerate().filter(|(_, tag)| tag.kind == Domain::MISCELLANEOUS && tag.pin.is_none());
+    let is_loose = |tag: &Tag| (tag.kind == Domain::MISCELLANEOUS || tag.evidence.photos <= LONE) && tag.pin.is_none();
+    let rest = tags.iter().enumerate().filter(|(_, tag)| is_loose(tag));
     let rest = rest
         .flat_map(|(from, tag)| {
             tag.clusters.iter().filter_map(move |&at| Some((clusters[at].span?.interval(), at, from)))
@@ -70,6 +73,15 @@ pub fn filter(
     let mut members = tags.iter().map(|tag| (tag.kind, tag.clusters.clone())).collect_vec();
     let mut moved = Vec::new();
     for (to, tag) in tags.iter().enumerate().filter(|(_, tag)| tag.kind != Domain::MISCELLANEOUS && tag.pin.is_none()) {
+        if members[to].1.is_empty() {
+            continue;
+        }
+        let holds = |guest: &Tag| {
+            let is_inside = tag.evidence.span.zip(guest.evidence.span).is_some_and(|(own, guest)| {
+                [guest.start, guest.end].iter().all(|time| own.interval().contains(time.instant()))
+            });
+            guest.kind == Domain::MISCELLANEOUS || (is_inside && guest.evidence.photos <= tag.evidence.photos)
+        };
         let party = |at: usize| clusters[at].first(occasion).party;
         let is_there = |at: usize| match clusters[at].fix {
             Some(fix) if !tag.evidence.fixes.is_empty() => {
@@ -80,7 +92,9 @@ pub fn filter(
         let inside = tag.evidence.span.iter().flat_map(|span| timeline.inside(span.interval().padded(PADDING)));
         for (_, at, from) in inside.map(|found| rest[found]) {
             let was_cancelled = inference.cancelled[at].iter().any(|cancellation| cancellation.kind == tag.kind);
-            if members[from].1.contains(&at)
+            if from != to
+                && members[from].1.contains(&at)
+                && holds(&tags[from])
                 && is_there(at)
                 && !was_cancelled
                 && !is_stray(at)

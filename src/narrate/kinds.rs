@@ -155,7 +155,9 @@ fn tree(
         let carrying = |kind: usize| {
             let distance = (Weight::CarryDistance, gap.steps(domain.head(kind).reach));
             match gap.pause {
-                Some(_) => [(Weight::Carry, 1.0), (Weight::CarryPause, gap.pauses(domain.head(kind).pause)), distance],
+                Some(_) => {
+                    [(Weight::Carry, 1.0), (Weight::CarryPause, neighbours.paced(gap, domain.head(kind))), distance]
+                }
                 None => [(Weight::UndatedCarry, 1.0), (Weight::UndatedCarryRoll, gap.on_roll), distance],
             }
         };

@@ -80,6 +80,14 @@ impl Neighbours {
         }
     }
 
+    /// A gap's pause against a class's, which is longer for someone who takes few photos. Without pictures to check the
+    /// kind by, it is stretched less.
+    pub fn paced(&self, gap: Gap, class: &EventClass) -> f64 {
+        let pace = self.usual_pause.as_seconds_f64() / USUAL_PAUSE.as_seconds_f64();
+        let stretch = pace.powf(if gap.likeness.is_some() { 0.5 } else { 0.25 });
+        gap.pauses(TimeDelta::seconds((class.pause.as_seconds_f64() * stretch) as i64))
+    }
+
     /// The features that tell whether one event of a class spans a gap.
     pub fn joining(&self, gap: Gap, class: &EventClass) -> Vec<(Weight, f64)> {
         let likeness = gap.likeness.map_or(0.0, |likeness| likeness - 0.5);

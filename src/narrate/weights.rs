@@ -21,12 +21,16 @@ pub enum Weight {
     JoinDistance,
     /// How alike their pictures are.
     JoinLikeness,
-    /// That they have one venue or one calendar entry.
+    /// That they have one venue or one calendar entry, or that the event runs past the end of its entry.
     JoinNamedAlike,
     /// That they are at different venues, for a class that passes from one to the next.
     JoinLeftVenue,
+    /// The same, times the length of the stay at the first: an hour at one sight is a visit of its own.
+    JoinLongStay,
     /// That the camera has photographed something else in between.
     JoinInterrupted,
+    /// That they are from different devices.
+    JoinOtherDevice,
     /// That a cluster with no time is one event with another.
     UndatedJoin,
     /// How alike their pictures are.
@@ -53,7 +57,7 @@ pub enum Weight {
     ExampleNearness,
     /// That a kind carries on to a neighbouring cluster, when nothing lies between them.
     Carry,
-    /// The time between them, against the class's `lore:pauseMinutes`.
+    /// The time between them, against the class's `lore:pauseMinutes` at the photographer's pace.
     CarryPause,
     /// The distance between them, against the class's `lore:reachMetres`.
     CarryDistance,
@@ -89,6 +93,7 @@ impl Weight {
             Self::JoinPause => (Boundaries, -4.0),
             Self::JoinLocated | Self::JoinNamedAlike | Self::UndatedJoinRoll => (Boundaries, 2.0),
             Self::JoinUsualPause | Self::JoinDistance | Self::JoinLeftVenue => (Boundaries, -2.0),
+            Self::JoinLongStay | Self::JoinOtherDevice => (Boundaries, -2.0),
             Self::JoinInterrupted | Self::UndatedJoin => (Boundaries, -1.0),
             Self::Pictures | Self::Names | Self::Circumstances | Self::CircumstancesWithPictures => (Kinds, 1.0),
             Self::Redundancy => (Kinds, 0.5),

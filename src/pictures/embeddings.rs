@@ -94,6 +94,12 @@ pub(super) fn model(workspace: &Workspace) -> Result<Model> {
     Model::open(&folder)
 }
 
+/// The library's model, if it uses one and nothing has to be downloaded.
+pub fn model_at_hand(workspace: &Workspace) -> Option<Model> {
+    let downloaded = || Some(Model::folder_under(&dirs::cache_dir()?.join("photolore")));
+    Model::open(&workspace.settings.model.clone().or_else(downloaded).filter(|_| workspace.settings.vision)?).ok()
+}
+
 pub(super) fn looks_cache(workspace: &Workspace) -> Result<Cache> {
     Cache::open(&workspace.cache(LOOKS))
 }

@@ -1,11 +1,11 @@
 //! What a library computes from its pictures and keeps in its cache: embeddings and thumbnails.
 
+mod comparer;
 mod embeddings;
-mod search;
 mod thumbnails;
 
-pub use embeddings::{Embeddings, look};
-pub use search::{Found, search};
+pub use comparer::Comparer;
+pub use embeddings::{Embeddings, look, model_at_hand};
 pub use thumbnails::{Size, cached, decode, thumbnail};
 
 use crate::{model::PhotoId, vision::Cache, workspace::Workspace};

@@ -41,15 +41,15 @@ pub fn thumbnail(workspace: &Workspace, photo: PhotoId, size: Size) -> Result<Op
     cached(&file, || Ok(decode(workspace, photo, size)?.map(|picture| picture.jpeg(size.sides().1))))
 }
 
-/// A still photo's pixels, from the first of its files that can be decoded.
+/// A photo's pixels or a clip's frame, from the first of its files that can be decoded.
 pub fn decode(workspace: &Workspace, photo: PhotoId, size: Size) -> Result<Option<Picture>> {
     let story = Story::of(&workspace.graph);
     let iri = Record::iri(photo);
+    let files = workspace.graph.files_of(photo)?;
     if story.value(iri.as_str(), lore::mediaKind)? == Some(MediaKind::Video) {
-        return Ok(None);
+        return Ok(files.iter().find_map(|file| Picture::of_clip(&file.path, size.sides().0)));
     }
     let orientation = story.value(iri.as_str(), lore::orientation)?;
-    let files = workspace.graph.files_of(photo)?;
     Ok(files.iter().find_map(|file| Picture::open(&file.path, orientation, size.sides().0).ok()))
 }
 

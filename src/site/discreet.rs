@@ -47,7 +47,7 @@ impl<'a> Discreet<'a> {
         for (event, detail) in tree.events.iter().zip(&details) {
             let is_home = detail.position.is_some_and(|position| !area.is_away(position));
             if event.venue.as_ref().is_some_and(|venue| is_home || venue.as_str().starts_with(DATA)) {
-                hidden_names.extend(event.place.clone().into_iter().chain(story.translated_place(event)?));
+                hidden_names.extend(event.venue_names().cloned());
             }
             hidden_names.extend(event.town.clone().filter(|_| is_home));
             placed.push(detail.position.map(|_| (is_home, event.photos)));

@@ -24,6 +24,7 @@ pub fn add_to(environment: &mut Environment) {
         });
         format!("{}#{}", field("id"), super::forms::seen(&shown))
     });
+    environment.add_filter("with_field", with_field);
     environment.add_filter("percent", |share: f64| format!("{:.0}%", share * 100.0));
     environment.add_filter("date", |time: Option<&str>, format: &str| {
         time.and_then(day).map(|day| day.format(format).to_string()).unwrap_or_default()
@@ -37,6 +38,17 @@ pub fn add_to(environment: &mut Environment) {
 /// `MuseumVisit` as "Museum visit".
 pub fn words(name: &str) -> String {
     capitalised(&name.to_snake_case().replace('_', " "))
+}
+
+/// An address with one parameter set, and back on its first page.
+fn with_field(address: &str, name: &str, value: minijinja::Value) -> String {
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    let kept = form_urlencoded::parse(query.as_bytes()).filter(|(own, _)| ![name, "page", "events"].contains(&&**own));
+    let query = form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(kept)
+        .append_pair(name, &value.to_string())
+        .finish();
+    format!("{path}?{query}")
 }
 
 fn day(time: &str) -> Option<NaiveDate> {

@@ -1,14 +1,17 @@
 //! What the map of an event draws: its stops and route, over the imported places and the built-in towns.
 
-use super::{Site, sea, spread, tree::EventTree};
+use super::{Site, coast, spread, tree::EventTree};
 use crate::{
     graph::{
         Record,
         terms::{self, AS_WKT, DATA},
     },
-    model::{Metres, Position, lore},
-    sources::ContextKind,
-    sources::gazetteer,
+    model::{Fix, Metres, Position, lore},
+    sources::{
+        ContextKind,
+        gazetteer::{self, Town},
+        read_tracks,
+    },
     story::{Role, Story},
     workspace::Workspace,
 };
@@ -18,8 +21,12 @@ use itertools::Itertools;
 use oxigraph::model::NamedNode;
 use rstar::{RTree, primitives::GeomWithData};
 use serde_json::{Value, json};
+use std::cmp::Reverse;
 
 const ROUTE_POINTS: usize = 500;
+const TRACK_POINTS: usize = 4_000;
+/// The towns of an event are those of this many of its points.
+const VISITED: usize = 80;
 /// Places are drawn this far from a stop or the route, the best known first.
 const SURROUNDINGS: Metres = Metres(1_500.0);
 const PLACES: usize = 2_500;
@@ -124,9 +131,6 @@ impl EventTree {
             .map(|frame| Story::of(&workspace.graph).position(Record::iri(frame.id).as_str()));
         let route: Vec<Position> = route.flatten_ok().filter_ok(|&at| is_shown(at)).try_collect()?;
         let points = stops.iter().map(|stop| stop.1).chain(route.iter().copied()).collect_vec();
-        let region = points.get(points.len() / 2).map(|&centre| {
-            (centre, Metres(2.5 * points.iter().map(|point| point.distance(centre).0).fold(40_000.0, f64::max)))
-        });
         let id = |at: usize| self.events[at].short_id();
         let stop =
             |&(at, position): &(usize, Position)| json!({ "id": id(at), "name": name(at), "at": pair(position) });
@@ -134,8 +138,8 @@ impl EventTree {
             "stops": stops.iter().map(stop).collect_vec(),
             "route": route.into_iter().map(pair).dedup().collect_vec(),
             "places": atlas.around(&points),
-            "towns": region.map(|(centre, reach)| towns(centre, reach)).unwrap_or_default(),
-            "seas": region.map(|(centre, reach)| sea::around(centre, reach)).unwrap_or_default(),
+            "towns": towns(&points, workspace.settings.language.code()),
+            "land": coast::around(&points),
         }))
     }
 }
@@ -148,17 +152,43 @@ impl Site {
     /// What the map of an event draws, as JSON.
     pub fn map(&self, id: &str) -> Result<Value> {
         let at = self.tree.find(&self.workspace, id)?;
-        self.tree.map(&self.workspace, self.atlas()?, at, &|at| self.tree.events[at].label.clone(), &|_| true)
+        let mut map =
+            self.tree.map(&self.workspace, self.atlas()?, at, &|at| self.tree.events[at].label.clone(), &|_| true)?;
+        map["tracks"] =
+            self.tracks(at)?.into_iter().map(|line| json!(line.into_iter().map(pair).collect_vec())).collect();
+        Ok(map)
+    }
+
+    /// The stretches of the imported tracks that an event's photos lie on.
+    fn tracks(&self, at: usize) -> Result<Vec<Vec<Position>>> {
+        let tracks = self.tracks.get(|| Ok(read_tracks(&self.workspace.settings.contexts)))?;
+        let frames = self.tree.all_frames(&self.workspace, at)?;
+        let mut photos = Vec::new();
+        for frame in spread(&frames, ROUTE_POINTS).filter(|_| !tracks.is_empty()) {
+            let position = self.story().position(Record::iri(frame.id).as_str())?;
+            photos.extend(frame.instant().zip(position.map(|position| Fix { position, error: None })));
+        }
+        let lines = tracks.iter().flat_map(|track| track.followed_by(&photos)).collect_vec();
+        let step = lines.iter().map(Vec::len).sum::<usize>().div_ceil(TRACK_POINTS).max(1);
+        Ok(lines.into_iter().map(|line| line.iter().step_by(step).chain(line.last()).copied().collect()).collect())
     }
 }
 
-/// The towns within reach of a point. The large and the near come first.
-fn towns(middle: Position, reach: Metres) -> Vec<Value> {
+/// The towns of some points, those with most of them first, and then the large and near towns around them.
+fn towns(points: &[Position], language: &str) -> Vec<Value> {
+    let Some(&middle) = points.get(points.len() / 2) else { return Vec::new() };
+    let reach = Metres(2.5 * points.iter().map(|point| point.distance(middle).0).fold(40_000.0, f64::max));
     let near = gazetteer::towns_within(middle, reach).filter(|(town, _)| town.population >= LABELLED);
-    let near = near.sorted_by_key(|(town, metres)| (1e6 * metres.0.max(100_000.0) / f64::from(town.population)) as u64);
+    let near = near
+        .k_smallest_by_key(TOWNS, |(town, metres)| (1e6 * metres.0.max(100_000.0) / f64::from(town.population)) as u64);
+    let visited = spread(points, VISITED).filter_map(|&point| gazetteer::drawing_town(point)).collect_vec();
+    let counts = visited.iter().counts_by(|town| town.names);
+    let visited = visited.iter().sorted_by_key(|town| Reverse(counts[&town.names] as u64 * u64::from(town.population)));
+    let all = visited.map(|&town| (town, true)).chain(near.map(|(town, _)| (town, false)));
     // A label needs no more than a kilometre's precision.
     let coarse = |centre: Position| pair(centre).map(|degrees| (degrees * 100.0).round() / 100.0);
-    near.take(TOWNS).map(|(town, _)| json!({ "name": town.names.english, "at": coarse(town.centre) })).collect()
+    let label = |(town, is_visited): (&Town, bool)| json!({ "name": town.names.in_language(language), "at": coarse(town.centre), "isVisited": is_visited });
+    all.unique_by(|(town, _)| std::ptr::from_ref(*town)).map(label).collect()
 }
 
 fn pair(position: Position) -> [f64; 2] {

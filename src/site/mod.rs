@@ -1,34 +1,36 @@
 //! What each page shows, and the templates that show it, for the server and for exported sites.
 
 mod cameras;
+mod coast;
 mod corrections;
 mod covers;
 mod discreet;
 mod enrichment;
 mod filters;
 mod forms;
+mod life;
 mod map;
 mod moment;
 mod ontology;
 mod page;
 mod resource;
-mod sea;
 mod search;
 mod shared;
 mod timeline;
 mod tree;
 mod years;
 
+pub use covers::Lack;
 pub use filters::words;
 pub use page::{ASSETS, Page};
-pub use search::Search;
 pub use shared::export_html;
 
 use crate::{
     graph::{Access, Graph},
     ontology::Ontology,
-    sources::Credits,
-    story::{ClockView, EventFilter, HomeView, Story},
+    pictures::{Comparer, model_at_hand},
+    sources::{Credits, Track},
+    story::{ClockView, EventFilter, HomeView, Listed, Story},
     workspace::Workspace,
 };
 use anyhow::{Result, anyhow};
@@ -50,7 +52,10 @@ pub struct Site {
     idle_corrections: Lazy<Vec<usize>>,
     homes: Lazy<Vec<HomeView>>,
     atlas: Lazy<map::Atlas>,
-    texts: Lazy<search::Texts>,
+    tracks: Lazy<Vec<Track>>,
+    photos: Lazy<Vec<Listed>>,
+    words: Lazy<search::Words>,
+    comparer: Lazy<Comparer>,
     strays: Lazy<Vec<tree::Frame>>,
     packed_records: Lazy<enrichment::PackedRecords>,
     last_seed: enrichment::LastSeed,
@@ -70,7 +75,10 @@ impl Site {
             idle_corrections: Lazy::default(),
             homes: Lazy::default(),
             atlas: Lazy::default(),
-            texts: Lazy::default(),
+            tracks: Lazy::default(),
+            photos: Lazy::default(),
+            words: Lazy::default(),
+            comparer: Lazy::default(),
             strays: Lazy::default(),
             packed_records: Lazy::default(),
             last_seed: Default::default(),
@@ -98,10 +106,10 @@ impl Site {
     /// Reads what pages will need, in small steps for as long as `goes_on` says so. A page reports any failure itself.
     pub fn read_ahead(&self, goes_on: impl Fn() -> bool) {
         let wholes: [&dyn Fn(); 6] = [
-            &sea::prepare,
+            &coast::prepare,
             &|| drop(self.ontology()),
             &|| drop(self.clocks()),
-            &|| drop(self.texts()),
+            &|| drop(self.words()),
             &|| drop(self.atlas()),
             &|| drop(self.strays()),
         ];
@@ -109,6 +117,18 @@ impl Site {
         for at in (0..self.tree.events.len()).rev().take_while(|_| goes_on()) {
             drop(self.tree.detail(&self.workspace, at));
         }
+        // Nobody has asked for a download.
+        if goes_on() && model_at_hand(&self.workspace).is_some() {
+            self.comparer().into_iter().for_each(|comparer| comparer.read_ahead(&goes_on));
+        }
+    }
+
+    fn photos(&self) -> Result<&Vec<Listed>> {
+        self.photos.get(|| self.story().listed(&self.tree))
+    }
+
+    fn comparer(&self) -> Result<&Comparer> {
+        self.comparer.get(|| Comparer::new(&self.workspace, self.photos()?.iter().map(|photo| photo.id)))
     }
 
     fn ontology(&self) -> Result<&Ontology> {

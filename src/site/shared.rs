@@ -2,6 +2,7 @@
 
 use super::{
     ASSETS, Page,
+    covers::cover,
     discreet::Discreet,
     map::Atlas,
     tree::{EventTree, Frame},
@@ -9,17 +10,18 @@ use super::{
 use crate::{
     error::LibraryError,
     export::{self, HomeArea, ensure_unscanned, events_to_share},
-    file,
+    file, highlights,
     model::{MediaKind, PhotoId, counted},
     pictures::{Size, thumbnail},
     sources::Credits,
+    story::{Listed, Story},
     workspace::Workspace,
 };
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -29,17 +31,29 @@ const SIZES: [Size; 2] = [Size::Large, Size::Small];
 const PAGE: &str = "index.html";
 
 /// Writes an occasion, named as for [`Library::find_event`](crate::Library::find_event), as a site in a new or empty folder, and counts its
-/// pictures. The site has no metadata, paths, screenshots or home, and no position unless it is `with_map`.
-pub fn export_html(workspace: &Workspace, occasion: &str, folder: &Path, with_map: bool) -> Result<usize> {
+/// pictures. The site has no metadata, paths, screenshots or home, and no position unless it is `with_map`. With `most`,
+/// it has only so many highlights.
+pub fn export_html(
+    workspace: &Workspace,
+    occasion: &str,
+    folder: &Path,
+    with_map: bool,
+    most: Option<usize>,
+) -> Result<usize> {
     let (tree, at) = (EventTree::of(workspace, events_to_share(workspace, Some(occasion))?)?, 0);
     ensure!(tree.events[at].photos > 0, "\"{}\" has no photos", tree.events[at].label);
     ensure_unscanned(workspace, folder)?;
-    let frames = tree.all_frames(workspace, at)?;
+    let photos = Story::of(&workspace.graph).listed(&tree)?;
+    let mut frames = tree.all_frames(workspace, at)?;
+    if let Some(count) = most {
+        let chosen = highlights::choose(workspace, &tree, Listed::within(&photos, &tree, at), count)?;
+        frames.retain(|frame| chosen.iter().any(|photo| photo.id == frame.id));
+    }
     let stills = frames.iter().filter(|frame| frame.kind == MediaKind::Still).map(|frame| frame.id).collect_vec();
     prepare_folder(folder, &stills)?;
     let pictures = write_pictures(workspace, &frames, &stills, folder)?;
     let count = pictures.len();
-    let cover = tree.cover(workspace, at)?.filter(|cover| pictures.contains(cover));
+    let cover = cover(workspace, &tree, &photos, at)?.into_iter().chain(stills).find(|cover| pictures.contains(cover));
     let presenter = Discreet::new(workspace, &tree, pictures)?;
     warn_of_unknown_home(workspace, &presenter.area);
 
@@ -48,6 +62,9 @@ pub fn export_html(workspace: &Workspace, occasion: &str, folder: &Path, with_ma
     let map = map.transpose()?.filter(|map| map["route"].as_array().is_some_and(|route| !route.is_empty()));
     let mut whole = tree.branch(workspace, at, &presenter)?;
     whole["event"]["photos"] = count.into();
+    if most.is_some() {
+        drop_bare_branches(&mut whole);
+    }
     let data = json!({
         "is_shared": true,
         "event": whole["event"],
@@ -62,6 +79,14 @@ pub fn export_html(workspace: &Workspace, occasion: &str, folder: &Path, with_ma
     ASSETS.iter().try_for_each(|(name, text)| file::save(&folder.join(asset_name(name)), text.as_bytes()))?;
     file::save(&folder.join(PAGE), page.render()?.as_bytes())?;
     Ok(count)
+}
+
+fn drop_bare_branches(branch: &mut Value) {
+    let is_empty = |list: &Value| list.as_array().is_none_or(Vec::is_empty);
+    if let Some(children) = branch["children"].as_array_mut() {
+        children.iter_mut().for_each(drop_bare_branches);
+        children.retain(|child| !(is_empty(&child["children"]) && is_empty(&child["strip"]["shown"])));
+    }
 }
 
 /// Writes each still in both sizes, and returns those that could be decoded. It fails if most of them are gone.

@@ -125,6 +125,7 @@ impl Site {
             "own": strip(frames, PHOTOS_A_PAGE),
             "pager": pager,
             "targets": self.targets(at),
+            "around": self.neighbours(at),
         });
         Ok(Page::new("story.html", data).with("branches", tree.branches(workspace, &tree.children(at).collect_vec())?))
     }
@@ -149,6 +150,8 @@ impl Site {
             "trail": events.iter().rev().map(|&at| &tree.events[at]).collect_vec(),
             "can_split": can_split.map(|&at| &tree.events[at]).collect_vec(),
             "targets": at.map(|at| self.targets(at)),
+            "around": at.map(|at| self.photos_around(photo, at)).transpose()?,
+            "is_missing": !node.all(lore::path).iter().any(|path| Path::new(path).exists()),
         });
         for predicate in [lore::caption, lore::localTime, lore::cameraTime, lore::positionSource, lore::versionOf] {
             data[predicate.name()] = node.text(predicate).into();
@@ -159,6 +162,38 @@ impl Site {
             data[predicate.name()] = node.get::<f64>(predicate).into();
         }
         Ok(Page::new("photo.html", data))
+    }
+
+    /// The events of the same sort before and after one, across occasions too.
+    fn neighbours(&self, at: usize) -> Value {
+        let events = &self.tree.events;
+        let is_alike = |other: &usize| events[*other].role == events[at].role;
+        let link =
+            |at: usize| json!({ "address": format!("/event/{}", events[at].short_id()), "name": events[at].label });
+        json!({
+            "previous": (0..at).rev().find(is_alike).map(link),
+            "next": (at + 1..events.len()).find(is_alike).map(link),
+        })
+    }
+
+    /// The photos before and after one of an event, in its occasion or day and then in the next.
+    fn photos_around(&self, photo: PhotoId, at: usize) -> Result<Value> {
+        let Self { tree, workspace, .. } = self;
+        let root = |at: usize| tree.outward(at).last().unwrap_or(at);
+        let own = tree.within(root(at));
+        let frames = tree.all_frames(workspace, own.start)?;
+        let Some(rank) = frames.iter().position(|frame| frame.id == photo) else { return Ok(Value::Null) };
+        let mut beside = [rank.checked_sub(1), Some(rank + 1)].map(|rank| frames.get(rank?).copied());
+        if let (None, Some(before)) = (beside[0], own.start.checked_sub(1)) {
+            beside[0] = tree.all_frames(workspace, root(before))?.last().copied();
+        }
+        if beside[1].is_none() && own.end < tree.events.len() {
+            beside[1] = tree.all_frames(workspace, own.end)?.first().copied();
+        }
+        let link = |frame: Frame, name| json!({ "address": format!("/photo/{}", frame.id), "name": name });
+        Ok(
+            json!({ "previous": beside[0].map(|it| link(it, "Previous")), "next": beside[1].map(|it| link(it, "Next")) }),
+        )
     }
 
     /// The events to which the photos of one can be moved.

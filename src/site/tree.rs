@@ -5,7 +5,7 @@ use crate::{
     error::LibraryError,
     graph::{Record, terms::DATA},
     model::{Instant, MediaKind, PhotoId, Position, lore},
-    story::{StoredEvent, Story},
+    story::{Listed, StoredEvent, Story, Tree},
     workspace::Workspace,
 };
 use anyhow::Result;
@@ -15,7 +15,7 @@ use oxigraph::model::Literal;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 /// A photo, as far as a strip of thumbnails needs it.
 #[derive(Clone, Copy)]
@@ -23,6 +23,12 @@ pub struct Frame {
     pub id: PhotoId,
     pub time: Option<DateTime<FixedOffset>>,
     pub kind: MediaKind,
+}
+
+impl From<&Listed> for Frame {
+    fn from(photo: &Listed) -> Self {
+        Self { id: photo.id, time: photo.time.map(|time| time.time), kind: photo.kind }
+    }
 }
 
 impl Frame {
@@ -43,41 +49,32 @@ pub struct Detail {
     pub position: Option<Position>,
 }
 
-/// Events are named by their place in the story, where each is followed by all that lies within it.
+/// The tree, with what is read of each event only when a page shows it.
 pub struct EventTree {
-    pub events: Vec<StoredEvent>,
-    by_id: FxHashMap<String, usize>,
-    parents: Vec<Option<usize>>,
-    ends: Vec<usize>,
+    tree: Tree,
     details: Vec<Lazy<Detail>>,
     /// Videos and screenshots.
     kinds: FxHashMap<PhotoId, MediaKind>,
 }
 
+impl Deref for EventTree {
+    type Target = Tree;
+
+    fn deref(&self) -> &Tree {
+        &self.tree
+    }
+}
+
 impl EventTree {
     /// `events` are in the order of the story.
     pub fn of(workspace: &Workspace, events: Vec<StoredEvent>) -> Result<Self> {
-        let by_id: FxHashMap<_, _> =
-            events.iter().zip(0..).map(|(event, at)| (event.id.as_str().to_owned(), at)).collect();
-        let parents = events.iter().map(|event| by_id.get(event.parent.as_ref()?.as_str()).copied()).collect_vec();
-        let mut ends = (1..=events.len()).collect_vec();
-        for (at, parent) in parents.iter().enumerate().rev() {
-            if let Some(parent) = *parent {
-                ends[parent] = ends[parent].max(ends[at]);
-            }
-        }
         let mut kinds = FxHashMap::default();
         for kind in [MediaKind::Video, MediaKind::Screenshot] {
             let photos = workspace.graph.subjects(lore::mediaKind, &Literal::from(kind.to_string()))?;
             kinds.extend(photos.iter().filter_map(|photo| Some((Record::id_of(photo.as_str())?, kind))));
         }
         let details = events.iter().map(|_| Lazy::default()).collect();
-        Ok(Self { events, by_id, parents, ends, details, kinds })
-    }
-
-    /// The event with this IRI.
-    pub fn at(&self, iri: &str) -> Option<usize> {
-        self.by_id.get(iri).copied()
+        Ok(Self { tree: Tree::new(events), details, kinds })
     }
 
     /// The event that has, or used to have, this identifier.
@@ -88,31 +85,6 @@ impl EventTree {
             found => found,
         };
         Ok(found.ok_or_else(|| LibraryError::NotFound(format!("event {id}")))?)
-    }
-
-    /// An event with all that lies within it.
-    pub fn within(&self, at: usize) -> Range<usize> {
-        at..self.ends[at]
-    }
-
-    pub fn children(&self, at: usize) -> impl Iterator<Item = usize> {
-        let inside = move |child: usize| (child < self.ends[at]).then_some(child);
-        std::iter::successors(inside(at + 1), move |&child| inside(self.ends[child]))
-    }
-
-    /// The event, then each that holds it.
-    pub fn outward(&self, at: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(at), |&event| self.parents[event])
-    }
-
-    /// The events that hold one, outermost first.
-    pub fn trail(&self, at: usize) -> Vec<&StoredEvent> {
-        self.outward(at).skip(1).map(|outer| &self.events[outer]).collect_vec().into_iter().rev().collect()
-    }
-
-    /// Everyone who was at an event or at one within it, sorted.
-    pub fn people(&self, at: usize) -> Vec<&String> {
-        self.within(at).flat_map(|inner| &self.events[inner].participants).sorted().dedup().collect()
     }
 
     pub fn detail(&self, workspace: &Workspace, at: usize) -> Result<&Detail> {

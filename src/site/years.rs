@@ -61,15 +61,23 @@ impl Site {
 
     /// The ordinary days of a month such as `2021-09`.
     pub fn month(&self, month: &str) -> Result<Page> {
-        let is_in = |event: &StoredEvent| {
-            event.parent.is_none() && !event.is_occasion() && month_of(event).as_deref() == Some(month)
-        };
-        let days = self.tree.events.iter().positions(is_in).collect_vec();
+        let is_ordinary = |event: &StoredEvent| event.parent.is_none() && !event.is_occasion();
+        let is_in = |event: &StoredEvent| is_ordinary(event) && month_of(event).as_deref() == Some(month);
+        let events = &self.tree.events;
+        let days = events.iter().positions(is_in).collect_vec();
         if days.is_empty() {
             return Err(LibraryError::NotFound(format!("ordinary days in {month}")).into());
         }
         let branches = self.tree.branches(&self.workspace, &days)?;
-        Ok(Page::new("story.html", json!({ "month": format!("{month}-01"), "branches": branches })))
+        let link = |day: &StoredEvent| {
+            let name = day.start()?.format("%B %Y").to_string();
+            is_ordinary(day).then(|| json!({ "address": month_of(day).map(|id| format!("/month/{id}")), "name": name }))
+        };
+        let around = json!({
+            "previous": events[..days[0]].iter().rev().find_map(link),
+            "next": events[days[days.len() - 1] + 1..].iter().find_map(link),
+        });
+        Ok(Page::new("story.html", json!({ "month": format!("{month}-01"), "branches": branches, "around": around })))
     }
 
     /// The photos that are in no event.

@@ -34,5 +34,6 @@ pub use declaration::{has_own_sources, query_of};
 pub use import::{Importer, OccasionShots, stamp};
 pub use need::Need;
 pub use planner::Bucket;
-pub use raw_tracks::Tracks;
+pub use raw_tracks::{Tracks, read_tracks};
 pub use stop::{Inquiry, Outcome, Stop};
+pub use track::Track;

@@ -30,7 +30,8 @@ pub fn explained(message: &str, text: &str, parse: &dyn Fn(&str) -> Option<Strin
                 .next()
                 .map_or("at the end".to_owned(), |word| format!("before `{word:.40}`"));
             let number = 1 + text[..at].matches('\n').count();
-            return Some(format!("on line {number}, {sign} is missing {next}, in `{}`", line(at)));
+            let column = 1 + text[..at].chars().rev().take_while(|letter| *letter != '\n').count();
+            return Some(format!("error at {number}:{column}, {sign} is missing {next}, in `{}`", line(at)));
         }
         // A list of all that could follow misleads more than it helps.
         let is_one = expected.len() < 120 && !expected.contains("OPTIONAL");

@@ -10,7 +10,7 @@ macro_rules! embedded {
 }
 
 const NAMED: &[(&str, &str)] = embedded!("":
-    "alternatives", "busiest-days", "cancelled", "classes", "devices", "meals", "museums", "people", "photos-by-event",
+    "alternatives", "busiest-days", "cancelled", "classes", "companions", "countries", "days-away", "devices", "meals", "museums", "people", "photos-by-event",
     "places", "rainy-events", "series", "talk-before-meeting", "timeline", "uncertain", "undated",
 );
 const SOURCES: &[(&str, &str)] =

@@ -1,6 +1,6 @@
 //! One event of the stored story.
 
-use crate::model::{Span, Term, lore};
+use crate::model::{Days, Span, Term, lore};
 use chrono::{Datelike, NaiveDateTime};
 use oxigraph::model::NamedNode;
 use serde::Serialize;
@@ -44,7 +44,11 @@ pub struct StoredEvent {
     pub venue: Option<NamedNode>,
     /// The venue's name.
     pub place: Option<String>,
+    /// Its English name, if the map has one besides its own.
+    pub translated_place: Option<String>,
     pub town: Option<String>,
+    /// Its region, its island or city, or the country that was inferred for it.
+    pub areas: Vec<String>,
     pub country: Option<String>,
     /// Their names, sorted.
     pub participants: Vec<String>,
@@ -84,6 +88,21 @@ impl StoredEvent {
     /// The wall clock of its last photo.
     pub fn end(&self) -> Option<NaiveDateTime> {
         self.span.map(|span| span.end.wall())
+    }
+
+    /// The local days of its first and last photo.
+    pub fn days(&self) -> Option<Days> {
+        Some(Days { first: self.start()?.date(), last: self.end()?.date() })
+    }
+
+    /// The names of its town and of what holds that.
+    pub fn whereabouts(&self) -> impl Iterator<Item = &String> {
+        self.town.iter().chain(&self.areas).chain(&self.country)
+    }
+
+    /// The names of its venue.
+    pub fn venue_names(&self) -> impl Iterator<Item = &String> {
+        self.place.iter().chain(&self.translated_place)
     }
 
     /// "20:10–21:00", or one time if it began and ended in the same minute.

@@ -1,6 +1,6 @@
 //! Reads events from the graph, one or many, in the order of the story.
 
-use super::{EventFilter, Role, StoredEvent, Story};
+use super::{EventFilter, Passes, Role, StoredEvent, Story, Tree};
 use crate::{
     graph::{Node, terms::iri},
     model::{LocalTime, Span, Term, ZoneSource, lore},
@@ -19,13 +19,16 @@ use std::sync::Arc;
 /// This many events are read at a time.
 const AT_ONCE: usize = 256;
 /// All that [`Story::parse`] reads, besides the label and the types. Events state much more, which is dear to read.
-const PARSED: [&Term; 15] = [
+const PARSED: [&Term; 18] = [
     lore::class,
     lore::zoneSource,
     lore::start,
     lore::end,
     lore::occursAt,
     lore::townName,
+    lore::regionName,
+    lore::areaName,
+    lore::inferredCountry,
     lore::countryName,
     lore::participant,
     lore::size,
@@ -37,17 +40,23 @@ const PARSED: [&Term; 15] = [
     lore::order,
 ];
 
+/// What gives [`StoredEvent::areas`].
+pub(super) const AREAS: [&Term; 3] = [lore::regionName, lore::areaName, lore::inferredCountry];
+
 /// The [`StoredEvent::types`] of each class that has been met, by its IRI.
 type KnownTypes = FxHashMap<String, Arc<[Term]>>;
 
 impl Story<'_> {
     /// The events that pass a filter, in the order of the story: each before its sub-events.
     pub fn events(self, filter: &EventFilter) -> Result<Vec<StoredEvent>> {
-        let candidates = self.candidates(filter)?;
-        let is_candidate: FxHashSet<NamedNode> = candidates.iter().cloned().collect();
-        let mut events = in_story_order(self.with_ancestors(candidates)?);
-        events.retain(|event| is_candidate.contains(&event.id) && filter.accepts(event));
-        Ok(events)
+        let filters = self.filters(filter)?;
+        let events = in_story_order(self.with_ancestors(self.candidates(&filters)?)?);
+        if filters.is_empty() {
+            return Ok(events);
+        }
+        let tree = Tree::new(events);
+        let is_listed = Passes::new(&tree, &filters).events;
+        Ok(tree.events.into_iter().zip(is_listed).filter_map(|(event, is_listed)| is_listed.then_some(event)).collect())
     }
 
     /// An event and all that lie within it, in the order of the story.
@@ -146,6 +155,9 @@ impl Story<'_> {
             span: time(lore::start).zip(time(lore::end)).map(|(start, end)| Span { start, end }),
             venue: link(lore::occursAt),
             place: node.text(lore::occursAt).map(|place| self.label(place)).transpose()?,
+            translated_place: link(lore::occursAt)
+                .map_or(Ok(None), |place| self.graph.value(&place, lore::translation))?,
+            areas: AREAS.iter().flat_map(|&name| node.all(name)).map(String::from).collect(),
             town: node.get(lore::townName),
             country: node.get(lore::countryName),
             participants: self.labels(node.all(lore::participant))?,
@@ -166,14 +178,21 @@ impl Story<'_> {
 
     /// See [`StoredEvent::types`].
     pub(super) fn types(self, class: &str) -> Result<Vec<Term>> {
+        let is_telling = |found: &Term| found.iri() == class || ![lore::Event, lore::Occasion].contains(&found);
+        Ok(self.ancestors(class)?.into_iter().filter(is_telling).collect())
+    }
+
+    /// A class and then its superclasses, nearest first, up to those that every event or occasion has.
+    pub(super) fn ancestors(self, class: &str) -> Result<Vec<Term>> {
         let mut found = vec![Term::new(class)];
         let mut at = 0;
         while let Some(class) = found.get(at) {
-            let node = self.graph.node(class.iri())?;
+            let is_top = at > 0 && [lore::Event, lore::Occasion].contains(&class);
+            let node = if is_top { Node::default() } else { self.graph.node(class.iri())? };
             // A restriction is a blank node, whose name has no colon.
             for parent in node.all(rdfs::SUB_CLASS_OF).into_iter().filter(|parent| parent.contains(':')).map(Term::new)
             {
-                if ![lore::Event, lore::Occasion].contains(&&parent) && !found.contains(&parent) {
+                if !found.contains(&parent) {
                     found.push(parent);
                 }
             }

@@ -234,9 +234,4 @@ impl Story<'_> {
         }
         Ok(format!("{} {}", self.label(kind.iri())?, self.number(kind, value)?))
     }
-
-    /// The English name of an event's venue, if the map has one besides its own.
-    pub fn translated_place(&self, event: &StoredEvent) -> Result<Option<String>> {
-        event.venue.as_ref().map_or(Ok(None), |venue| self.value(venue.as_str(), lore::translation))
-    }
 }

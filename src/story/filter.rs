@@ -1,28 +1,17 @@
-//! Which events pass a filter. The store's indexes narrow it down first, so that a small question reads few events.
+//! What a search can ask of events and photos, whether it was given as options or read from a sentence.
 
-use super::{StoredEvent, Story};
+use super::Story;
 use crate::{
-    graph::{
-        Predicate,
-        terms::{self, DATA, iri},
-    },
-    model::{Term, folded, lore},
+    error::LibraryError,
+    model::{Days, Recurrence, Term, folded, lore, searchable},
+    sources::gazetteer::{Named, Names},
 };
 use anyhow::Result;
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::NaiveDate;
 use itertools::Itertools;
-use oxigraph::model::{
-    GraphNameRef, NamedNode, NamedOrBlankNode,
-    vocab::{rdf, rdfs},
-};
+use oxigraph::model::vocab::rdfs;
 
-/// No photo lies outside these days.
-const EARLIEST: NaiveDate = NaiveDate::from_ymd_opt(1826, 1, 1).expect("a date");
-const LATEST: NaiveDate = NaiveDate::from_ymd_opt(2200, 12, 31).expect("a date");
-/// An event's local date can lie this far outside its parent's, when the zone changes.
-const SLACK: TimeDelta = TimeDelta::days(1);
-
-/// Which events to list. Text is matched anywhere, in any case.
+/// Which events to list. Text is matched anywhere, in any case and with or without accents.
 #[derive(Clone, Debug, Default)]
 pub struct EventFilter {
     /// Ends on or after this day.
@@ -31,7 +20,7 @@ pub struct EventFilter {
     pub to: Option<NaiveDate>,
     /// Has this class, or a subclass.
     pub class: Option<String>,
-    /// In its venue, town or country.
+    /// In its venue, town, region or country, or another name of one of those.
     pub place: Option<String>,
     /// In a participant's name.
     pub person: Option<String>,
@@ -41,107 +30,114 @@ pub struct EventFilter {
     pub occasions: bool,
 }
 
-impl EventFilter {
-    pub(crate) fn accepts(&self, event: &StoredEvent) -> bool {
-        let has = |wanted: &Option<String>, texts: &[&String]| {
-            wanted
-                .as_ref()
-                .is_none_or(|wanted| texts.iter().any(|text| text.to_lowercase().contains(&wanted.to_lowercase())))
-        };
-        let places = [&event.place, &event.town, &event.country].into_iter().flatten().collect_vec();
-        let people = event.participants.iter().collect_vec();
-        self.from.is_none_or(|from| event.end().is_some_and(|end| end.date() >= from))
-            && self.to.is_none_or(|to| event.start().is_some_and(|start| start.date() <= to))
-            && self
-                .class
-                .as_ref()
-                .is_none_or(|name| event.types.iter().any(|class| folded(class.name()) == folded(name)))
-            && (!self.occasions || event.is_occasion())
-            && has(&self.place, &places)
-            && has(&self.person, &people)
-            && has(&self.text, &[&[&event.label][..], &places, &people].concat())
+/// One thing that is asked.
+#[derive(Clone, Debug)]
+pub enum Filter {
+    Days(Days),
+    /// A month of any year, from 1.
+    Month(u32),
+    /// Any of some classes, or any day on which one of them falls.
+    Class(Vec<Term>, Vec<Recurrence>),
+    /// Any of some places.
+    Place(Vec<PlaceName>),
+    Person(Pattern),
+    Text(Pattern),
+    Occasion,
+}
+
+/// Some [`searchable`] text, and how much of a name it must be.
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Anywhere(String),
+    Words(String),
+    Whole(String),
+}
+
+impl Pattern {
+    /// Text that has no letter or digit, such as an emoji, is looked for as it is.
+    fn anywhere(text: &str) -> Self {
+        Self::Anywhere(Some(searchable(text)).filter(|plain| !plain.is_empty()).unwrap_or(text.to_owned()))
+    }
+
+    pub fn text(&self) -> &str {
+        let (Self::Anywhere(text) | Self::Words(text) | Self::Whole(text)) = self;
+        text
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Anywhere(text) => name.contains(text) || searchable(name).contains(text),
+            Self::Words(text) => format!(" {} ", searchable(name)).contains(&format!(" {text} ")),
+            Self::Whole(text) => searchable(name) == *text,
+        }
+    }
+}
+
+/// A place as it was typed, with the gazetteer's places of that name.
+#[derive(Clone, Debug)]
+pub struct PlaceName {
+    pub pattern: Pattern,
+    known: &'static [Named],
+}
+
+impl PlaceName {
+    pub fn new(pattern: Pattern) -> Self {
+        Self { known: Named::all(pattern.text()), pattern }
+    }
+
+    /// Whether it is a town, region or country that the story names so. `country` tells namesakes apart.
+    pub fn is(&self, name: &str, country: Option<&str>) -> bool {
+        let has = |names: Names, name: &str| names.all().any(|own| own == name);
+        let is_there = |place: &Named| country.is_none_or(|country| has(place.country.names, country));
+        self.pattern.matches(name) || self.known.iter().any(|place| has(place.names, name) && is_there(place))
+    }
+
+    /// Whether a title has any of its names.
+    pub fn is_in(&self, title: &str) -> bool {
+        let names = self.known.iter().flat_map(|place| place.names.all()).map(searchable);
+        let title = format!(" {} ", searchable(title));
+        names.chain([self.pattern.text().to_owned()]).any(|name| title.contains(&format!(" {name} ")))
     }
 }
 
 impl Story<'_> {
-    /// The IRIs of some events, among which are all that pass the filter.
-    pub(super) fn candidates(&self, filter: &EventFilter) -> Result<Vec<NamedNode>> {
-        let of_class = |class: &NamedNode| self.graph.subjects(rdf::TYPE, class);
-        let found = match filter {
-            EventFilter { occasions: true, .. } => of_class(&iri(lore::Occasion))?,
-            EventFilter { from: Some(from), to: Some(to), .. } => self.during(*from, *to)?,
-            EventFilter { person: Some(name), .. } => self.linked(lore::participant, lore::Person, name)?,
-            EventFilter { class: Some(name), .. } => {
-                let classes = self.matching(rdfs::SUB_CLASS_OF, |_| true)?.into_iter().unique();
-                let named = classes.filter(|class| folded(Term::new(class.as_str()).name()) == folded(name));
-                named.map(|class| of_class(&class)).flatten_ok().try_collect()?
-            }
-            EventFilter { place: Some(name), .. } => self.located(name)?,
-            EventFilter { text: Some(text), .. } => [
-                self.containing(rdfs::LABEL, text)?,
-                self.located(text)?,
-                self.linked(lore::participant, lore::Person, text)?,
-            ]
-            .concat(),
-            EventFilter { from: None, to: None, .. } => of_class(&iri(lore::Event))?,
-            EventFilter { from, to, .. } => self.during(from.unwrap_or(EARLIEST), to.unwrap_or(LATEST))?,
-        };
-        let prefix = format!("{DATA}event:");
-        let is_event = |id: &NamedNode| id.as_str().strip_prefix(&prefix).is_some_and(|rest| !rest.contains('/'));
-        Ok(found.into_iter().filter(is_event).sorted_unstable().dedup().collect())
+    /// What some options ask. It fails if they name a class that no ontology has.
+    pub fn filters(self, options: &EventFilter) -> Result<Vec<Filter>> {
+        let EventFilter { from, to, class, place, person, text, occasions } = options;
+        let days = Days { first: from.unwrap_or(Days::ALL.first), last: to.unwrap_or(Days::ALL.last) };
+        let classes = class.as_deref().map(|name| self.classes_named(name)).transpose()?;
+        let filters = [
+            from.or(*to).map(|_| Filter::Days(days)),
+            classes.map(|classes| Filter::Class(classes, Vec::new())),
+            place.as_deref().map(|name| Filter::Place(vec![PlaceName::new(Pattern::anywhere(name))])),
+            person.as_deref().map(Pattern::anywhere).map(Filter::Person),
+            text.as_deref().map(Pattern::anywhere).map(Filter::Text),
+            occasions.then_some(Filter::Occasion),
+        ];
+        Ok(filters.into_iter().flatten().collect())
     }
 
-    /// The events that may touch some days, found from the months of their roots.
-    fn during(&self, from: NaiveDate, to: NaiveDate) -> Result<Vec<NamedNode>> {
-        let (from, to) = (from.clamp(EARLIEST, LATEST) - SLACK, to.clamp(EARLIEST, LATEST) + SLACK);
-        let roots = terms::months(from, to).map(|month| self.graph.subjects(lore::month, &month)).flatten_ok();
-        let (mut pending, mut found): (Vec<_>, Vec<_>) =
-            (roots.process_results(|roots| roots.unique().collect())?, Vec::new());
-        while let Some(event) = pending.pop() {
-            let wall = |predicate| self.value::<NaiveDateTime>(event.as_str(), predicate);
-            if wall(lore::localStart)?.is_some_and(|start| start.date() <= to)
-                && wall(lore::localEnd)?.is_some_and(|end| end.date() >= from)
-            {
-                pending.extend(self.graph.subjects(lore::parent, &event)?);
-                found.push(event);
+    /// The classes that have a local name, or else a label.
+    fn classes_named(self, name: &str) -> Result<Vec<Term>> {
+        let all = self.matching(rdfs::SUB_CLASS_OF, |_| true)?;
+        let all = all.iter().map(|class| Term::new(class.as_str())).unique().collect_vec();
+        let wanted = folded(name);
+        let mut found = all.iter().filter(|class| folded(class.name()) == wanted).cloned().collect_vec();
+        // A library that was only scanned has no ontology yet.
+        if !found.is_empty() || all.is_empty() {
+            return Ok(found);
+        }
+        let mut names = Vec::new();
+        for class in all {
+            let ancestors = self.ancestors(class.iri())?;
+            if ancestors.contains(lore::Event) || ancestors.contains(lore::Occasion) {
+                let label = folded(&self.label(class.iri())?);
+                found.extend((label == wanted).then(|| class.clone()));
+                let likeness = [label, folded(class.name())].map(|name| strsim::jaro_winkler(&name, &wanted));
+                names.push((likeness[0].max(likeness[1]), class.name().to_owned()));
             }
         }
-        Ok(found)
-    }
-
-    fn located(&self, name: &str) -> Result<Vec<NamedNode>> {
-        let venues = self.linked(lore::occursAt, lore::Place, name)?;
-        Ok([venues, self.containing(lore::townName, name)?, self.containing(lore::countryName, name)?].concat())
-    }
-
-    /// The events that refer to a thing of a class whose name holds some text.
-    fn linked(&self, predicate: &Term, class: &Term, text: &str) -> Result<Vec<NamedNode>> {
-        let (text, mut events) = (text.to_lowercase(), Vec::new());
-        for thing in self.graph.subjects(rdf::TYPE, &iri(class))? {
-            if self.label(thing.as_str())?.to_lowercase().contains(&text) {
-                events.extend(self.graph.subjects(predicate, &thing)?);
-            }
-        }
-        Ok(events)
-    }
-
-    fn containing(&self, predicate: impl Predicate, text: &str) -> Result<Vec<NamedNode>> {
-        let text = text.to_lowercase();
-        self.matching(predicate, |value| value.to_lowercase().contains(&text))
-    }
-
-    /// The subjects with an acceptable value. It runs through one predicate's statements, and reads no others.
-    pub(super) fn matching(&self, predicate: impl Predicate, accepts: impl Fn(&str) -> bool) -> Result<Vec<NamedNode>> {
-        let (predicate, graph) = (predicate.node(), Some(GraphNameRef::DefaultGraph));
-        let mut found = Vec::new();
-        for quad in self.graph.store().quads_for_pattern(None, Some(predicate.as_ref()), None, graph) {
-            let quad = quad?;
-            if let NamedOrBlankNode::NamedNode(subject) = quad.subject
-                && accepts(terms::text(&quad.object))
-            {
-                found.push(subject);
-            }
-        }
-        Ok(found)
+        let nearest = names.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1;
+        if found.is_empty() { Err(LibraryError::UnknownClass(name.to_owned(), nearest).into()) } else { Ok(found) }
     }
 }

@@ -1,6 +1,7 @@
 //! The stored story: the one writer of events as RDF, and the one reader that turns them back into types.
 
 mod aliases;
+mod candidates;
 mod clocks;
 mod cluster_tree;
 mod event;
@@ -9,23 +10,29 @@ mod evidence;
 mod explain;
 mod filter;
 mod homes;
+mod listed;
 mod lookup;
 mod matches;
 mod members;
+mod passes;
 mod photos;
 mod provenance;
+mod tree;
 mod view;
 mod write;
 
 pub use clocks::{ClockView, write_clocks};
 pub use event::{DOUBTFUL, Role, StoredEvent};
 pub use explain::{AlternativeView, CheckView, Explanation, InquiryView, LegView};
-pub use filter::EventFilter;
+pub use filter::{EventFilter, Filter, Pattern, PlaceName};
 pub use homes::HomeView;
+pub use listed::Listed;
 pub use matches::write_matches;
 pub use members::Member;
+pub use passes::Passes;
 pub use photos::{EventLink, PhotoView};
 pub use provenance::Provenance;
+pub use tree::Tree;
 pub use view::EventView;
 pub use write::{Nesting, occasion_iri, write_events};
 

@@ -1,9 +1,9 @@
 //! Photos as they are listed.
 
-use super::{EventFilter, StoredEvent, Story};
+use super::{EventFilter, Passes, StoredEvent, Story, Tree};
 use crate::{
     graph::{File, Record},
-    model::{CameraTime, LocalTime, Photo, ZoneSource},
+    model::{CameraTime, LocalTime, Photo, PhotoId, ZoneSource},
 };
 use anyhow::Result;
 use chrono::NaiveDateTime;
@@ -47,6 +47,8 @@ pub struct PhotoView {
     pub keywords: Vec<String>,
     /// The people tagged in it.
     pub people: Vec<String>,
+    /// The owner's stars, from 1 to 5. A favourite has 5, and a rejected photo -1.
+    pub rating: Option<i8>,
     /// Its events, from the innermost outward. The photos of one event share the list.
     #[serde(serialize_with = "listed")]
     pub events: Arc<[EventLink]>,
@@ -104,16 +106,46 @@ impl Story<'_> {
 
     /// Every media file, in order of time. Those with none come last.
     pub fn photos(&self) -> Result<Vec<PhotoView>> {
-        let records = self.graph.records()?;
-        let events: FxHashMap<_, _> =
-            self.events(&EventFilter::default())?.into_iter().map(|event| (event.id.clone(), event)).collect();
+        self.views(&self.graph.records()?, &self.events(&EventFilter::default())?, |_| true)
+    }
+
+    /// The files of the photos that pass a filter, in the same order.
+    pub fn filtered_photos(&self, filter: &EventFilter) -> Result<Vec<PhotoView>> {
+        let filters = self.filters(filter)?;
+        if filters.is_empty() {
+            return self.photos();
+        }
+        let tree = Tree::new(self.events(&EventFilter::default())?);
+        let listed = self.listed(&tree)?;
+        let passing: FxHashSet<_> =
+            Passes::new(&tree, &filters).photos(&listed).iter().map(|&at| listed[at].id).collect();
+        self.views(&self.graph.records()?, &tree.events, |capture| passing.contains(&capture))
+    }
+
+    /// One file for each of some photos, in the same order.
+    pub fn some_photos(&self, photos: &[PhotoId]) -> Result<Vec<PhotoView>> {
+        let mut records: Vec<_> = photos.iter().sorted().map(|&photo| self.graph.record(photo)).try_collect()?;
+        records.iter_mut().for_each(|record| record.files.truncate(1));
+        let innermost = records.iter().filter_map(|record| record.settled.event.as_ref()).unique();
+        let events: Vec<_> = innermost.map(|event| self.outward(event.as_str())).flatten_ok().try_collect()?;
+        self.views(&records, &events, |_| true)
+    }
+
+    fn views(
+        &self,
+        records: &[Record],
+        events: &[StoredEvent],
+        is_wanted: impl Fn(PhotoId) -> bool,
+    ) -> Result<Vec<PhotoView>> {
+        let events: FxHashMap<_, _> = events.iter().map(|event| (&event.id, event)).collect();
         let devices = self.device_labels(records.iter())?;
         let undated =
             records.iter().filter(|record| record.settled.time.is_none() && record.settled.version_of.is_none());
         let constant: FxHashSet<_> = undated.map(|record| card(&record.photo)).duplicates().collect();
         let chain = |(id, innermost)| {
-            let chain =
-                std::iter::successors(Some(innermost), |event: &&StoredEvent| events.get(event.parent.as_ref()?));
+            let chain = std::iter::successors(Some(innermost), |event: &&StoredEvent| {
+                events.get(event.parent.as_ref()?).copied()
+            });
             let link = |event: &StoredEvent| EventLink {
                 id: event.id.as_str().to_owned(),
                 label: event.label.clone(),
@@ -124,15 +156,15 @@ impl Story<'_> {
             (id, (innermost, chain.map(link).collect()))
         };
         let chains: FxHashMap<_, (_, Arc<[_]>)> =
-            events.par_iter().map(|(id, event)| (id.as_str(), event)).map(chain).collect();
-        let mut files =
-            records.iter().flat_map(|record| record.files.iter().map(move |file| (record, file))).collect_vec();
+            events.par_iter().map(|(id, event)| (id.as_str(), *event)).map(chain).collect();
+        let wanted = records.iter().filter(|record| is_wanted(record.settled.version_of.unwrap_or(record.photo.id)));
+        let mut files = wanted.flat_map(|record| record.files.iter().map(move |file| (record, file))).collect_vec();
         files.par_sort_by_cached_key(|&(record, file)| {
-            let instant = Record::primary(&records, record).settled.time.map(LocalTime::instant);
+            let instant = Record::primary(records, record).settled.time.map(LocalTime::instant);
             (instant.is_none(), instant, file.path.to_string_lossy())
         });
         let view = |(record, file): (&Record, &File)| {
-            let primary = Record::primary(&records, record);
+            let primary = Record::primary(records, record);
             let (photo, settled) = (&record.photo, &primary.settled);
             let (innermost, chain) =
                 settled.event.as_ref().and_then(|event| chains.get(event.as_str())).cloned().unzip();
@@ -155,6 +187,7 @@ impl Story<'_> {
                 caption: photo.caption.clone(),
                 keywords: photo.keywords.clone(),
                 people: photo.people.clone(),
+                rating: photo.rating.map(|stars| stars.0),
                 events: chain.unwrap_or_default(),
             }
         };

@@ -15,7 +15,7 @@ use crate::{
         legs, relations,
     },
     reason::named,
-    sources::privacy,
+    sources::{gazetteer::Destination, privacy},
 };
 use itertools::Itertools;
 use oxigraph::model::{Literal, NamedNode, Term, vocab::rdf};
@@ -102,6 +102,14 @@ pub fn write_events(
         writer.justification(&id, justification);
     }
     writer.out
+}
+
+fn areas(occasion: Occasion, tag: &Tagging, event: &Event) -> Vec<&'static str> {
+    let destination = occasion.domain.root.as_ref().and_then(|_| Destination::at(tag.fix?.position));
+    let names = destination.into_iter().flat_map(|it| [Some(it.resort), it.region]).flatten();
+    let stated = [event.locality.town.as_deref(), event.locality.region.as_deref()];
+    let names = names.map(|names| names.in_language(occasion.ontology.language.code()));
+    names.filter(|name| !stated.contains(&Some(name))).dedup().collect()
 }
 
 /// An IRI from the photos, so that the same photos give the same graph wherever they lie.
@@ -203,6 +211,7 @@ impl EventWriter<'_> {
         self.out
             .quads
             .about(id)
+            .values(lore::areaName, areas(self.occasion, tag, event))
             .each(lore::occursAt, venue)
             .each(lore::participant, people)
             .each(lore::ambientConstraint, ambient)

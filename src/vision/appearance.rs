@@ -23,6 +23,13 @@ impl Histogram {
     /// Changes whenever any measure in [`Appearance`] does. Values of different versions are not comparable.
     pub const VERSION: u32 = 1;
 
+    /// How varied the colours are, in bits.
+    pub fn entropy(&self) -> f32 {
+        let total: f32 = self.0.iter().copied().map(f32::from).sum();
+        let shares = self.0.iter().filter(|&&count| count > 0).map(|&count| f32::from(count) / total);
+        shares.map(|share| -share * share.log2()).sum()
+    }
+
     /// The cosine distance, from 0 for the same colours to 1 for none in common. An empty histogram is at 1 from all.
     pub fn distance(&self, other: &Self) -> f32 {
         let (a, b) = (self.0.map(f32::from), other.0.map(f32::from));

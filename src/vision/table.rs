@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use std::{
     collections::HashMap,
     fs::{self, File},
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{self, Seek, SeekFrom, Write},
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
@@ -21,6 +22,8 @@ pub struct Table {
     path: PathBuf,
     record_size: usize,
     files: Mutex<Files>,
+    /// The file of records, which threads read side by side.
+    reader: File,
 }
 
 struct Files {
@@ -33,18 +36,15 @@ impl Table {
     /// Opens or creates the files `path.keys` and `path.records`.
     pub fn open(path: &Path, record_size: usize) -> Result<Self> {
         let files = Files::open(path).with_context(|| format!("cannot open the cache {}", path.display()))?;
-        Ok(Self { path: path.to_owned(), record_size, files: Mutex::new(files) })
+        Ok(Self { path: path.to_owned(), record_size, reader: files.records.try_clone()?, files: Mutex::new(files) })
     }
 
     /// The record of a key, if it is there and intact.
     pub fn get(&self, key: u128) -> Option<Vec<u8>> {
         let mut record = vec![0; self.record_size + CHECKSUM];
-        {
-            let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
-            let start = files.slots.get(&key)? * record.len() as u64;
-            files.records.seek(SeekFrom::Start(start)).ok()?;
-            files.records.read_exact(&mut record).ok()?;
-        }
+        let slot = *self.files.lock().unwrap_or_else(PoisonError::into_inner).slots.get(&key)?;
+        let start = slot * record.len() as u64;
+        self.reader.read_exact_at(&mut record, start).ok()?;
         let stored = record.split_off(self.record_size);
         (stored == checksum(key, &record)).then_some(record)
     }

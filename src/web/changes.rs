@@ -16,7 +16,7 @@ use serde_json::json;
 use std::sync::Arc;
 
 impl App {
-    pub(super) fn correct(&self, request: &mut Request) -> Result<Reply> {
+    pub(super) fn correct(&self, request: &Request) -> Result<Reply> {
         let form = form(request)?;
         let stale =
             || refusal(409, "The story has changed since that page was shown, so nothing was corrected. Reload it.");
@@ -35,7 +35,7 @@ impl App {
         Ok(back(&form, &format!("noted={}", library.corrections()?.len())))
     }
 
-    pub(super) fn undo(&self, request: &mut Request) -> Result<Reply> {
+    pub(super) fn undo(&self, request: &Request) -> Result<Reply> {
         let form = form(request)?;
         let mut library = self.open_to_write()?;
         let all = library.corrections()?;
@@ -57,7 +57,7 @@ impl App {
     }
 }
 
-fn form(request: &mut Request) -> Result<Fields> {
+fn form(request: &Request) -> Result<Fields> {
     ensure!(is_same_origin(request), refusal(403, "A change must come from one of this server's own pages."));
     ensure!(request.content_type() == FORM, refusal(415, format!("A change is sent as {FORM}.")));
     Ok(Fields::parse(&request.body()?))

@@ -33,7 +33,7 @@ const FORMATS: [&str; 8] = [
 ];
 
 impl App {
-    pub(super) fn sparql(&self, request: &mut Request) -> Result<Reply> {
+    pub(super) fn sparql(&self, request: &Request) -> Result<Reply> {
         let mut fields = Fields(request.query.0.clone());
         if request.is_post() {
             match request.content_type().as_str() {

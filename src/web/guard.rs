@@ -10,7 +10,6 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use oxiri::Iri;
 use std::net::{IpAddr, SocketAddr};
 
-const COOKIE: &str = "photolore-token";
 const SHORTEST_TOKEN: usize = 16;
 
 pub struct Guard {
@@ -65,7 +64,7 @@ impl Guard {
         );
         let Some(token) = self.token() else {
             ensure!(
-                request.client().is_some_and(|client| peer::is_own_user(client, self.address)),
+                peer::is_own_user(request.client, self.address),
                 refusal(403, "This server answers only the user who started it. With --token it admits others.")
             );
             return Ok(());
@@ -73,7 +72,7 @@ impl Guard {
         // Digests are compared in constant time.
         let digest = |token: &str| blake3::hash(token.as_bytes());
         ensure!(
-            tokens(request).iter().any(|shown| digest(shown) == digest(token)),
+            tokens(request, &cookie(token)).iter().any(|shown| digest(shown) == digest(token)),
             refusal(401, "This server needs its token. Open the address that `photolore serve` printed.")
         );
         Ok(())
@@ -85,7 +84,7 @@ impl Guard {
         (request.is_get() && request.is_from_browser()).then(|| {
             let address = format!("{}?{}", request.path, request.query.without(&["token"]));
             Reply::redirect(local(address.trim_end_matches('?')))
-                .header("Set-Cookie", &format!("{COOKIE}={token}; Path=/; HttpOnly; SameSite=Lax"))
+                .header("Set-Cookie", &format!("{}={token}; Path=/; HttpOnly; SameSite=Lax", cookie(token)))
         })
     }
 
@@ -126,17 +125,20 @@ pub fn local(address: &str) -> &str {
     if is_plain && address.starts_with('/') && !address.starts_with("//") { address } else { "/" }
 }
 
+/// Browsers send one host's cookies to all its ports, so each token has a cookie of its own.
+fn cookie(token: &str) -> String {
+    format!("photolore-{}", &blake3::hash(token.as_bytes()).to_hex()[..6])
+}
+
 /// What a request shows: in its address, as a cookie, as a bearer token, or as the password of any user.
-fn tokens(request: &Request) -> Vec<String> {
-    let cookies = request.header("Cookie").unwrap_or_default().split(';');
-    let cookies = cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='));
+fn tokens(request: &Request, name: &str) -> Vec<String> {
     let authorised = request.header("Authorization").and_then(|header| match header.split_once(' ')? {
         (scheme, pair) if scheme.eq_ignore_ascii_case("basic") => {
             Some(String::from_utf8(STANDARD.decode(pair).ok()?).ok()?.split_once(':')?.1.to_owned())
         }
         (_, token) => Some(token.to_owned()),
     });
-    cookies.chain(request.query.text("token")).map(String::from).chain(authorised).collect()
+    request.cookies(name).chain(request.query.text("token")).map(String::from).chain(authorised).collect()
 }
 
 fn random_token() -> Result<String> {

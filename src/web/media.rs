@@ -4,7 +4,12 @@ use super::{
     App,
     message::{Reply, Request},
 };
-use crate::{library::LibraryError, model::PhotoId, pictures::Size, site::Site};
+use crate::{
+    library::LibraryError,
+    model::PhotoId,
+    pictures::Size,
+    site::{Lack, Site},
+};
 use anyhow::Result;
 use std::{
     fs::File,
@@ -17,13 +22,17 @@ const PLACEHOLDER: &str = include_str!("assets/placeholder.svg");
 
 impl App {
     /// `file` is a size followed by `.jpg`.
-    pub(super) fn picture(&self, file: &str, get: impl Fn(&Site, Size) -> Result<Option<Vec<u8>>>) -> Result<Reply> {
+    pub(super) fn picture(
+        &self,
+        file: &str,
+        get: impl Fn(&Site, Size) -> Result<Result<Vec<u8>, Lack>>,
+    ) -> Result<Reply> {
         let size = file.strip_suffix(".jpg").and_then(|size| size.parse().ok());
         let size = size.ok_or_else(|| LibraryError::NotFound(format!("picture {file}")))?;
         let _permit = self.decoders.take();
         Ok(match get(&self.keeper.lease()?.site, size)? {
-            Some(jpeg) => Reply::new("image/jpeg", jpeg).header("Cache-Control", "private, max-age=86400"),
-            None => Reply::new("image/svg+xml", PLACEHOLDER),
+            Ok(jpeg) => Reply::new("image/jpeg", jpeg).header("Cache-Control", "private, max-age=86400"),
+            Err(lack) => Reply::new("image/svg+xml", PLACEHOLDER.replace("REASON", &lack.to_string())),
         })
     }
 

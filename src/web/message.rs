@@ -1,7 +1,14 @@
 //! Requests and replies.
 
+use super::transport::LONGEST_BODY;
 use crate::library::{LibraryError, query::QueryError};
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use hyper::{
+    Method, Response, StatusCode,
+    body::Bytes,
+    header::{HeaderName, HeaderValue},
+    http::request::Parts,
+};
 use mediatype::{MediaType, MediaTypeList, ReadParams, names::Q};
 use std::{
     fmt::Display,
@@ -9,10 +16,7 @@ use std::{
     net::SocketAddr,
     str::FromStr,
 };
-use tiny_http::{Header, Method, Response, ResponseBox};
 
-/// The longest query, with every byte of it percent-encoded, and some parameters.
-const LONGEST_BODY: usize = 4 << 20;
 pub const HTML: &str = "text/html";
 pub const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -72,31 +76,38 @@ impl Fields {
 }
 
 pub struct Request {
-    inner: tiny_http::Request,
+    head: Parts,
+    pub client: SocketAddr,
+    /// `None` if it was too long, or was cut off.
+    body: Option<Bytes>,
     pub path: String,
     pub query: Fields,
 }
 
 impl Request {
-    pub fn new(inner: tiny_http::Request) -> Self {
-        let (path, query) = inner.url().split_once('?').unwrap_or((inner.url(), ""));
-        Self { path: path.to_owned(), query: Fields::parse(query), inner }
-    }
-
-    pub fn client(&self) -> Option<SocketAddr> {
-        self.inner.remote_addr().copied()
+    pub fn new(head: Parts, client: SocketAddr, body: Option<Bytes>) -> Self {
+        let (path, query) = (head.uri.path().to_owned(), Fields::parse(head.uri.query().unwrap_or_default()));
+        Self { head, client, body, path, query }
     }
 
     pub fn is_get(&self) -> bool {
-        matches!(self.inner.method(), Method::Get | Method::Head)
+        matches!(self.head.method, Method::GET | Method::HEAD)
     }
 
     pub fn is_post(&self) -> bool {
-        *self.inner.method() == Method::Post
+        self.head.method == Method::POST
     }
 
+    /// A header that is not text reads as empty, so that it matches nothing.
     pub fn header(&self, name: &'static str) -> Option<&str> {
-        self.inner.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str())
+        self.head.headers.get(name).map(|value| value.to_str().unwrap_or_default())
+    }
+
+    /// The values of a cookie. Those of other programs on this host come along, and may hold any bytes.
+    pub fn cookies(&self, name: &str) -> impl Iterator<Item = &str> {
+        let all =
+            self.head.headers.get_all("Cookie").into_iter().flat_map(|line| line.as_bytes().split(|&it| it == b';'));
+        all.filter_map(move |cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(name)?.strip_prefix('='))
     }
 
     /// The body's media type in lower case, without parameters.
@@ -105,13 +116,10 @@ impl Request {
         kind.map(|kind| kind.essence().to_string().to_lowercase()).unwrap_or_default()
     }
 
-    pub fn body(&mut self) -> Result<String> {
+    pub fn body(&self) -> Result<String> {
         let too_long = || refusal(413, format!("The request is longer than {LONGEST_BODY} bytes."));
-        ensure!(self.inner.body_length().is_none_or(|length| length <= LONGEST_BODY), too_long());
-        let mut bytes = Vec::new();
-        self.inner.as_reader().take(LONGEST_BODY as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= LONGEST_BODY, too_long());
-        String::from_utf8(bytes).map_err(|_| refusal(400, "The request's body is not UTF-8."))
+        let bytes = self.body.as_ref().ok_or_else(too_long)?;
+        String::from_utf8(bytes.to_vec()).map_err(|_| refusal(400, "The request's body is not UTF-8."))
     }
 
     /// The type that the client likes best among those offered, which are in the server's order of preference.
@@ -123,11 +131,6 @@ impl Request {
     /// Whether a person is looking: programs do not ask for HTML by name.
     pub fn is_from_browser(&self) -> bool {
         self.choose(&["text/plain", HTML]).is_ok_and(|kind| kind == HTML)
-    }
-
-    pub fn respond(self, reply: Reply) {
-        // A client that has gone cannot be told anything.
-        drop(self.inner.respond(reply.0.with_chunked_threshold(usize::MAX)));
     }
 }
 
@@ -156,7 +159,7 @@ fn preferred<'a>(accept: &str, offered: &[&'a str]) -> Option<&'a str> {
         .map(|found| found.1)
 }
 
-pub struct Reply(ResponseBox);
+pub struct Reply(pub Response<Box<dyn Read + Send>>);
 
 impl Reply {
     pub fn new(media_type: &str, body: impl Into<Vec<u8>>) -> Self {
@@ -166,7 +169,8 @@ impl Reply {
 
     pub fn stream(media_type: &str, length: usize, body: impl Read + Send + 'static) -> Self {
         let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
-        Self(Response::new(200.into(), Vec::new(), body, Some(length), None).boxed())
+        Self(Response::new(Box::new(body)))
+            .header("Content-Length", &length.to_string())
             .header("Content-Type", &format!("{media_type}{charset}"))
     }
 
@@ -174,18 +178,15 @@ impl Reply {
         Self::new("text/plain", "").status(303).header("Location", location)
     }
 
-    pub fn status(self, status: u16) -> Self {
-        Self(self.0.with_status_code(status))
+    pub fn status(mut self, status: u16) -> Self {
+        *self.0.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        self
     }
 
     /// Sets a header, unless it is set already or the value could not be sent as one line.
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
-        let is_new = !self.0.headers().iter().any(|header| header.field.equiv(name));
-        if let Ok(header) = Header::from_bytes(name, value)
-            && is_new
-            && !value.contains(char::is_control)
-        {
-            self.0.add_header(header);
+        if let (Ok(name), Ok(value)) = (name.parse::<HeaderName>(), HeaderValue::from_str(value)) {
+            self.0.headers_mut().entry(name).or_insert(value);
         }
         self
     }

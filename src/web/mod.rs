@@ -9,26 +9,22 @@ mod media;
 mod message;
 mod peer;
 mod routes;
+mod transport;
 
 use crate::library::query::Limits;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use guard::Guard;
 use keeper::{Keeper, Permits};
 use std::{
-    net::{SocketAddr, TcpListener, TcpStream},
-    os::fd::OwnedFd,
+    net::{SocketAddr, TcpListener},
     path::Path,
     sync::Arc,
-    thread,
-    time::Duration,
 };
 
 /// OpenStreetMap's street tiles.
 pub const STREET_TILES: &str = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
 /// Further queries wait for their turn.
 const QUERIES_AT_ONCE: usize = 8;
-/// A client that reads nothing for this long is given up.
-const STALLED: Duration = Duration::from_secs(60);
 
 /// How to serve.
 #[derive(Clone, Debug)]
@@ -58,7 +54,7 @@ struct App {
 
 /// A server that listens, and has yet to answer.
 pub struct Server {
-    http: tiny_http::Server,
+    listener: TcpListener,
     app: App,
     address: SocketAddr,
 }
@@ -70,16 +66,8 @@ impl Server {
             .with_context(|| format!("cannot listen on {}; choose another with --port", options.address))?;
         let address = listener.local_addr()?;
         let guard = Guard::new(&options, address)?;
-        // Connections inherit these. With Nagle's algorithm on, a reply in two writes takes 40 ms longer.
-        let socket = TcpStream::from(OwnedFd::from(listener.try_clone()?));
-        socket.set_nodelay(true)?;
-        socket.set_write_timeout(Some(STALLED))?;
         let (queries, decoders) = (Permits::new(QUERIES_AT_ONCE), Permits::new(rayon::current_num_threads()));
-        Ok(Self {
-            app: App { keeper: Keeper::start(folder)?, guard, options, queries, decoders },
-            address,
-            http: tiny_http::Server::from_listener(listener, None).map_err(|error| anyhow!(error))?,
-        })
+        Ok(Self { app: App { keeper: Keeper::start(folder)?, guard, options, queries, decoders }, address, listener })
     }
 
     /// The address to open in a browser, with the token if there is one.
@@ -90,11 +78,6 @@ impl Server {
 
     /// Answers requests, each on a thread of its own, until the process ends.
     pub fn run(self) -> Result<()> {
-        let app = Arc::new(self.app);
-        loop {
-            let (request, app) = (self.http.recv().context("cannot accept connections")?, app.clone());
-            // A request that is dropped, because no thread can be had, is answered with status 500.
-            drop(thread::Builder::new().spawn(move || app.answer(request)));
-        }
+        transport::serve(self.listener, move |request| self.app.answer(request))
     }
 }

@@ -8,8 +8,9 @@ use super::{
 use crate::{
     graph::Record,
     library::{Correction, EventFilter, LibraryError},
-    model::PhotoId,
-    site::{self, Page, Search, Site},
+    model::{Days, PhotoId},
+    search::{LONGEST, Search},
+    site::{self, Page, Site},
 };
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -21,17 +22,16 @@ const APP_SCRIPTS: [(&str, &str); 2] =
     [("app.js", include_str!("assets/app.js")), ("editor.js", include_str!("assets/editor.js"))];
 
 impl App {
-    pub(super) fn answer(&self, request: tiny_http::Request) {
-        let mut request = Request::new(request);
+    pub(super) fn answer(&self, request: Request) -> Reply {
         let reply = self.guard.admit(&request).and_then(|()| match self.guard.sign_in(&request) {
             Some(reply) => Ok(reply),
-            None => self.route(&mut request),
+            None => self.route(&request),
         });
         let reply = reply.unwrap_or_else(|error| failure(&request, &error));
-        request.respond(self.guard.seal(reply));
+        self.guard.seal(reply)
     }
 
-    fn route(&self, request: &mut Request) -> Result<Reply> {
+    fn route(&self, request: &Request) -> Result<Reply> {
         let path = request.path.clone();
         match *path.split('/').filter(|part| !part.is_empty()).collect_vec() {
             ["sparql"] if request.is_get() || request.is_post() => self.sparql(request),
@@ -98,6 +98,10 @@ impl App {
             ["month", month] => site.month(month),
             ["unsorted"] => site.unsorted(number),
             ["event", id] => site.timeline(id, number),
+            ["event", id, "highlights"] => site.highlights(id),
+            ["people"] => site.people(),
+            ["places"] => site.places(),
+            ["yearly"] => site.yearly(),
             ["event", id, "why"] => site.why(id),
             ["event", id, "cameras"] => site.lanes(id),
             ["photo", id] => site.photo(photo(id)?),
@@ -106,7 +110,7 @@ impl App {
             ["corrections"] => site.corrections(number),
             ["homes"] => site.homes(),
             ["cameras"] => site.cameras(number),
-            ["search"] => site.search(&search(fields)?, number),
+            ["search"] => site.search(&search(fields)?, fields.get("events")?.unwrap_or(1), number).map_err(as_refusal),
             ["ontology"] => site.ontologies(fields.text("name")),
             ["resource"] => site.resource(iri.as_deref().unwrap_or_default()),
             _ => Err(LibraryError::NotFound(format!("page at {}", request.path)).into()),
@@ -123,13 +127,12 @@ impl App {
             page = page.with("noted", json!({ "token": correction.token(), "summary": correction.summary }));
         }
         let asked: Map<_, _> = fields.0.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
-        let address = |dropped: &[&str]| format!("{}?{}", request.path, fields.without(dropped));
+        let address = format!("{}?{}", request.path, fields.without(&["noted", "undone", "token"]));
         let page = page
             .with_credits(site.credits())
             .with("path", request.path.as_str())
             .with("asked", asked)
-            .with("here", address(&["noted", "undone", "token"]).trim_end_matches('?'))
-            .with("unpaged", address(&["noted", "undone", "token", "page"]))
+            .with("here", address.trim_end_matches('?'))
             .with("tiles", self.options.tiles.clone());
         Ok(Reply::new(HTML, page.render()?))
     }
@@ -145,20 +148,19 @@ pub fn as_refusal(error: anyhow::Error) -> anyhow::Error {
 }
 
 fn search(fields: &Fields) -> Result<Search> {
-    const LONGEST: usize = 300;
     ensure!(
         fields.0.iter().all(|(_, text)| text.len() <= LONGEST),
         refusal(400, format!("A search is at most {LONGEST} bytes long."))
     );
     let filter = EventFilter {
-        from: fields.get("from")?,
-        to: fields.get("to")?,
+        from: fields.get::<Days>("from")?.map(|days| days.first),
+        to: fields.get::<Days>("to")?.map(|days| days.last),
         class: fields.get("class")?,
         place: fields.get("place")?,
         person: fields.get("person")?,
         ..EventFilter::default()
     };
-    Ok(Search { words: fields.get("q")?.unwrap_or_default(), by_look: fields.text("look").is_some(), filter })
+    Ok(Search { text: fields.get("q")?.unwrap_or_default(), filter })
 }
 
 fn photo(id: &str) -> Result<PhotoId> {

@@ -71,6 +71,9 @@ pub enum Command {
         /// Add the route, with exact positions
         #[arg(long)]
         map: bool,
+        /// Only this many photos: its highlights
+        #[arg(long, value_name = "N")]
+        highlights: Option<usize>,
     },
     /// A folder for each event, with links to its photos in true order
     Folders {
@@ -163,8 +166,12 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
                 None => session.open_to_share()?.export_owl(owl::Format::Turtle, out)?,
             }
         }
-        Command::Html { occasion, output, map } => {
-            let count = session.done(session.open_to_share()?.export_html(&occasion, &output, map))?;
+        Command::Html { occasion, output, map, highlights } => {
+            let library = session.open_to_share()?;
+            let count = session.done(match highlights {
+                Some(count) => library.export_highlights(&occasion, &output, map, count),
+                None => library.export_html(&occasion, &output, map),
+            })?;
             session.terminal.note(&format!(
                 "{} shows {}.",
                 output.join("index.html").display(),

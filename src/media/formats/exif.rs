@@ -9,12 +9,13 @@ use crate::media::{
     values::sexagesimal,
 };
 
-const MAIN: [(u16, Tag); 26] = [
+const MAIN: [(u16, Tag); 27] = [
     (0x010e, Tag::Description),
     (0x010f, Tag::Make),
     (0x0110, Tag::Model),
     (0x0112, Tag::Orientation),
     (0x0132, Tag::ModifyDate),
+    (0x4746, Tag::Rating),
     (0x829a, Tag::ExposureTime),
     (0x829d, Tag::FNumber),
     (0x8827, Tag::Iso),

@@ -2,7 +2,7 @@
 
 use crate::{
     media::tags::{Tag, Tags},
-    model::Position,
+    model::{Position, Stars},
 };
 use anyhow::{Context, Result};
 use chrono::DateTime;
@@ -26,6 +26,9 @@ pub fn takeout(bytes: &[u8]) -> Result<Tags> {
         }
     }
     tags.push(Tag::Description, json["description"].as_str().unwrap_or_default());
+    if json["favorited"] == true {
+        tags.push(Tag::Rating, &Stars::FAVOURITE.0.to_string());
+    }
     for person in json["people"].as_array().into_iter().flatten() {
         tags.push(Tag::PersonInImage, person["name"].as_str().unwrap_or_default());
     }

@@ -2,9 +2,9 @@
 "use strict";
 {
   /** @typedef {[number, number]} Pair Latitude and longitude, or else x and y. */
-  /** @typedef {{ name: string | null, at: Pair, tag?: string, rings?: Pair[][] }} Place */
+  /** @typedef {{ name: string | null, at: Pair, tag?: string, isVisited?: boolean, rings?: Pair[][] }} Place */
   /** @typedef {{ id: string, name: string, at: Pair }} Stop */
-  /** @typedef {{ stops: Stop[], route: Pair[], places: Place[], towns: Place[], seas: Pair[][] }} Data */
+  /** @typedef {{ stops: Stop[], route: Pair[], places: Place[], towns: Place[], land: Pair[][], tracks?: Pair[][] }} Data */
   /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
   const TILE = 256;
@@ -12,8 +12,8 @@
   const [FURTHEST, NEAREST] = [1, 19];
   /** Places are named from this zoom inward, and a single stop is shown at the other. */
   const [STREETS, ONE_STOP] = [12.5, 15.5];
-  /** The seas' outlines lie off the coast, and are widened to meet it. Nearer than this zoom their error would show. */
-  const [OFFSHORE_METRES, COASTS] = [16_000, 9];
+  /** The coast may be off by a kilometre, so from this zoom inward the sea grows paler. */
+  const COASTS = 11;
   const PIN_RADIUS = 11;
   /** The room that a name keeps free around it. */
   const ELBOW = 26;
@@ -79,7 +79,8 @@
       this.points = [...this.stops.map((stop) => stop.at), ...this.route];
       this.places = data.places.map(flatPlace);
       this.towns = data.towns.map(flatPlace);
-      this.seas = data.seas.map((ring) => ring.map((corner) => project(corner, corner[1])));
+      this.land = data.land.map((ring) => ring.map((corner) => project(corner, corner[1])));
+      this.tracks = (data.tracks ?? []).map((line) => line.map(flat));
     }
 
     get scale() {
@@ -139,21 +140,32 @@
       [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
       pen.scale(devicePixelRatio, devicePixelRatio);
       [pen.lineJoin, pen.lineCap, pen.textBaseline] = ["round", "round", "middle"];
-      if (this.tileAddress) this.drawTiles();
-      else this.drawGround();
+      // Where a tile is late or fails, the ground shows.
+      this.drawGround();
+      const hasTiles = Boolean(this.tileAddress) && this.drawTiles();
+      this.trace(this.tracks);
+      [pen.strokeStyle, pen.lineWidth] = [this.colour("--track"), 3];
+      pen.stroke();
       this.trace([this.route]);
-      [pen.strokeStyle, pen.lineWidth, pen.globalAlpha] = [this.colour("--accent"), 2.5, 0.6];
+      [pen.strokeStyle, pen.lineWidth, pen.globalAlpha] = [this.colour("--accent"), this.tracks.length > 0 ? 1 : 2.5, 0.6];
       pen.stroke();
       pen.globalAlpha = 1;
       for (const point of this.route) this.dot(this.onScreen(point), 2, "--accent");
       this.drawScale();
       this.drawPins();
-      if (this.tileAddress) return;
-      for (const town of this.towns) this.name(town.name, this.onScreen(town.at), 6, "600 12px", "--quiet");
+      // The towns that were visited lie under their pins, and are named before anything else.
+      for (const town of this.towns.filter(({ isVisited }) => isVisited && !hasTiles)) {
+        [6, 18, 30].some((gap) => this.name(town.name, this.onScreen(town.at), gap, "700 13px", "--text"));
+      }
+      this.namePins();
+      if (hasTiles) return;
+      for (const town of this.towns.filter(({ isVisited }) => !isVisited)) this.name(town.name, this.onScreen(town.at), 6, "12px", "--quiet");
       if (this.zoom >= STREETS) for (const place of this.places) this.name(place.name, this.onScreen(place.at), 6, "11px", "--quiet");
     }
 
+    /** Whether there was any tile to draw. */
     drawTiles() {
+      let isAnyDrawn = false;
       const level = Math.round(this.zoom);
       const [count, side] = [2 ** level, this.scale / 2 ** level];
       const [left, top] = this.onScreen([0, 0]);
@@ -163,21 +175,24 @@
           const tile = this.tiles.get(src) ?? Object.assign(new Image(), { src, onload: () => this.redraw() });
           this.tiles.set(src, tile);
           if (tile.naturalWidth > 0) this.pen.drawImage(tile, left + x * side, top + y * side, side + 0.5, side + 0.5);
+          isAnyDrawn ||= tile.naturalWidth > 0;
         }
       }
+      return isAnyDrawn;
     }
 
-    drawSeas() {
-      const { pen } = this;
-      const shifts = [-1, 0, 1].filter((shift) => this.onScreen([shift, 0])[0] < this.canvas.clientWidth && this.onScreen([shift + 1, 0])[0] > 0);
-      this.trace(shifts.flatMap((shift) => this.seas.map((ring) => ring.map(([x, y]) => /** @type {Pair} */ ([x + shift, y])))));
-      [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [this.colour("--water"), this.colour("--water"), (2 * OFFSHORE_METRES) / this.metresPerPixel];
+    drawSea() {
+      const { pen, canvas } = this;
+      const shifts = [-1, 0, 1].filter((shift) => this.onScreen([shift - 0.6, 0])[0] < canvas.clientWidth && this.onScreen([shift + 1.6, 0])[0] > 0);
+      this.trace(shifts.flatMap((shift) => this.land.map((ring) => ring.map(([x, y]) => /** @type {Pair} */ ([x + shift, y])))));
+      pen.rect(0, 0, canvas.clientWidth, canvas.clientHeight);
+      [pen.fillStyle, pen.globalAlpha] = [this.colour("--water"), Math.max(0.4, Math.min(1, 1 - (this.zoom - COASTS) / 5))];
       pen.fill("evenodd");
-      pen.stroke();
+      pen.globalAlpha = 1;
     }
 
     drawGround() {
-      if (this.zoom < COASTS) this.drawSeas();
+      this.drawSea();
       // Green first, because buildings and ponds lie in parks.
       for (const kind of ["--green", "--water", "--built"]) {
         this.trace(this.places.filter((place) => ground(place.tag ?? "") === kind).flatMap((place) => place.rings ?? []));
@@ -217,6 +232,9 @@
         pen.fillText(`${this.stops.indexOf(lit ?? stops[0]) + 1}${stops.length > 1 && !lit ? "+" : ""}`, x, y + 0.5);
         this.taken.push({ left: x - radius, top: y - radius, right: x + radius, bottom: y + radius });
       }
+    }
+
+    namePins() {
       for (const { stops, at } of this.pins) {
         const stop = stops.find(({ id }) => id === this.lit) ?? (stops.length === 1 ? stops[0] : null);
         if (stop) this.name(stop.name, at, PIN_RADIUS + 7, "600 12px", "--text");
@@ -238,12 +256,12 @@
     }
 
     /**
-     * Writes a name to the right of a point or else to its left, if there is room.
+     * Writes a name to the right of a point or else to its left, and tells whether there was room.
      * @param {string | null} name @param {Pair} at @param {number} gap @param {string} font @param {string} colour
      */
     name(name, [x, y], gap, font, colour) {
       const { pen, canvas } = this;
-      if (!name || y < 8 || y > canvas.clientHeight - 8 || x < 0 || x > canvas.clientWidth) return;
+      if (!name || y < 8 || y > canvas.clientHeight - 8 || x < 0 || x > canvas.clientWidth) return false;
       const text = name.length > 32 ? `${name.slice(0, 30)}…` : name;
       [pen.font, pen.textAlign] = [`${font} ${this.style.fontFamily}`, "left"];
       const { width } = pen.measureText(text);
@@ -253,33 +271,60 @@
         box.left > 0 && box.right < canvas.clientWidth &&
         this.taken.every((other) => other.right < box.left || box.right < other.left || other.bottom < box.top || box.bottom < other.top);
       const box = boxes.find(isFree);
-      if (!box) return;
+      if (!box) return false;
       this.taken.push({ left: box.left - ELBOW, top: box.top - ELBOW / 2, right: box.right + ELBOW, bottom: box.bottom + ELBOW / 2 });
       [pen.strokeStyle, pen.lineWidth, pen.fillStyle] = [this.colour("--land"), 3, this.colour(colour)];
       pen.strokeText(text, box.left, y);
       pen.fillText(text, box.left, y);
+      return true;
     }
   }
 
-  /** Dragging, the wheel and the keys. @param {RouteMap} map */
+  /**
+   * Lists the stops that share a pin, and moves closer if that parts them.
+   * @param {RouteMap} map @param {Stop[]} stops @param {HTMLElement} list
+   */
+  const listVisits = (map, stops, list) => {
+    const item = (/** @type {Stop} */ stop) => {
+      const entry = document.createElement("li");
+      entry.append(Object.assign(document.createElement("a"), { href: `#e${stop.id}`, textContent: `${map.stops.indexOf(stop) + 1}. ${stop.name}` }));
+      return entry;
+    };
+    list.replaceChildren(...stops.map(item));
+    list.hidden = false;
+    if (map.zoom < ONE_STOP) map.fit(stops.map((stop) => stop.at));
+  };
+
+  /** Dragging, pinching, the wheel and the keys. @param {RouteMap} map */
   const steer = (map) => {
     const { canvas } = map;
     /** @param {MouseEvent} event @returns {Pair} */
     const fromMiddle = (event) => [event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2];
+    const visits = /** @type {HTMLElement} */ (canvas.parentElement?.querySelector(".visits"));
+    /** @type {Map<number, Pair>} Where each finger, or the mouse, is held down. */
+    const held = new Map();
     let dragged = 0;
     canvas.addEventListener("pointerdown", (event) => {
-      dragged = 0;
+      [dragged, visits.hidden] = [0, true];
+      held.set(event.pointerId, fromMiddle(event));
       canvas.setPointerCapture(event.pointerId);
     });
+    canvas.addEventListener("lostpointercapture", (event) => held.delete(event.pointerId));
     canvas.addEventListener("pointermove", (event) => {
-      if (!canvas.hasPointerCapture(event.pointerId)) return;
-      dragged += Math.hypot(event.movementX, event.movementY);
-      map.pan(-event.movementX, -event.movementY);
+      const [from, to] = [held.get(event.pointerId), fromMiddle(event)];
+      if (!from) return;
+      const other = [...held].find(([id]) => id !== event.pointerId)?.[1];
+      /** @param {Pair} a @param {Pair} b */
+      const distance = (a, b) => Math.max(1, Math.hypot(a[0] - b[0], a[1] - b[1]));
+      held.set(event.pointerId, to);
+      dragged += distance(from, to);
+      if (other) map.magnify(Math.log2(distance(to, other) / distance(from, other)), ...other);
+      else map.pan(from[0] - to[0], from[1] - to[1]);
     });
     canvas.addEventListener("click", (event) => {
       const pin = map.pins.find(({ at }) => dragged < 5 && Math.hypot(at[0] - event.offsetX, at[1] - event.offsetY) < PIN_RADIUS + 4);
-      if (pin && pin.stops.length > 1 && map.zoom < ONE_STOP) map.fit(pin.stops.map((stop) => stop.at));
-      else if (pin) document.getElementById(`e${pin.stops[0].id}`)?.scrollIntoView({ behavior: "smooth" });
+      if (pin?.stops.length === 1) document.getElementById(`e${pin.stops[0].id}`)?.scrollIntoView({ behavior: "smooth" });
+      else if (pin) listVisits(map, pin.stops, visits);
     });
     canvas.addEventListener("dblclick", (event) => map.magnify(1, ...fromMiddle(event)));
     canvas.addEventListener("wheel", (event) => {

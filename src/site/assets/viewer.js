@@ -1,9 +1,11 @@
 // The full-screen viewer. A classic script, because a shared site is opened from a file, where modules do not load.
 "use strict";
 {
-  /** @typedef {{ id: string, isVideo: boolean, time: string, label: string }} Frame */
+  /** @typedef {{ id: string, isVideo: boolean, time: string, label: string, strip: number }} Frame */
 
   const SWIPE_PIXELS = 50;
+  /** The address names the photo that is shown, so that Back closes the viewer and a reload opens it again. */
+  const MARK = "#photo-";
   const root = document.body.dataset.root ?? "/";
   const viewer = /** @type {HTMLDialogElement} */ (document.getElementById("viewer"));
   /** @param {string} selector */
@@ -19,11 +21,11 @@
    * @returns {Frame[]}
    */
   const framesOf = (scope) =>
-    [...scope.querySelectorAll("[data-frames], [data-photo]:not([data-frames] *)")].flatMap((element) => {
+    [...scope.querySelectorAll("[data-frames], [data-photo]:not([data-frames] *)")].flatMap((element, strip) => {
       const { frames: list, photo, label = "" } = /** @type {HTMLElement} */ (element).dataset;
       return (list ?? photo ?? "").split(",").map((line) => {
         const [id, kind, time = ""] = line.split(" ");
-        return { id, isVideo: kind === "video", time, label };
+        return { id, isVideo: kind === "video", time, label, strip };
       });
     });
 
@@ -42,6 +44,7 @@
     part(".stage").replaceChildren(frame.isVideo ? video(frame) : picture(frame));
     part("strong").textContent = frame.label;
     part("span").textContent = [time, `${at + 1} of ${frames.length}`].filter(Boolean).join(" · ");
+    history.replaceState(history.state, "", `${MARK}${frame.id}`);
     details?.setAttribute("href", `/photo/${frame.id}`);
     // A focused button that is then disabled would swallow the keys.
     part(".stage").focus();
@@ -55,11 +58,26 @@
     const link = event.target instanceof Element ? event.target.closest("[data-photo]") : null;
     if (link instanceof HTMLElement && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
       event.preventDefault();
-      frames = framesOf(link.closest("dialog, main") ?? document.body);
-      viewer.showModal();
-      show(frames.findIndex((frame) => frame.id === link.dataset.photo));
+      history.pushState({ isViewer: true }, "");
+      open(link.closest("dialog, main") ?? document.body, link.dataset.photo);
     }
   });
+
+  /** @param {Element} scope @param {string | undefined} id */
+  const open = (scope, id) => {
+    frames = framesOf(scope);
+    const index = frames.findIndex((frame) => frame.id === id);
+    if (index < 0) return;
+    if (!viewer.open) viewer.showModal();
+    show(index);
+  };
+
+  const followAddress = () => {
+    if (location.hash.startsWith(MARK)) open(document.querySelector("main") ?? document.body, location.hash.slice(MARK.length));
+    else viewer.close();
+  };
+  addEventListener("popstate", followAddress);
+  followAddress();
 
   for (const button of viewer.querySelectorAll("button")) {
     const step = Number(button.dataset.step);
@@ -67,13 +85,13 @@
   }
 
   viewer.addEventListener("keydown", (event) => {
-    const label = frames[at].label;
-    const nextEvent = frames.findIndex((frame, index) => index > at && frame.label !== label);
+    const { strip } = frames[at];
+    const nextEvent = frames.findIndex((frame) => frame.strip > strip);
     /** @type {Record<string, () => void>} */
     const keys = {
       ArrowLeft: () => show(at - 1),
       ArrowRight: () => show(at + 1),
-      ArrowUp: () => show(frames.slice(0, at).map((frame) => frame.label !== label).lastIndexOf(true)),
+      ArrowUp: () => show(frames.findIndex((frame) => frame.strip >= strip - 1)),
       ArrowDown: () => show(nextEvent < 0 ? frames.length : nextEvent),
       Home: () => show(0),
       End: () => show(frames.length),
@@ -94,6 +112,8 @@
 
   viewer.addEventListener("close", () => {
     part(".stage").replaceChildren();
+    if (location.hash.startsWith(MARK) && history.state?.isViewer) history.back();
+    else if (location.hash.startsWith(MARK)) history.replaceState(null, "", location.pathname + location.search);
     const scope = document.querySelector("dialog[open]") ?? document;
     /** @type {HTMLElement | null} */ (scope.querySelector(`[data-photo="${frames[at].id}"]`))?.focus();
   });

@@ -27,14 +27,7 @@ impl Destination {
     /// `None` on the open sea, and far from any town.
     pub fn at(position: Position) -> Option<Self> {
         const VILLAGE: u32 = 5_000;
-        let nearest = country_and_town(position)?.1?;
-        let pull = |(town, distance): &(&Town, Metres)| f64::from(town.population) / (distance.0 + OFFSET.0).powi(2);
-        let drawing = towns_within(position, DRAWS_FROM).max_by(|a, b| pull(a).total_cmp(&pull(b)));
-        // The Vatican is a part of a visit to Rome, but Monaco is not one of Nice.
-        let town = drawing
-            .map(|(town, _)| town)
-            .filter(|town| town.shares_country(nearest) || town.centre.distance(position) <= town.radius());
-        let town = town.unwrap_or(nearest);
+        let town = drawing_town(position)?;
         let country = town.country();
         let island = country.islands.iter().find(|island| island.holds(position));
         let small_island = island.filter(|island| island.south_west.distance(island.north_east) <= SMALL_ISLAND);
@@ -47,6 +40,18 @@ impl Destination {
             country: country.names,
         })
     }
+}
+
+/// The town that a traveller at a point has most likely come for.
+pub fn drawing_town(position: Position) -> Option<&'static Town> {
+    let nearest = country_and_town(position)?.1?;
+    let pull = |(town, distance): &(&Town, Metres)| f64::from(town.population) / (distance.0 + OFFSET.0).powi(2);
+    let drawing = towns_within(position, DRAWS_FROM).max_by(|a, b| pull(a).total_cmp(&pull(b)));
+    // The Vatican is a part of a visit to Rome, but Monaco is not one of Nice.
+    let town = drawing
+        .map(|(town, _)| town)
+        .filter(|town| town.shares_country(nearest) || town.centre.distance(position) <= town.radius());
+    Some(town.unwrap_or(nearest))
 }
 
 impl Island {

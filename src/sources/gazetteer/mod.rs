@@ -8,7 +8,7 @@ mod names;
 mod table;
 
 pub use address::{Address, address};
-pub use destination::Destination;
+pub use destination::{Destination, drawing_town};
 pub use names::{Named, translated};
 pub use table::{Country, Names, Town};
 

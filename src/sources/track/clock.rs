@@ -1,7 +1,7 @@
 //! Whether a track's clock agrees with photos that know where they were taken.
 
 use super::Track;
-use crate::model::{Fix, Instant, Metres};
+use crate::model::{Fix, Instant, Metres, Position};
 use chrono::TimeDelta;
 use itertools::Itertools;
 
@@ -83,6 +83,22 @@ impl Track {
             None if self.tally(&all).contradicting >= FEWEST_CONTRADICTIONS => ClockCheck::Disagrees,
             None => ClockCheck::CannotTell,
         }
+    }
+
+    /// The unbroken stretches from the first of some photos to the last, on their clock. There are none if the track is
+    /// not where any of the photos is.
+    pub fn followed_by(&self, photos: &[Sample]) -> Vec<Vec<Position>> {
+        let behind = match self.check_clock(&[photos.to_vec()]) {
+            ClockCheck::Agrees => TimeDelta::zero(),
+            ClockCheck::Shifted { by, .. } => by,
+            ClockCheck::Disagrees | ClockCheck::CannotTell => return Vec::new(),
+        };
+        let Some((first, last)) = photos.iter().map(|photo| photo.0 - behind).minmax().into_option() else {
+            return Vec::new();
+        };
+        let before = |instant: Instant| self.points.partition_point(|point| point.0 < instant);
+        let stretches = self.points[before(first - PEAK)..before(last + PEAK)].chunk_by(|a, b| b.0 - a.0 <= PEAK);
+        stretches.map(|points| points.iter().map(|point| point.1.position).collect()).collect()
     }
 
     fn tally(&self, samples: &[Sample]) -> Tally {

@@ -5,7 +5,7 @@ mod tests;
 
 use super::{Appearance, Cache, Embedding, Model, Picture, cache::Subject, picture::MissingLibheif, siglip::SIDE};
 use crate::model::{MediaKind, Photo, PhotoId};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use chrono::{NaiveDateTime, TimeDelta};
 use rayon::prelude::*;
 use std::{collections::BTreeSet, io};
@@ -27,7 +27,7 @@ pub struct Look {
 /// The outcome of [`look`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Looks {
-    /// One for each photo, in the order given. Videos and files that cannot be decoded have none.
+    /// One for each photo, in the order given. Files that cannot be decoded have none.
     pub looks: Vec<Option<Look>>,
     /// What went wrong, sorted, with no message repeated. A file that is not there gives none.
     pub warnings: Vec<String>,
@@ -110,7 +110,10 @@ fn reading(photo: &Photo) -> Option<NaiveDateTime> {
 }
 
 fn decode(photo: &Photo) -> Result<Picture> {
-    Picture::open(&photo.path, photo.optics.orientation, SIDE)
+    match photo.kind {
+        MediaKind::Video => Picture::of_clip(&photo.path, SIDE).context("the clip has no frame that can be read"),
+        _ => Picture::open(&photo.path, photo.optics.orientation, SIDE),
+    }
 }
 
 /// A photo between being measured and being embedded.
@@ -126,14 +129,14 @@ struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     fn measure(index: usize, photo: &'a Photo, cache: &Cache) -> Result<Option<Self>> {
-        if photo.kind == MediaKind::Video {
-            return Ok(None);
-        }
         let frame = |appearance, picture| Some(Self { index, photo, appearance, picture, source: photo.id });
         if let Some(appearance) = cache.appearance(photo.id) {
             return Ok(frame(appearance, None));
         }
-        let picture = decode(photo)?;
+        let picture = match decode(photo) {
+            Err(_) if photo.kind == MediaKind::Video => return Ok(None),
+            decoded => decoded?,
+        };
         let appearance = Appearance::of(&picture);
         cache.put_appearance(photo.id, &appearance)?;
         Ok(frame(appearance, Some(picture)))

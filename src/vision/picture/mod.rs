@@ -1,5 +1,6 @@
 //! Files to upright pixels, at little more than the size that is needed.
 
+mod clip;
 mod heif;
 mod jpeg;
 mod raw;
@@ -37,6 +38,12 @@ impl Picture {
     /// is absent, their error says how to install it.
     pub fn open(path: &Path, orientation: Option<u16>, min_side: u32) -> Result<Self> {
         Self::read(path, orientation, min_side.max(1)).with_context(|| format!("cannot decode {}", path.display()))
+    }
+
+    /// The same for a frame of a clip. `None` if it has no preview, and ffmpeg is absent or cannot decode it.
+    pub fn of_clip(path: &Path, min_side: u32) -> Option<Self> {
+        let frame = path.is_file().then(|| clip::frame(path, min_side))?;
+        Some(Self(frame.ok()??).reduced(min_side))
     }
 
     fn read(path: &Path, mut orientation: Option<u16>, min_side: u32) -> Result<Self> {

@@ -51,9 +51,13 @@ struct Pinned<'a> {
     sha256: &'a str,
 }
 
+pub fn folder(cache: &Path) -> PathBuf {
+    cache.join("models").join(format!("{}-{}", REPOSITORY.replace('/', "-"), &REVISION[..8]))
+}
+
 /// Returns the folder under `cache` that holds the checked files.
 pub fn fetch(cache: &Path, progress: &dyn Fn(u64, u64)) -> Result<PathBuf> {
-    let folder = cache.join("models").join(format!("{}-{}", REPOSITORY.replace('/', "-"), &REVISION[..8]));
+    let folder = folder(cache);
     let hub = env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or(HUB.into());
     let base = format!("{}/{REPOSITORY}/resolve/{REVISION}", hub.trim_end_matches('/'));
     fetch_files(&base, &FILES, &folder, progress)?;

@@ -51,6 +51,11 @@ impl Model {
         download::fetch(cache, progress)
     }
 
+    /// The folder that [`Model::fetch`] fills.
+    pub fn folder_under(cache: &Path) -> PathBuf {
+        download::folder(cache)
+    }
+
     /// Opens a folder that holds `model.safetensors` and `tokenizer.json`.
     pub fn open(folder: &Path) -> Result<Self> {
         let open = || -> Result<Self> {

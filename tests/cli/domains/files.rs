@@ -163,7 +163,7 @@ fn what_the_engine_cannot_use_is_reported() {
     );
     assert_mentions(
         &scratch.run(&["ontology", "check", "regatta.ttl"]),
-        &["1 axiom kept in the graph but not interpreted", "Either"],
+        &["1 axiom not interpreted in finding events", "Either"],
     );
 }
 

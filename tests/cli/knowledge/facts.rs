@@ -55,7 +55,7 @@ fn no_update_can_damage_the_story_and_a_failed_one_changes_nothing() {
             "nowhere.ttl",
         ),
         ("INSERT DATA { :C owl:unionOf _:l . _:l rdf:first :D ; rdf:rest _:l }", "circular"),
-        ("INSERT DATA { :a :b :c :d :e :f }", "a dot is missing"),
+        ("INSERT { ?a :b :c } WHERE { ?a :b :c ?d :e :f }", "a dot is missing"),
         ("SELECT * { ?s ?p ?o }", "no update"),
     ] {
         assert_mentions(&scratch.messages(1, &["update", &format!("{OWN}{update}")]), &[cause]);
@@ -100,18 +100,10 @@ fn dinners() -> Scratch {
                 &format!("{file}.jpg"),
                 Jpeg { caption: Some(if hour == 20 { "dinner" } else { "lunch" }), ..jpeg },
             );
-            scratch.write(&format!("{file}.xmp"), tagged(name));
+            scratch.write(&format!("{file}.xmp"), crate::support::files::sidecar(0, &[name]));
         }
     }
     scratch
-}
-
-fn tagged(name: &str) -> String {
-    format!(
-        r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-        <rdf:Description xmlns:e="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"><e:PersonInImage><rdf:Bag><rdf:li>{name}</rdf:li>
-        </rdf:Bag></e:PersonInImage></rdf:Description></rdf:RDF></x:xmpmeta>"#
-    )
 }
 
 #[test]
@@ -119,7 +111,7 @@ fn a_declared_person_is_the_one_in_the_face_tags() {
     let scratch = dinners();
     scratch.narrate("vacation", &[]);
     scratch.update("INSERT DATA { :me schema:spouse :them . :them a schema:Person ; schema:name 'spouse' }");
-    assert_eq!(scratch.ask(":me schema:spouse/^lore:depicts ?x").len(), 6);
+    assert_eq!(scratch.ask("SELECT DISTINCT ?x { :me schema:spouse/^lore:depicts ?x }").len(), 6);
     assert_eq!(scratch.ask("?x schema:attendee :them").len(), 2);
     assert_eq!(scratch.rows("people").len(), 3);
     assert_mentions(&scratch.run(&["explain", "https://example.org/own#them", "sameAs"]), &["by their names"]);

@@ -23,9 +23,9 @@ fn an_unknown_term_gets_a_warning_with_the_nearest() {
 fn a_syntax_error_is_named_as_its_author_would() {
     let scratch = Scratch::with_sample();
     for (query, cause) in [
-        ("SELECT * {\n  ?e a lore:Event\n  ?e rdfs:label ?l\n}", "on line 3, a dot is missing before `?e`"),
+        ("SELECT * {\n  ?e a lore:Event\n  ?e rdfs:label ?l\n}", "3:3, a dot is missing before `?e`"),
         ("SELECT * { ?e a lore:Event ?e rdfs:label ?l }", "a dot is missing before `?e`"),
-        ("SELECT * {\n  ?e a lore:Event\n  ?e rdfs:label ?l\n  ?e lore:size ?n\n}", "on line 3, a dot is missing"),
+        ("SELECT * {\n  ?e a lore:Event\n  ?e rdfs:label ?l\n  ?e lore:size ?n\n}", "3:3, a dot is missing"),
         ("SELECT * { ?e a lore:Event rdfs:label ?l }", "a semicolon is missing before `rdfs:label`"),
         ("SELECT * { ?e a lore:Event", "a closing brace is missing"),
         (

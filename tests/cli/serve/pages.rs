@@ -2,7 +2,7 @@
 
 use super::{Served, encoded, found};
 use crate::occasions::Diary;
-use crate::support::{LONDON, ROME, Scratch, assert_mentions, at, graphs::canonical};
+use crate::support::{LONDON, ROME, Scratch, assert_mentions, at, files::track, graphs::canonical, north};
 use oxigraph::io::{RdfFormat, RdfParser};
 use photolore::sample::Jpeg;
 use serde_json::Value;
@@ -99,6 +99,76 @@ fn search_takes_words_class_place_and_dates() {
     assert_mentions(&page(&[("person", "nobody")]), &["Nothing found"]);
     let refused = served.get("/search?from=yesterday", &[]);
     assert_eq!((refused.status, refused.text.contains("`yesterday`")), (400, true));
+}
+
+#[test]
+fn a_sentence_shows_its_parts_and_each_can_be_removed() {
+    let scratch = Scratch::with_journeys();
+    let served = Served::start(&scratch, &[]);
+    let page = served.page("/search?q=Ana+at+dinners+in+Rome");
+    assert_eq!(found(r"(\w+) <strong>", &page), ["person", "class", "place"]);
+    let without = found(r#"href="([^"]+)" aria-label="Remove"#, &page);
+    assert_eq!(
+        without,
+        ["at+dinners+in+Rome", "Ana+in+Rome", "Ana+at+dinners"].map(|rest| format!("/search?q={rest}"))
+    );
+    assert_mentions(&served.page(&without[2]), &["2 events", "2 photos"]);
+    assert_mentions(&served.page("/search?q=zebras&look=on"), &["Nothing found", "narrate --vision"]);
+    let unknown = served.get("/search?class=diner", &[]);
+    assert_eq!((unknown.status, unknown.text.contains("Dinner")), (400, true));
+}
+
+#[test]
+fn people_places_and_days_away_have_pages_and_queries() {
+    let scratch = Scratch::with_journeys();
+    assert_eq!(scratch.rows("days-away"), ["2020,1,1", "2019,1,1", "2017,1,5", "2015,1,1"]);
+    assert_eq!(scratch.rows("countries")[..2], ["Italy,3,3,2017,2017", "United Kingdom,2,2,2015,2019"]);
+    let served = Served::start(&scratch, &[]);
+    assert_mentions(&served.page("/people"), &["Ana Lima", "7 photos", "/small.jpg"]);
+    assert_mentions(&served.page("/places"), &["3 countries", "5 days · 1 trip", "2015–2019"]);
+    let first = served.page(&format!("/photo/{}", scratch.photo_id("venice0.jpg")));
+    let around = ["edinburgh40.jpg", "venice20.jpg"].map(|name| scratch.photo_id(name));
+    assert_eq!(found(r#"rel="(?:prev|next)" href="/photo/(\w+)"#, &first), around);
+    assert!(!served.page("/").contains("Undated"));
+}
+
+#[test]
+fn a_map_has_the_towns_of_the_trip_and_the_track_that_its_photos_lie_on() {
+    let scratch = Scratch::new();
+    let hours = ["08:00", "08:10", "08:20", "08:30"].map(|time| format!("2024-06-01T{time}:00"));
+    let own: Vec<_> = hours.iter().zip(0..).map(|(time, step)| (&**time, north(400.0 * f64::from(step)))).collect();
+    scratch.write("own.gpx", track(&own));
+    scratch.write("other.gpx", track(&hours.iter().map(|time| (&**time, LONDON)).collect::<Vec<_>>()));
+    scratch.visit("2024-06-01T10:00:00", 1, north(0.0), None);
+    scratch.visit("2024-06-01T10:30:00", 1, north(1200.0), None);
+    scratch.narrate("vacation", &["own.gpx", "other.gpx"]);
+    let id = scratch.json(&["events"])[0]["id"].as_str().unwrap().rsplit(':').next().unwrap().to_owned();
+    let map: Value =
+        serde_json::from_str(&Served::start(&scratch, &[]).get(&format!("/event/{id}/map"), &[]).text).unwrap();
+    assert_eq!(
+        map["tracks"].as_array().unwrap().iter().map(|line| line.as_array().unwrap().len()).collect::<Vec<_>>(),
+        [4]
+    );
+    assert_eq!((&map["towns"][0]["name"], &map["towns"][0]["isVisited"]), (&"Rome".into(), &true.into()));
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_clip_has_a_thumbnail() {
+    let scratch = Scratch::new();
+    scratch.write("photos/.keep", "");
+    let arguments = ["-v", "error", "-f", "lavfi", "-i", "testsrc=duration=0.5", "-c:v", "mpeg4"];
+    assert!(
+        std::process::Command::new("ffmpeg")
+            .args(arguments)
+            .arg(scratch.path("photos/clip.mp4"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    scratch.narrate("vacation", &[]);
+    let answer = Served::start(&scratch, &[]).get(&format!("/photo/{}/small.jpg", scratch.photo_id("clip.mp4")), &[]);
+    assert_eq!(image::load_from_memory(&answer.bytes).unwrap().width(), 320);
 }
 
 #[test]

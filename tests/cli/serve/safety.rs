@@ -154,3 +154,29 @@ fn another_user_of_the_machine_is_refused() {
         assert_eq!([status(None), status(Some(NOBODY))], ["200", "403"]);
     }
 }
+
+#[test]
+fn other_servers_and_programs_cookies_do_no_harm() {
+    use std::io::{Read, Write};
+    let scratch = Scratch::with_sample();
+    let tokens = ["the-first-servers-token", "the-second-servers-token"];
+    let servers = tokens.map(|token| Served::start(&scratch, &["--token", token]));
+    let cookie = |at: usize| {
+        let entry = servers[at].get(&format!("/?token={}", tokens[at]), &[("Accept", "text/html")]);
+        entry.header("Set-Cookie").split(';').next().unwrap().to_owned()
+    };
+    let cookies = [cookie(0), cookie(1)];
+    assert_ne!(cookies[0].split('=').next(), cookies[1].split('=').next());
+    for served in &servers {
+        let mut stream = std::net::TcpStream::connect(served.origin.trim_start_matches("http://")).unwrap();
+        let cookies = cookies.join("; ");
+        write!(
+            stream,
+            "GET / HTTP/1.1\r\nHost: localhost\r\nCookie: town=Köln; {cookies}\r\nConnection: close\r\n\r\n"
+        )
+        .unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
+    }
+}

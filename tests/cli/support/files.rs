@@ -71,3 +71,13 @@ pub fn event_class(name: &str, whole: &str, statements: &str) -> String {
 pub fn some(property: &str, class: &str) -> String {
     format!("[ a owl:Restriction ; owl:onProperty {property} ; owl:someValuesFrom {class} ]")
 }
+
+/// An XMP sidecar with a rating, and the people who are tagged.
+pub fn sidecar(rating: i8, people: &[&str]) -> String {
+    let people: String = people.iter().map(|name| format!("<rdf:li>{name}</rdf:li>")).collect();
+    format!(
+        r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+        <rdf:Description xmlns:e="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+        xmp:Rating="{rating}"><e:PersonInImage><rdf:Bag>{people}</rdf:Bag></e:PersonInImage></rdf:Description></rdf:RDF></x:xmpmeta>"#
+    )
+}
