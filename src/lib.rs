@@ -11,6 +11,7 @@ mod facts;
 mod file;
 mod highlights;
 mod http;
+mod immich;
 mod lang;
 pub mod library;
 pub mod model;

@@ -134,6 +134,8 @@ pub enum Command {
     Ontology(OntologyCommand),
     #[command(flatten)]
     Outward(super::export::Command),
+    /// Read an Immich server's photos, and give it albums and tags; the key comes from IMMICH_API_KEY
+    Immich(super::immich::Options),
     #[command(flatten)]
     Shell(super::shell::Command),
     #[command(flatten)]

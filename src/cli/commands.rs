@@ -80,36 +80,6 @@ pub fn run(arguments: Arguments, terminal: &Arc<Terminal>, out: &mut dyn Write) 
     })
 }
 
-/// Damage that shows only half way through is mended by a second run.
-fn narrate(session: &Session, request: &Request, out: &mut dyn Write) -> Result<()> {
-    let terminal = session.terminal;
-    let mut attempt = || {
-        let mut library = session.open(Access::Rebuild)?;
-        let narration = session.done(library.narrate(request))?;
-        terminal.note(&prose::scan(&narration.scan));
-        if narration.retold > 0 {
-            terminal.note(&format!("Found the events of {}.", counted(narration.retold, "photo")));
-        }
-        prose::story(out, &library)?;
-        out.flush()?;
-        cameras::moved_clocks(&library.repaired_clocks()?).iter().for_each(|line| terminal.note(line));
-        if narration.undated > 0 {
-            let undated = counted(narration.undated, "photo");
-            terminal
-                .note(&format!("In no event, for want of a date: {undated}. `photolore query undated` lists them."));
-        }
-        narration.notes.iter().for_each(|note| terminal.note(note));
-        Ok(())
-    };
-    match attempt() {
-        Err(error) if Damaged::is_cause_of(&error) => {
-            Damaged::note(&session.folder);
-            attempt()
-        }
-        outcome => outcome,
-    }
-}
-
 fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
     let terminal = session.terminal;
     match command {
@@ -123,7 +93,7 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
                 language,
                 online,
             };
-            narrate(session, &request, out)?;
+            super::narrate::run(session, &request, out)?;
         }
         Command::Scan { paths } => {
             terminal.note(&prose::scan(&session.done(session.open(Access::Write)?.scan(&paths))?))
@@ -148,6 +118,7 @@ fn dispatch(session: &Session, command: Command, out: &mut dyn Write) -> Result<
         Command::Ontology(command) => ontology(session, command, out)?,
         Command::Outward(command) => super::export::run(session, command, out)?,
         Command::Shell(command) => super::shell::run(command, out)?,
+        Command::Immich(options) => super::immich::run(session, options, out)?,
         Command::Browser(command) => super::serve::run(session, command, out)?,
         Command::Homes(how) => {
             let homes = session.open(Access::Read)?.homes()?;

@@ -2,7 +2,7 @@
 
 mod formats;
 
-use super::commands::Session;
+use super::{commands::Session, kept};
 use crate::{
     library::{
         Access,
@@ -10,7 +10,7 @@ use crate::{
     },
     model::counted,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use std::{
     env, fs,
@@ -26,8 +26,19 @@ pub enum Command {
         event: String,
     },
     /// Write the library in another format
-    #[command(subcommand)]
-    Export(formats::Command),
+    Export {
+        /// Repeat this export after each `narrate` and each run of `serve --watch`
+        #[arg(long, global = true)]
+        keep: bool,
+        #[command(subcommand)]
+        command: formats::Command,
+    },
+    /// List the exports that are kept current
+    Kept {
+        /// Stop keeping the one with this number; what it has written stays
+        #[arg(long, value_name = "NUMBER")]
+        remove: Option<usize>,
+    },
     /// Fill an empty library from a backup that `export rdf` wrote
     Import {
         /// A .nq, .trig or .jsonld file
@@ -76,7 +87,13 @@ fn syntax_of(file: &Path, named: Option<Syntax>) -> Result<Syntax> {
 pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Story { event } => write!(out, "{}", session.open_to_share()?.story(&event)?)?,
-        Command::Export(command) => formats::run(session, command, out)?,
+        Command::Export { keep, command } => {
+            ensure!(!keep || command.can_be_kept(), "--keep is for sidecars, folders, and files named with --output");
+            let is_undo = matches!(command, formats::Command::Xmp { undo: true, dry_run: false, .. });
+            formats::run(session, command, out)?;
+            kept::note(session, Some("xmp").filter(|_| is_undo), keep)?;
+        }
+        Command::Kept { remove } => kept::list(session, remove, out)?,
         Command::Import { file, format } => {
             let syntax = syntax_of(&file, format)?;
             let input = fs::File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;

@@ -9,6 +9,9 @@ mod explanation;
 mod export;
 mod find;
 mod graph;
+mod immich;
+mod kept;
+mod narrate;
 mod output;
 mod progress;
 mod prose;
@@ -16,6 +19,7 @@ mod results;
 mod serve;
 mod settings;
 mod shell;
+mod watch;
 
 use std::{
     io::{self, BufWriter, Write},

@@ -2,17 +2,25 @@
 
 use super::commands::Session;
 use crate::{
-    library::{Access, query::Limits},
+    graph::Graph,
+    library::{Access, Progress, Request, query::Limits},
     web::{Options, STREET_TILES, Server},
+    workspace::resolve,
 };
 use anyhow::Result;
 use clap::Subcommand;
-use std::{io::Write, net::IpAddr, time::Duration};
+use std::{io::Write, net::IpAddr, path::PathBuf, sync::Arc, thread, time::Duration};
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Browse and correct the library in a browser, with a SPARQL endpoint at /sparql
     Serve {
+        /// With --watch, folders to add to the library
+        #[arg(requires = "watch")]
+        paths: Vec<PathBuf>,
+        /// Keep the story, and the kept exports, up to date as photos and context files change
+        #[arg(long)]
+        watch: bool,
         /// 0 takes any port that is free
         #[arg(long, default_value_t = 7467, value_name = "N")]
         port: u16,
@@ -38,7 +46,7 @@ pub enum Command {
 }
 
 pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
-    let Command::Serve { port, host, token, name, online, tiles, timeout } = command;
+    let Command::Serve { paths, watch, port, host, token, name, online, tiles, timeout } = command;
     let options = Options {
         address: (host, port).into(),
         token,
@@ -48,10 +56,15 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
         limits: Limits { time: Some(Duration::from_secs(timeout.into())), ..Limits::SERVER },
     };
     // Opened here first, so that the user hears of it if another command has to finish.
-    drop(session.open(Access::Read)?);
+    let paths = paths.iter().map(|path| resolve(path)).collect::<Result<_>>()?;
+    drop(session.open(if Graph::exists(&session.folder) { Access::Read } else { Access::Write })?);
     let server = Server::bind(&session.folder, options)?;
     writeln!(out, "{}", server.url())?;
     out.flush()?;
     session.terminal.note("Open that address in a browser. SPARQL is at /sparql. Ctrl-C stops the server.");
+    if watch {
+        let (library, progress): (_, Arc<dyn Progress>) = (session.folder.clone(), session.terminal.clone());
+        thread::spawn(move || super::watch::watch(&library, Request { paths, ..Request::default() }, &progress));
+    }
     server.run()
 }

@@ -1,10 +1,17 @@
 //! The story as a tree of folders.
 
 use super::{
-    XmpOptions, ensure_unscanned, export_xmp, gather, numbered, safe_name,
+    XmpOptions, ensure_unscanned, export_xmp, filing, numbered, safe_name,
     selection::{Selected, Selection},
+    tree::update_tree,
 };
-use crate::{error::LibraryError, media, story::StoredEvent, workspace::Workspace};
+use crate::{
+    error::LibraryError,
+    highlights, media,
+    model::Language,
+    story::{Role, StoredEvent},
+    workspace::Workspace,
+};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
@@ -29,16 +36,34 @@ impl DistinctNames {
     }
 }
 
+/// What [`Library::export_folders_with`](crate::Library::export_folders_with) should do. The default links every photo.
+#[derive(Clone, Debug, Default)]
+pub struct FolderOptions {
+    /// Only the photos of this event, named as for [`Library::find_event`](crate::Library::find_event).
+    pub event: Option<String>,
+    /// Copy the files.
+    pub copy: bool,
+    /// Only so many [highlights](crate::Library::highlights) of the event, or of each occasion and ordinary day.
+    pub highlights: Option<usize>,
+}
+
 /// Fills a folder with a folder for each event, holding links to its photos or copies of them, numbered in true
-/// order. XMP sidecars go along. Returns the number of files.
-pub fn export_folders(workspace: &Workspace, folder: &Path, event: Option<&str>, as_links: bool) -> Result<usize> {
+/// order, or brings such a tree up to date. XMP sidecars go along. Returns the number of files.
+pub fn export_folders(workspace: &Workspace, folder: &Path, options: &FolderOptions) -> Result<usize> {
+    let (event, as_links) = (options.event.as_deref(), !options.copy);
     ensure_unscanned(workspace, folder)?;
     let selection = Selection::of(workspace, event)?;
+    let chosen = options.highlights.map(|count| highlights::of_event(workspace, event, count)).transpose()?;
+    let chosen = chosen.map(FxHashSet::from_iter);
+    let is_chosen = |selected: &Selected| chosen.as_ref().is_none_or(|it| it.contains(&selected.primary.photo.id));
     let mut names = DistinctNames::default();
-    let folders = folders(&selection.events, &mut names);
+    let folders = folders(&selection.events, event.is_none(), &workspace.settings.language, &mut names);
     let folder_of = |selected: &Selected| selected.events.last().and_then(|event| folders.get(&event.id)).cloned();
-    let groups =
-        selection.photos().into_iter().into_group_map_by(|selected| folder_of(selected).unwrap_or("Unsorted".into()));
+    let groups = selection
+        .photos()
+        .into_iter()
+        .filter(is_chosen)
+        .into_group_map_by(|selected| folder_of(selected).unwrap_or("Unsorted".into()));
     let (mut files, mut listings, mut missing) = (Vec::new(), FxHashMap::default(), 0);
     for (branch, members) in groups.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
         let captures = members.chunk_by(|a, b| a.primary.photo.id == b.primary.photo.id).collect_vec();
@@ -73,7 +98,7 @@ pub fn export_folders(workspace: &Workspace, folder: &Path, event: Option<&str>,
         drop_outdated_sidecars(workspace, &mut files, event)?;
     }
     workspace.progress.begin(if as_links { "Linking" } else { "Copying" }, Some(files.len() as u64));
-    gather(folder, &files, as_links, || workspace.progress.advance(1))?;
+    update_tree(workspace, folder, &files, as_links, event.is_none())?;
     Ok(files.len())
 }
 
@@ -103,22 +128,37 @@ fn drop_outdated_sidecars(
     Ok(())
 }
 
-/// Each event's folder. The outermost start with their date, and the others with their rank.
-fn folders(events: &[StoredEvent], names: &mut DistinctNames) -> FxHashMap<NamedNode, PathBuf> {
+/// Each event's folder. The outermost start with their date, and the others with their rank. In a whole library, ordinary
+/// days share their month's folder, in which only an event with a name has its own.
+fn folders(
+    events: &[StoredEvent],
+    is_library: bool,
+    language: &Language,
+    names: &mut DistinctNames,
+) -> FxHashMap<NamedNode, PathBuf> {
+    let mut months = FxHashSet::default();
     let siblings = events.iter().counts_by(|event| &event.parent);
     let (mut folders, mut ranks) = (FxHashMap::<NamedNode, PathBuf>::default(), FxHashMap::<_, usize>::default());
     for event in events {
-        let (above, lead) = match event.parent.as_ref().and_then(|parent| folders.get(parent)) {
+        let date = event.start().map(|start| start.date());
+        let above = event.parent.as_ref().and_then(|parent| folders.get(parent));
+        let month = date.filter(|_| is_library && event.ordinary_year().is_some());
+        let month: Option<PathBuf> = month.map(|day| filing::month(day, language).iter().collect());
+        months.extend(month.clone());
+        let month = month.or(above.filter(|above| months.contains(*above)).cloned());
+        let says_nothing = event.is_nameless() || (event.role == Role::Day && !filing::is_renamed(event, language));
+        if let Some(month) = month.clone().filter(|_| says_nothing) {
+            folders.insert(event.id.clone(), month);
+            continue;
+        }
+        let (above, lead) = match above.filter(|_| month.is_none()) {
             Some(above) => {
                 let (rank, width) =
                     (ranks.entry(&event.parent).or_default(), siblings[&event.parent].to_string().len());
                 *rank += 1;
                 (above.clone(), format!("{rank:0width$}"))
             }
-            None => {
-                let day = event.start().map_or("Undated".to_owned(), |start| start.date().to_string());
-                (event.ordinary_year().map(|year| PathBuf::from(year.to_string())).unwrap_or_default(), day)
-            }
+            None => (month.unwrap_or_default(), date.map_or("Undated".to_owned(), |day| day.to_string())),
         };
         folders.insert(event.id.clone(), names.unique(&above, &safe_name(&format!("{lead} {}", event.label)), ""));
     }

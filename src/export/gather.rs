@@ -75,23 +75,29 @@ pub fn gather(folder: &Path, files: &[(PathBuf, PathBuf)], as_links: bool, done:
     };
     let present = resume(folder, sources.keys().copied(), is_same)?;
     for (name, source) in files {
-        let target = folder.join(name);
-        let put = || {
-            fs::create_dir_all(target.parent().unwrap_or(folder))?;
-            if as_links {
-                // The same export may be running twice.
-                return Ok(symlink(source, &target).or_else(|error| is_same(name).then_some(()).ok_or(error))?);
-            }
-            let mut original = File::open(source)?;
-            file::fill(&target, |copy| {
-                io::copy(&mut original, copy)?;
-                Ok(copy.set_modified(original.metadata()?.modified()?)?)
-            })
-        };
         if !present.contains(name) {
-            put().with_context(|| format!("cannot put {} in {}", source.display(), folder.display()))?;
+            put(folder, name, source, as_links)?;
         }
         done();
     }
     Ok(())
+}
+
+/// Copies or links one file. A copy keeps the time of its last change.
+pub fn put(folder: &Path, name: &Path, source: &Path, as_link: bool) -> Result<()> {
+    let target = folder.join(name);
+    let attempt = || {
+        fs::create_dir_all(target.parent().unwrap_or(folder))?;
+        if as_link {
+            // The same export may be running twice.
+            let is_there = || target.read_link().is_ok_and(|linked| linked == source);
+            return Ok(symlink(source, &target).or_else(|error| is_there().then_some(()).ok_or(error))?);
+        }
+        let mut original = File::open(source)?;
+        file::fill(&target, |copy| {
+            io::copy(&mut original, copy)?;
+            Ok(copy.set_modified(original.metadata()?.modified()?)?)
+        })
+    };
+    attempt().with_context(|| format!("cannot put {} in {}", source.display(), folder.display()))
 }

@@ -22,7 +22,7 @@ pub fn open_to_share(folder: &Path, progress: Arc<dyn Progress>) -> Result<Works
         return Ok(workspace);
     }
     drop(workspace);
-    let retell = || pipeline::retell(&Workspace::open(folder, Access::Write, progress.clone())?);
+    let retell = || pipeline::retell(&mut Workspace::open(folder, Access::Write, progress.clone())?);
     retell().context("the story may quote private calendar entries, and cannot be told again without them")?;
     progress.warn(
         "the story was told again to take private words out of it; \

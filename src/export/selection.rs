@@ -25,7 +25,7 @@ pub struct Selection {
     /// In the order of the story.
     pub events: Vec<StoredEvent>,
     /// The events that hold the chosen one, or `None` for the whole library.
-    above: Option<Vec<StoredEvent>>,
+    pub above: Option<Vec<StoredEvent>>,
     records: Vec<Record>,
 }
 

@@ -1,8 +1,9 @@
 //! Events, places and corrected times, written where photo managers look for them.
 
 use super::{
+    filing::Titles,
     selection::{Selected, Selection},
-    sidecars::{self, Addresses, Effect, Folder, Known, Sidecar, Written},
+    sidecars::{self, Addresses, Effect, Folder, Known, Sidecar, SidecarNames, Written},
 };
 use crate::{
     media::{self, Additions},
@@ -28,6 +29,8 @@ pub struct XmpOptions {
     pub undo: bool,
     /// Report the changes, and make none.
     pub dry_run: bool,
+    /// What a new sidecar is called.
+    pub names: SidecarNames,
 }
 
 /// One sidecar that changes.
@@ -63,12 +66,16 @@ pub fn export_xmp(workspace: &Workspace, options: &XmpOptions) -> Result<XmpRepo
     let selection = Selection::of(workspace, options.event.as_deref())?;
     let mut folders: BTreeMap<&Path, Folder> = BTreeMap::new();
     let mut addresses = Addresses::new(workspace.settings.language.clone());
+    let titles = Titles::of(workspace, selection.events.iter().chain(selection.above.iter().flatten()))?;
     let mut listed = 0;
     for selected in selection.photos() {
         listed += selected.record.files.iter().filter(|file| file.table.is_some()).count();
         for file in selected.record.files.iter().filter(|file| file.table.is_none()) {
-            let additions =
-                if options.undo { Additions::default() } else { additions(&selected, options, &mut addresses) };
+            let additions = if options.undo {
+                Additions::default()
+            } else {
+                additions(&selected, options, &titles, &mut addresses)
+            };
             let known = Known { photo: &selected.record.photo, capture: selected.primary.photo.id, additions };
             folders.entry(file.path.parent().unwrap_or(&file.path)).or_default().insert(&file.path, known);
         }
@@ -87,6 +94,7 @@ pub fn export_xmp(workspace: &Workspace, options: &XmpOptions) -> Result<XmpRepo
         all.skipped = leave_stores_alone(workspace, &mut folders);
         if !options.dry_run {
             written.add(folders.keys().copied())?;
+            titles.save(workspace)?;
         }
     }
     workspace.progress.begin("Writing sidecars", Some(folders.values().map(|known| known.len() as u64).sum()));
@@ -102,6 +110,7 @@ pub fn export_xmp(workspace: &Workspace, options: &XmpOptions) -> Result<XmpRepo
     }
     if is_whole_undo && !options.dry_run {
         written.retain(|folder| !finished.contains(folder))?;
+        Titles::clear(workspace)?;
     }
     Ok(all)
 }
@@ -142,7 +151,7 @@ fn leave_stores_alone(workspace: &Workspace, folders: &mut BTreeMap<&Path, Folde
 fn in_folder(workspace: &Workspace, folder: &Path, known: &Folder, options: &XmpOptions) -> XmpReport {
     let mut report = XmpReport::default();
     let list = || {
-        let mut all = Sidecar::all(folder, known)?;
+        let mut all = Sidecar::all(folder, known, options.names)?;
         if options.undo && options.event.is_none() {
             all.extend(Sidecar::others(folder, known)?);
         }
@@ -182,15 +191,13 @@ fn in_folder(workspace: &Workspace, folder: &Path, known: &Folder, options: &Xmp
     report
 }
 
-fn additions(selected: &Selected, options: &XmpOptions, addresses: &mut Addresses) -> Additions {
+fn additions(selected: &Selected, options: &XmpOptions, titles: &Titles, addresses: &mut Addresses) -> Additions {
     let settled = &selected.primary.settled;
-    let year = selected.events.first().and_then(|root| root.ordinary_year()).map(|year| year.to_string());
-    let labels = selected.events.iter().filter(|event| !event.is_nameless()).map(|event| event.label.clone());
     let venue = selected.events.iter().rev().find_map(|event| event.place.clone());
     let fix = settled.located.map(|located| located.fix);
     let [town, region, country] = fix.map(|fix| addresses.of(fix)).unwrap_or_default();
     Additions {
-        events: year.into_iter().chain(labels).collect(),
+        events: titles.tag(&selected.events),
         place: [venue, town, region, country],
         time: settled.time,
         fix: fix.filter(|_| options.positions),

@@ -1,6 +1,9 @@
 //! A library's folder: its lock, its format version, who may read it, and the store's files.
 
-use super::damage::{self, Damaged};
+use super::{
+    Draft,
+    damage::{self, Damaged},
+};
 use crate::{error::LibraryError, file};
 use anyhow::{Context, Result, bail, ensure};
 use oxigraph::store::Store;
@@ -14,12 +17,24 @@ use std::{
 
 /// The version of what a library holds on disk. Each later one only adds to the first, which opens as it is.
 pub const FORMAT_VERSION: u32 = 2;
-const MARKER: &str = "format";
+pub(super) const MARKER: &str = "format";
 pub(super) const STORE: &str = "graph";
-const CACHE: &str = "cache";
+pub(super) const CACHE: &str = "cache";
+/// A server holds a shared lock on this file for as long as it runs.
+const SERVED: &str = ".served";
 /// Everything that a library keeps in its folder.
-const ENTRIES: [&str; 7] =
-    [MARKER, STORE, damage::SET_ASIDE, CACHE, "settings.json", "corrections.json", "sidecar-folders"];
+const ENTRIES: [&str; 10] = [
+    MARKER,
+    STORE,
+    damage::SET_ASIDE,
+    CACHE,
+    "settings.json",
+    "corrections.json",
+    "sidecar-folders",
+    "exported-titles.json",
+    "kept-exports.json",
+    "immich",
+];
 /// Merging opens every batch's files at once: thousands for a million photos, where a shell allows 256 or 1,024.
 const OPEN_FILES: u64 = 1 << 16;
 
@@ -52,15 +67,7 @@ impl Folder {
         }
         library.parent().map(fs::create_dir_all).transpose()?;
         private_folder(library)?;
-        let lock = fs::File::open(library)?;
-        let is_free = if access == Access::Read { lock.try_lock_shared() } else { lock.try_lock() }.is_ok();
-        if !is_free {
-            waiting();
-            // Tells a server that holds the library to let go of it.
-            let signal = fs::File::open(&marker).ok();
-            signal.iter().try_for_each(fs::File::lock_shared)?;
-            if access == Access::Read { lock.lock_shared() } else { lock.lock() }?;
-        }
+        let lock = lock(library, access, waiting)?;
         rlimit::increase_nofile_limit(OPEN_FILES)?;
         let mut folder = Self { path: library.to_owned(), is_merged: false.into(), is_rebuilt: false, _lock: lock };
         let store = match marker.exists() {
@@ -142,6 +149,7 @@ impl Folder {
     fn writable_store(&self) -> Result<Store> {
         private_folder(&self.path.join(CACHE))?;
         file::sweep(&self.path)?;
+        Draft::sweep(&self.path)?;
         let store = self.path.join(STORE);
         for entry in fs::read_dir(&store)? {
             let entry = entry?;
@@ -162,6 +170,30 @@ impl Drop for Folder {
             drop(self.writable_store());
         }
     }
+}
+
+/// Locks a library's folder.
+pub(super) fn lock(library: &Path, access: Access, waiting: impl FnOnce()) -> Result<fs::File> {
+    let lock = fs::File::open(library)?;
+    let is_free = if access == Access::Read { lock.try_lock_shared() } else { lock.try_lock() }.is_ok();
+    if !is_free {
+        waiting();
+        // Tells a server that holds the library to let go of it.
+        let signal = fs::File::open(library.join(MARKER)).ok();
+        signal.iter().try_for_each(fs::File::lock_shared)?;
+        if access == Access::Read { lock.lock_shared() } else { lock.lock() }?;
+    }
+    Ok(lock)
+}
+
+/// Says that a server shows a library, for as long as the file is open. A library that cannot be written needs no word.
+pub fn mark_served(library: &Path) -> Option<fs::File> {
+    fs::File::create(library.join(SERVED)).ok().filter(|file| file.lock_shared().is_ok())
+}
+
+/// Whether a server shows a library.
+pub fn is_served(library: &Path) -> bool {
+    fs::File::open(library.join(SERVED)).is_ok_and(|file| file.try_lock().is_err())
 }
 
 /// Makes a folder that only its owner can enter, unless it is there.

@@ -1,6 +1,7 @@
 //! The store: the one record of photos, events and evidence.
 
 mod damage;
+mod draft;
 mod folder;
 mod many;
 mod node;
@@ -12,7 +13,8 @@ pub mod terms;
 mod writer;
 
 pub use damage::Damaged;
-pub use folder::{Access, FORMAT_VERSION};
+pub use draft::Draft;
+pub use folder::{Access, FORMAT_VERSION, is_served, mark_served};
 pub use node::{Node, Predicate, Quads, Statements};
 pub use records::{File, Record, Settled};
 pub use sections::{Section, Sections};

@@ -1,7 +1,7 @@
 //! The methods that change a library. They need [`Access::Write`](super::Access::Write).
 
 use super::{
-    Amendment, Correction, Later, Library, Narration, OntologyReport, Request, ScanSummary,
+    Amendment, Correction, Later, Library, Narration, OntologyReport, Progress, Request, ScanSummary,
     query::{Edit, QueryOptions, Update},
 };
 use crate::{
@@ -10,12 +10,22 @@ use crate::{
     workspace::{extend_distinct, resolve},
 };
 use anyhow::{Context, Result};
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 impl Library {
     /// Scans, imports context, repairs clocks and infers events. A request that fails is not remembered.
     pub fn narrate(&mut self, request: &Request) -> Result<Narration> {
         pipeline::narrate(&mut self.workspace, request)
+    }
+
+    /// The same for the library in a folder, which meanwhile stays open to readers and corrections. Its story is
+    /// replaced in one step. With many photos for the image model, it is first told without them, and then refined from
+    /// the newest back.
+    pub fn narrate_aside(folder: &Path, request: &Request, progress: Arc<dyn Progress>) -> Result<Narration> {
+        pipeline::narrate_aside(folder, request, &progress)
     }
 
     /// Reads folders, files and metadata tables into the graph, and remembers them.
@@ -31,7 +41,7 @@ impl Library {
         }
         let count = scan::forget(&mut self.workspace, paths, only_missing)?;
         if self.stored_story().is_told()? {
-            pipeline::retell(&self.workspace)?;
+            pipeline::retell(&mut self.workspace)?;
         } else {
             self.entail()?;
         }
@@ -85,7 +95,7 @@ impl Library {
             corrections::save(&self.workspace.folder, &all)
         })?;
         if edit.correction.is_some() && has_own_sources(&ontology) && self.stored_story().is_told()? {
-            pipeline::retell(&self.workspace).context("the facts are saved, but the story could not be retold")?;
+            pipeline::retell(&mut self.workspace).context("the facts are saved, but the story could not be retold")?;
         }
         Ok(edit)
     }
@@ -128,7 +138,8 @@ impl Library {
         let outcome = change(&mut all)?;
         corrections::save(&self.workspace.folder, &all)?;
         if !self.settings().paths.is_empty() {
-            pipeline::retell(&self.workspace).context("the correction is saved, but the story could not be retold")?;
+            pipeline::retell(&mut self.workspace)
+                .context("the correction is saved, but the story could not be retold")?;
         } else {
             self.entail()?;
         }

@@ -1,7 +1,9 @@
 //! The library in other formats. Events are named as for [`Library::find_event`].
 
 pub use crate::export::{
-    GraphStore, Login, SHAPES, SidecarChange, XmpOptions, XmpReport, rdf::Syntax, sidecars::Effect,
+    FolderOptions, GraphStore, Login, SHAPES, SidecarChange, XmpOptions, XmpReport,
+    rdf::Syntax,
+    sidecars::{Effect, SidecarNames},
 };
 
 use super::{Library, Progress};
@@ -75,9 +77,17 @@ impl Library {
     }
 
     /// Fills a folder with a folder for each event, holding links to its photos or copies of them, numbered in true
-    /// order. XMP sidecars go along. Returns the number of files.
+    /// order, or brings such a tree up to date. XMP sidecars go along. Returns the number of files.
     pub fn export_folders(&self, folder: &Path, event: Option<&str>, as_links: bool) -> Result<usize> {
-        export::export_folders(&self.workspace, folder, event, as_links)
+        self.export_folders_with(
+            folder,
+            &FolderOptions { event: event.map(String::from), copy: !as_links, highlights: None },
+        )
+    }
+
+    /// The same with further choices.
+    pub fn export_folders_with(&self, folder: &Path, options: &FolderOptions) -> Result<usize> {
+        export::export_folders(&self.workspace, folder, options)
     }
 
     /// Writes CSV with a row for each file, in true order.

@@ -2,6 +2,7 @@
 
 mod changes;
 pub mod exports;
+mod immich;
 pub mod query;
 mod reading;
 
@@ -22,6 +23,7 @@ pub use crate::{
     },
     workspace::{Progress, Request, Settings},
 };
+pub use immich::{ImmichOptions, ImmichReport};
 
 use crate::{
     sources::Importer,

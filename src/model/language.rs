@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate};
 use icu_calendar::{Date, Gregorian};
 use icu_datetime::{
     FixedCalendarDateTimeFormatter as Formatter,
-    fieldsets::{M, YM, YMD, YMDE},
+    fieldsets::{E, M, YM, YMD, YMDE},
 };
 use icu_list::{ListFormatter, options::ListFormatterOptions};
 use icu_locale_core::{Locale, locale};
@@ -60,6 +60,11 @@ impl Language {
         let text = formatter.format(&date(day)).to_string();
         // Lines of the story put commas between a label, its hours and its photos.
         if self.is_default() { text.replace(',', "") } else { text }
+    }
+
+    /// "Friday".
+    pub(crate) fn weekday(&self, day: NaiveDate) -> String {
+        Formatter::try_new(self.locale().into(), E::long()).expect(HAS_DATA).format(&date(day)).to_string()
     }
 
     /// "17 May 2024".

@@ -3,7 +3,7 @@
 use super::LOOKS;
 use crate::{
     error::LibraryError,
-    model::{Photo, Term},
+    model::{CameraTime, MediaKind, Photo, PhotoId, Term},
     narrate::{Pixels, Prompts, mean_concepts},
     ontology::Domain,
     vision::{self, Cache, Look, Model},
@@ -11,16 +11,22 @@ use crate::{
 };
 use anyhow::Result;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
 use std::sync::{
     Arc, Mutex, PoisonError,
     atomic::{AtomicU64, Ordering},
 };
 
+/// So many photos take the model under a minute.
+const FEW: usize = 400;
+
 /// What the image model saw in some photos.
 pub struct Embeddings {
     /// One for each photo, in the order given.
     pub looks: Vec<Option<Look>>,
+    /// How many were left for a later run, under the workspace's limit.
+    pub unseen: usize,
     model: Model,
     /// The prompts' embeddings. They say nothing of the user, so all libraries share them.
     cache: Cache,
@@ -34,8 +40,11 @@ impl Embeddings {
         let model = model(workspace)?;
         let shared = dirs::cache_dir().and_then(|cache| Cache::open(&cache.join("photolore/prompts")).ok());
         let cache = shared.map_or_else(|| looks_cache(workspace), Ok)?;
-        let looks = look(workspace, photos, Some(&model))?;
-        Ok(Self { looks, model, cache, prompts: Mutex::default() })
+        let put_off = put_off(workspace, photos, &model)?;
+        let now = photos.iter().copied().filter(|photo| !put_off.contains(&photo.id)).collect_vec();
+        let mut seen = look(workspace, &now, Some(&model))?.into_iter();
+        let looks = photos.iter().map(|photo| (!put_off.contains(&photo.id)).then(|| seen.next()?)?).collect();
+        Ok(Self { looks, unseen: put_off.len(), model, cache, prompts: Mutex::default() })
     }
 
     /// What identifies the model's weights.
@@ -75,6 +84,19 @@ impl Embeddings {
         known().insert(classes, prompts.clone());
         Ok(prompts)
     }
+}
+
+/// The oldest of the photos that have no embedding yet, as far as they are past the workspace's limit. A few are not
+/// worth a further run.
+fn put_off(workspace: &Workspace, photos: &[&Photo], model: &Model) -> Result<FxHashSet<PhotoId>> {
+    let Some(limit) = workspace.look_limit else { return Ok(FxHashSet::default()) };
+    let cache = looks_cache(workspace)?;
+    let mut unseen = photos.iter().filter(|photo| !cache.has_embedding(model, photo.id)).collect_vec();
+    // These may never get one, and would be put off in every run.
+    unseen.retain(|photo| photo.kind != MediaKind::Video && photo.path.exists());
+    unseen.sort_by_key(|photo| Reverse(photo.camera_time.map(CameraTime::day)));
+    let rest = unseen.get(limit..).filter(|rest| rest.len() > FEW).unwrap_or_default();
+    Ok(rest.iter().map(|photo| photo.id).collect())
 }
 
 pub(super) fn model(workspace: &Workspace) -> Result<Model> {

@@ -6,6 +6,7 @@
 //! Both passes work on the occasions as found, so that no correction of an occasion or event changes a time.
 
 mod advice;
+mod aside;
 mod capture_clocks;
 mod clocks;
 mod context;
@@ -21,6 +22,7 @@ mod run;
 mod store;
 mod update;
 
+pub use aside::{inputs, narrate_aside};
 pub use galleries::Galleries;
 pub use group::{Groups, ShotGroup};
 pub use run::{Run, store_ontology};

@@ -5,7 +5,7 @@ use crate::{
     clocks::disputed_zones,
     corrections::{self, Correction},
     facts,
-    graph::{Graph, terms},
+    graph::{Draft, Graph, terms},
     model::fingerprint,
     ontology::Ontology,
     scan::{self, RecordSet, ScanSummary, Survey},
@@ -24,6 +24,8 @@ pub struct Narration {
     pub retold: usize,
     /// The photos that are in no event for want of a date. It is 0 if nothing had changed.
     pub undated: usize,
+    /// The photos that the image model has yet to look at. It is 0 when a run has ended.
+    pub(crate) unseen: usize,
     /// Credits for the data that was used, disputed zones, and which missing source would help most.
     pub notes: Vec<String>,
 }
@@ -49,8 +51,10 @@ pub fn narrate(workspace: &mut Workspace, request: &Request) -> Result<Narration
 }
 
 /// Brings the story up to date with the corrections, without looking for new files.
-pub fn retell(workspace: &Workspace) -> Result<()> {
+pub fn retell(workspace: &mut Workspace) -> Result<()> {
     let scanned = last_run(&workspace.graph)?.map(|(scanned, _)| scanned).unwrap_or_default();
+    // A correction must not wait for the pictures that a run beside it has yet to look at.
+    workspace.look_limit = Draft::is_taken(&workspace.folder).then_some(0);
     let ontology = facts::with_facts(workspace, workspace.ontology()?)?;
     let shared = shared_inputs(&workspace.settings, &ontology, false)?;
     tell(workspace, &ontology, RecordSet::load(&workspace.graph)?, &scanned, shared, false).map(drop)
@@ -60,7 +64,7 @@ fn update(workspace: &mut Workspace, ontology: &Ontology, is_online: bool) -> Re
     let has_photos = !workspace.settings.paths.is_empty() || !workspace.graph.store().is_empty()?;
     ensure!(has_photos, "the library has no photos yet; name a folder of them");
     workspace.warn_all(&ontology.warnings);
-    let survey = Survey::of(workspace, &workspace.settings.paths)?;
+    let survey = Survey::of(&workspace.settings, &*workspace.progress, &workspace.settings.paths)?;
     let files = Some(survey.digest());
     let shared = shared_inputs(&workspace.settings, ontology, is_online)?;
     workspace.save_settings()?;
@@ -107,7 +111,8 @@ fn tell(
     let disputed = disputed_zones(run.captures.devices.iter().zip(times));
 
     workspace.progress.begin("Storing the story", None);
-    let files = scanned.files.as_deref().unwrap_or("-");
+    let unseen = run.embeddings.as_ref().map_or(0, |embeddings| embeddings.unseen);
+    let files = scanned.files.as_deref().filter(|_| unseen == 0).unwrap_or("-");
     writer.note(&terms::story(), &format!("{files} {} {}", scanned.missing, other_inputs(workspace, shared)?));
     records.finish(&workspace.graph, run.captures, writer)?;
     facts::entail(workspace, ontology)?;
@@ -116,6 +121,7 @@ fn tell(
     Ok(Narration {
         retold: told.photos,
         undated,
+        unseen,
         notes: credits.chain(disputed).chain(told.advice).collect(),
         ..Narration::default()
     })

@@ -30,6 +30,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// A table of this name lists all the photos that its source has, so a row that it no longer has is forgotten.
+pub const COMPLETE_TABLE: &str = "immich/photos/assets.json";
 const UNREADABLE: &str = "unreadable files";
 
 /// What a scan did.
@@ -58,7 +60,7 @@ impl ScanSummary {
 pub fn scan(workspace: &mut Workspace, paths: &[PathBuf]) -> Result<ScanSummary> {
     let paths: Vec<_> = paths.iter().map(|path| resolve(path)).try_collect()?;
     let mut records = RecordSet::load(&workspace.graph)?;
-    let survey = Survey::of(workspace, &paths)?;
+    let survey = Survey::of(&workspace.settings, &*workspace.progress, &paths)?;
     let summary = read(workspace, &survey, &mut records)?;
     extend_distinct(&mut workspace.settings.paths, paths);
     workspace.save_settings()?;
@@ -88,8 +90,13 @@ pub fn read(workspace: &mut Workspace, survey: &Survey, records: &mut RecordSet)
     // A file says more than a row about it.
     let is_read_itself =
         |path: &OsStr| present.contains(path) || known.get(path).is_some_and(|(_, file)| file.table.is_none());
+    let (mut complete, mut listed) = (Vec::new(), FxHashSet::default());
     for (table, _) in &tables {
         let rows = read_rows(workspace, table, is_read_itself)?;
+        if table.ends_with(COMPLETE_TABLE) {
+            complete.push(table.as_path());
+            listed.extend(rows.iter().map(|(_, file)| file.path.clone()));
+        }
         summary.read += rows.len();
         found.extend(rows);
     }
@@ -105,6 +112,7 @@ pub fn read(workspace: &mut Workspace, survey: &Survey, records: &mut RecordSet)
     Story::of(&workspace.graph).repoint_aliases(&merged.successors)?;
     let is_foreign = |file: &File| {
         trashed.contains(file.path.as_os_str())
+            || (file.table.as_deref().is_some_and(|table| complete.contains(&table)) && !listed.contains(&file.path))
             || (is_absent(file) && survey.excludes(&file.path, &workspace.settings.paths))
     };
     drop_files(workspace, records, is_foreign)?;
@@ -176,6 +184,9 @@ fn drop_files(workspace: &Workspace, records: &mut RecordSet, is_dropped: impl F
 }
 
 fn read_rows(workspace: &Workspace, path: &Path, is_skipped: impl Fn(&OsStr) -> bool) -> Result<Vec<(Photo, File)>> {
+    if path.ends_with(COMPLETE_TABLE) && path.metadata()?.len() <= "[]".len() as u64 {
+        return Ok(Vec::new());
+    }
     let table = media::read_table(path)?;
     workspace.warn_all(&table.warnings);
     let with_file = |photo: Photo| {

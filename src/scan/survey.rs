@@ -5,7 +5,7 @@ use crate::{
     media::{self, Entry},
     model::fingerprint,
     sources::stamp,
-    workspace::{Settings, Workspace},
+    workspace::{Progress, Settings},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -56,8 +56,7 @@ impl Survey {
 
 impl Survey {
     /// Lists the files under some paths.
-    pub fn of(workspace: &Workspace, paths: &[PathBuf]) -> Result<Self> {
-        let Workspace { settings, progress, .. } = workspace;
+    pub fn of(settings: &Settings, progress: &dyn Progress, paths: &[PathBuf]) -> Result<Self> {
         progress.begin("Looking for photos", None);
         let mut survey = Survey { roots: paths.to_vec(), ..Survey::default() };
         // Outer folders come first, since what they leave out is still read if the user has named it.
@@ -75,7 +74,7 @@ impl Survey {
                 survey.tables.push(path.clone());
             } else if !paths.iter().any(is_listed_by) {
                 let mut listing = media::walk(path)?;
-                workspace.warn_all(&listing.warnings);
+                listing.warnings.iter().for_each(|warning| progress.warn(warning));
                 listing.entries.retain(|entry| !is_forgotten(settings, &entry.path, path));
                 survey.entries.extend(listing.entries);
                 survey.excluded.extend(listing.excluded);

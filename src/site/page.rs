@@ -18,7 +18,7 @@ pub const ASSETS: &[(&str, &str)] = embedded!("assets/": "icon.svg", "map.js", "
 
 /// Every name ends in `.html`, so every value is escaped.
 const TEMPLATES: &[(&str, &str)] = embedded!("templates/":
-    "base.html", "cameras.html", "clocks.html", "corrections.html", "enrich.html", "highlights.html", "homes.html", "library.html",
+    "activity.html", "base.html", "cameras.html", "clocks.html", "corrections.html", "enrich.html", "highlights.html", "homes.html", "library.html",
     "message.html", "moment.html", "ontology.html", "parts.html", "people.html", "photo.html",
     "places.html", "query.html", "question.html",
     "resource.html", "review.html", "search.html", "story.html", "undo.html", "why.html", "yearly.html",

@@ -59,6 +59,11 @@ impl Cache {
         Some(self.sourced_embedding(model.id(), Subject::Photo(photo))?.1)
     }
 
+    /// Whether a photo has been looked at with this model. It reads nothing from the disk.
+    pub fn has_embedding(&self, model: &Model, photo: PhotoId) -> bool {
+        self.embeddings.has(Subject::Photo(photo).key(model.id()))
+    }
+
     pub(super) fn put_appearance(&self, photo: PhotoId, appearance: &Appearance) -> Result<()> {
         let Appearance { histogram, sharpness, is_blank, hash } = appearance;
         let counts = histogram.0.map(u16::to_le_bytes);

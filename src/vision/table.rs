@@ -49,6 +49,11 @@ impl Table {
         (stored == checksum(key, &record)).then_some(record)
     }
 
+    /// Whether a key has a record, intact or not.
+    pub fn has(&self, key: u128) -> bool {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).slots.contains_key(&key)
+    }
+
     /// Appends a record.
     pub fn put(&self, key: u128, record: &[u8]) -> Result<()> {
         assert_eq!(record.len(), self.record_size);

@@ -11,11 +11,12 @@ mod peer;
 mod routes;
 mod transport;
 
-use crate::library::query::Limits;
+use crate::{graph::mark_served, library::query::Limits};
 use anyhow::{Context, Result};
 use guard::Guard;
 use keeper::{Keeper, Permits};
 use std::{
+    fs::File,
     net::{SocketAddr, TcpListener},
     path::Path,
     sync::Arc,
@@ -57,6 +58,8 @@ pub struct Server {
     listener: TcpListener,
     app: App,
     address: SocketAddr,
+    /// While it is open, a `narrate` leaves the library to its readers.
+    _mark: Option<File>,
 }
 
 impl Server {
@@ -67,7 +70,12 @@ impl Server {
         let address = listener.local_addr()?;
         let guard = Guard::new(&options, address)?;
         let (queries, decoders) = (Permits::new(QUERIES_AT_ONCE), Permits::new(rayon::current_num_threads()));
-        Ok(Self { app: App { keeper: Keeper::start(folder)?, guard, options, queries, decoders }, address, listener })
+        Ok(Self {
+            app: App { keeper: Keeper::start(folder)?, guard, options, queries, decoders },
+            address,
+            listener,
+            _mark: mark_served(folder),
+        })
     }
 
     /// The address to open in a browser, with the token if there is one.
@@ -78,6 +86,7 @@ impl Server {
 
     /// Answers requests, each on a thread of its own, until the process ends.
     pub fn run(self) -> Result<()> {
-        transport::serve(self.listener, move |request| self.app.answer(request))
+        let app = self.app;
+        transport::serve(self.listener, move |request| app.answer(request))
     }
 }

@@ -6,16 +6,17 @@ use super::{
     message::{self, Fields, HTML, Reply, Request, is_not_found, refusal},
 };
 use crate::{
-    graph::Record,
+    graph::{Draft, Record},
     library::{Correction, EventFilter, LibraryError},
     model::{Days, PhotoId},
     search::{LONGEST, Search},
     site::{self, Page, Site},
+    workspace::Activity,
 };
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use serde_json::{Map, json};
-use std::io::Seek;
+use serde_json::{Map, Value, json};
+use std::{io::Seek, path::Path};
 
 /// The scripts that only the server's pages have. A shared site has none such.
 const APP_SCRIPTS: [(&str, &str); 2] =
@@ -99,6 +100,7 @@ impl App {
             ["unsorted"] => site.unsorted(number),
             ["event", id] => site.timeline(id, number),
             ["event", id, "highlights"] => site.highlights(id),
+            ["activity"] => Ok(Page::new("activity.html", json!({}))),
             ["people"] => site.people(),
             ["places"] => site.places(),
             ["yearly"] => site.yearly(),
@@ -132,6 +134,7 @@ impl App {
             .with_credits(site.credits())
             .with("path", request.path.as_str())
             .with("asked", asked)
+            .with("activity", activity(&site.workspace().folder))
             .with("here", address.trim_end_matches('?'))
             .with("tiles", self.options.tiles.clone());
         Ok(Reply::new(HTML, page.render()?))
@@ -145,6 +148,12 @@ pub fn as_refusal(error: anyhow::Error) -> anyhow::Error {
     } else {
         refusal(400, error)
     }
+}
+
+/// The present run or the last one. One that has not finished and holds no draft is exporting, or was stopped.
+fn activity(library: &Path) -> Value {
+    let activity = Activity::load(library);
+    json!({ "is_running": activity.finished.is_none() && Draft::is_taken(library), "run": activity })
 }
 
 fn search(fields: &Fields) -> Result<Search> {

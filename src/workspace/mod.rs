@@ -1,9 +1,11 @@
 //! What every job works on: one library's folder, graph and settings, and whoever hears of its progress.
 
+mod activity;
 mod paths;
 mod request;
 mod settings;
 
+pub use activity::{Activity, Recorder};
 pub use paths::{resolve, resolve_gone};
 pub use request::Request;
 pub use settings::{Settings, extend_distinct};
@@ -41,6 +43,8 @@ pub struct Workspace {
     pub graph: Graph,
     pub settings: Settings,
     pub progress: Arc<dyn Progress>,
+    /// How many photos a run may show to the image model. It tells the story with what has been seen.
+    pub look_limit: Option<usize>,
 }
 
 impl Workspace {
@@ -52,7 +56,7 @@ impl Workspace {
                 "the library's graph was missing or damaged, and is made again; corrections and settings are kept",
             );
         }
-        Ok(Self { settings: Settings::load(folder)?, folder: folder.to_owned(), graph, progress })
+        Ok(Self { settings: Settings::load(folder)?, folder: folder.to_owned(), graph, progress, look_limit: None })
     }
 
     /// A path in the library's cache, all of which may be deleted between runs.

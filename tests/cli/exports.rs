@@ -4,6 +4,7 @@ mod backup;
 mod files;
 mod publish;
 mod referees;
+mod repeated;
 mod secrets;
 mod shell;
 mod story;
@@ -28,7 +29,7 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         let name = PathBuf::from(entry.file_name());
         if entry.path().is_dir() {
             files.extend(contents(&entry.path()).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)));
-        } else {
+        } else if name != Path::new(".photolore-tree.json") {
             files.insert(name, fs::read(entry.path()).unwrap());
         }
     }

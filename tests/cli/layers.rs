@@ -8,7 +8,7 @@ use std::{
 
 const ORDER: &str = "model error file http lang cluster clocks vision graph reason sparql ontology media sources contextualize \
     narrate occasions workspace captures story pictures search highlights corrections facts scan pipeline evaluate export \
-    enrichment site sample library web cli";
+    immich enrichment site sample library web cli";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -9,6 +9,7 @@ mod domains;
 mod evidence;
 mod exports;
 mod highlights;
+mod immich;
 mod knowledge;
 mod layers;
 mod learning;

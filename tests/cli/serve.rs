@@ -6,6 +6,7 @@ mod endpoint;
 mod pages;
 mod safety;
 mod share;
+mod watch;
 
 use crate::support::{Scratch, at};
 use photolore::sample::Jpeg;

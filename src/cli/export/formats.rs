@@ -5,7 +5,7 @@ use crate::{
     cli::{commands::Session, output::printable},
     library::{
         Access, Library,
-        exports::{Effect, SHAPES, SidecarChange, Syntax, XmpOptions},
+        exports::{Effect, FolderOptions, SHAPES, SidecarChange, SidecarNames, Syntax, XmpOptions},
     },
     model::counted,
     ontology::owl,
@@ -31,6 +31,9 @@ pub enum Command {
         /// Take out all that photolore has written
         #[arg(long)]
         undo: bool,
+        /// What a new sidecar is called
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        names: SidecarNames,
         #[command(flatten)]
         only: Only,
     },
@@ -77,12 +80,15 @@ pub enum Command {
     },
     /// A folder for each event, with links to its photos in true order
     Folders {
-        /// A new or empty folder
+        /// A new or empty folder, or one that this command has filled before
         #[arg(long, short, value_name = "DIR")]
         output: PathBuf,
         /// Copy the files
         #[arg(long)]
         copy: bool,
+        /// Only this many photos of the event, or of each occasion and ordinary day: the highlights
+        #[arg(long, value_name = "N")]
+        highlights: Option<usize>,
         #[command(flatten)]
         only: Only,
     },
@@ -127,10 +133,23 @@ impl To {
     }
 }
 
+impl Command {
+    /// Whether it writes somewhere that a later run can bring up to date.
+    pub fn can_be_kept(&self) -> bool {
+        match self {
+            Self::Xmp { dry_run, undo, .. } => !(dry_run | undo),
+            Self::Folders { .. } => true,
+            Self::Rdf { to, .. } | Self::Geojson { to, .. } | Self::Ics(to) | Self::Csv(to) => to.output.is_some(),
+            Self::Void { output } | Self::Owl { output } => output.is_some(),
+            Self::Shapes | Self::Html { .. } => false,
+        }
+    }
+}
+
 pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
-        Command::Xmp { dry_run, positions, undo, only } => {
-            xmp(session, &XmpOptions { event: only.event, positions, undo, dry_run }, out)?
+        Command::Xmp { dry_run, positions, undo, names, only } => {
+            xmp(session, &XmpOptions { event: only.event, positions, undo, dry_run, names }, out)?
         }
         Command::Void { output } => {
             To { output, only: Only { event: None } }
@@ -178,8 +197,9 @@ pub fn run(session: &Session, command: Command, out: &mut dyn Write) -> Result<(
                 counted(count, "picture")
             ));
         }
-        Command::Folders { output, copy, only } => {
-            let count = session.done(session.open_to_share()?.export_folders(&output, only.event.as_deref(), !copy))?;
+        Command::Folders { output, copy, highlights, only } => {
+            let options = FolderOptions { event: only.event, copy, highlights };
+            let count = session.done(session.open_to_share()?.export_folders_with(&output, &options))?;
             session.terminal.note(&format!(
                 "{} holds {}.",
                 output.display(),

@@ -45,6 +45,18 @@ pub enum Effect {
     Remove,
 }
 
+/// What a new sidecar is called.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum SidecarNames {
+    /// Short for a RAW file and its JPEG, and otherwise long.
+    #[default]
+    Auto,
+    /// `d.raf.xmp`, which darktable and digiKam read.
+    Long,
+    /// `d.xmp`, which Lightroom and Capture One read, unless two different photos would share it.
+    Short,
+}
+
 /// A sidecar, which need not exist yet, and the files that it describes.
 pub struct Sidecar {
     /// Where it is.
@@ -69,16 +81,20 @@ pub fn tidy(folder: &Path) {
 
 impl Sidecar {
     /// The sidecars of a folder's known files: those that exist, and a new one for each file that has none.
-    pub fn all(folder: &Path, known: &Folder) -> Result<Vec<Self>> {
+    pub fn all(folder: &Path, known: &Folder, names: SidecarNames) -> Result<Vec<Self>> {
         let (entries, _) = media::beside(folder)?;
         let stem = |entry: &Entry| entry.path.file_stem().unwrap_or_default().to_ascii_lowercase();
         let has_none = |entry: &&Entry| entry.xmp().next().is_none();
         let mut described: BTreeMap<PathBuf, Vec<Entry>> = BTreeMap::new();
         for namesakes in entries.into_iter().into_group_map_by(stem).into_values() {
             // Lightroom reads only `d.xmp`, and only for RAW files. That name then speaks for the JPEG too.
-            let is_raw = |entry: &&Entry| known.get(&*entry.path).is_some_and(|own| own.photo.kind == MediaKind::Raw);
-            let raw = namesakes.iter().filter(has_none).find(is_raw).filter(|_| is_one_capture(&namesakes, known));
-            let short = raw.map(|raw| raw.path.with_extension("xmp"));
+            let is_short = |entry: &&Entry| match names {
+                SidecarNames::Auto => known.get(&*entry.path).is_some_and(|own| own.photo.kind == MediaKind::Raw),
+                SidecarNames::Long => false,
+                SidecarNames::Short => true,
+            };
+            let first = namesakes.iter().filter(has_none).find(is_short).filter(|_| is_one_capture(&namesakes, known));
+            let short = first.map(|first| first.path.with_extension("xmp"));
             for entry in &namesakes {
                 let long = || has_none(&entry).then(|| entry.path.with_added_extension("xmp"));
                 for path in entry.xmp().cloned().chain(short.clone().or_else(long)).unique() {

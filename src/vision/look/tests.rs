@@ -86,10 +86,11 @@ fn other_cameras_and_screenshots_share_nothing() {
 }
 
 #[test]
-fn videos_and_absent_files_are_passed_over_and_damaged_files_are_named() {
+fn clips_with_no_frame_and_absent_files_are_passed_over_and_damaged_files_are_named() {
     let (folder, mut photos) = album(&[(1, 0), (2, 1), (3, 2), (4, 3)]);
     fs::remove_file(&photos[3].path).unwrap();
     photos[0].kind = MediaKind::Video;
+    fs::write(&photos[0].path, "text").unwrap();
     fs::write(&photos[1].path, "text").unwrap();
     let cache = Cache::open(folder.path()).unwrap();
     let Looks { looks, warnings } = look(&photos.iter().collect::<Vec<_>>(), None, &cache, &|| ());

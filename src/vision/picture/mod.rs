@@ -40,7 +40,12 @@ impl Picture {
         Self::read(path, orientation, min_side.max(1)).with_context(|| format!("cannot decode {}", path.display()))
     }
 
-    /// The same for a frame of a clip. `None` if it has no preview, and ffmpeg is absent or cannot decode it.
+    /// Decodes a small JPEG, PNG or WebP picture that is at hand.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        Ok(Self(decode_whole(bytes, image::guess_format(bytes)?)?))
+    }
+
+    /// As [`Picture::open`], for a frame of a clip. `None` if it has no preview, and ffmpeg is absent or cannot decode it.
     pub fn of_clip(path: &Path, min_side: u32) -> Option<Self> {
         let frame = path.is_file().then(|| clip::frame(path, min_side))?;
         Some(Self(frame.ok()??).reduced(min_side))

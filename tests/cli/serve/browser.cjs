@@ -104,8 +104,8 @@ async function tour(page) {
 
   // No page is wider than a phone.
   await page.setViewportSize({ width: 360, height: 740 });
-  const others = ["/", "/review", "/search?class=Meal", "/query?query=timeline", "/ontology", "/corrections", "/cameras"];
-  for (const address of [...["", "/why", "/cameras", "/enrich"].map((view) => story + view), ...others]) {
+  const others = ["/", "/review", "/search?class=Meal", "/query?query=timeline", "/ontology", "/corrections", "/cameras", "/people", "/places", "/yearly", "/activity"];
+  for (const address of [...["", "/why", "/highlights", "/cameras", "/enrich"].map((view) => story + view), ...others]) {
     await page.goto(new URL(address, story).href);
     assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), address);
   }
@@ -176,14 +176,56 @@ async function corrections(page) {
   await page.locator(".review:focus", { hasText: third }).waitFor();
 }
 
+async function browsing(page) {
+  const viewer = page.locator("#viewer");
+  await page.getByRole("searchbox", { name: "Search" }).fill("meals in Lisbon");
+  await page.keyboard.press("Enter");
+  await heading(page, "2 events").waitFor();
+  await link(page, "Remove meal").click();
+  await page.locator(".card", { hasText: "Lisbon, May 2024" }).click();
+  await seeMap(page);
+  const story = page.url();
+
+  // Events that share a label are still steps of their own. A reload keeps the photo, and Back closes the viewer.
+  await page.locator("[data-photo]").first().click();
+  await page.keyboard.press("ArrowDown");
+  await viewer.getByText("17:05 · 3 of").waitFor();
+  await page.reload();
+  await viewer.getByText("17:05 · 3 of").waitFor();
+  await page.goBack();
+  await viewer.waitFor({ state: "hidden" });
+  assert.equal(page.url(), story);
+
+  // Zoomed far out, all the stops share the pin in the middle.
+  const canvas = page.locator("canvas");
+  for (let step = 0; step < 9; step++) await button(page, "Zoom out").click();
+  await page.waitForTimeout(200);
+  await canvas.click();
+  await page.locator(".visits").getByText("Tasca da Sardinha").waitFor();
+  assert.equal(await canvas.evaluate((element) => getComputedStyle(element).touchAction), "none");
+
+  await link(page, "Highlights").click();
+  await page.getByText(/\d+ of 32 photos/).waitFor();
+  await page.goto(story);
+  await link(page, "Friday 17 May 2024").click();
+  await link(page, "Saturday 18 May 2024 ›").click();
+  await heading(page, "Saturday 18 May 2024").waitFor();
+}
+
 const scenarios = {
   tour,
+  browsing,
   corrections,
   shared: async (page) => {
     await seeMap(page);
     await stepThroughPhotos(page);
   },
-  tiles: (page) => page.waitForLoadState("networkidle"),
+  // No tile is a picture, so the map must show its own ground.
+  tiles: async (page) => {
+    await page.waitForLoadState("networkidle");
+    const painted = (canvas) => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.filter((value) => value > 0).length;
+    assert((await page.locator("canvas").evaluate(painted)) > 8000);
+  },
 };
 
 async function main(scenario, address) {

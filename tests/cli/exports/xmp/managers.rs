@@ -96,12 +96,12 @@ fn digikam(scratch: &Scratch, home: &Path) -> String {
     let settings = format!(
         "[Album Settings]\nItem Left Click Action=0\n[Database Settings]\nDatabase Type=QSQLITE\n{}\
         [General Settings]\nVersion=7.9.0\nShow Splash=false\nScan At Start=true\n\
-        [Metadata Settings]\nUse XMP Sidecar For Reading=true\n",
+        [Metadata Settings]\nUse XMP Sidecar For Reading=true\nRescan File If Modified=true\n",
         names.concat()
     );
     fs::write(home.join(".config/digikamrc"), settings).unwrap();
     let database = home.join("digikam4.db");
-    fs::write(&database, "").unwrap();
+    let is_new = fs::File::create_new(&database).is_ok();
     // digiKam has no batch mode, so it runs until its database shows that a step is done.
     let mut run_until = |setting: &str| {
         let mut running = command.spawn().unwrap();
@@ -113,9 +113,12 @@ fn digikam(scratch: &Scratch, home: &Path) -> String {
         running.wait().unwrap();
         assert!(is_done, "digiKam never wrote {setting}");
     };
-    run_until("preAlpha010Update3");
-    let root = format!("0, 1, 'volumeid:?path={}', '/'", scratch.path("photos").display());
-    sql(&database, &format!("INSERT INTO AlbumRoots (status, type, identifier, specificPath) VALUES ({root})"));
+    if is_new {
+        run_until("preAlpha010Update3");
+        let root = format!("0, 1, 'volumeid:?path={}', '/'", scratch.path("photos").display());
+        sql(&database, &format!("INSERT INTO AlbumRoots (status, type, identifier, specificPath) VALUES ({root})"));
+    }
+    sql(&database, "DELETE FROM Settings WHERE keyword = 'Scanned'");
     run_until("Scanned");
     let of_image = |columns: &str, table: &str| {
         format!("SELECT Images.name, {columns} FROM Images JOIN {table} ON Images.id = imageid")
@@ -144,4 +147,15 @@ fn darktable_shows_no_less_and_keeps_a_tag_with_a_comma_whole() {
 fn digikam_shows_no_less_and_gains_the_events() {
     let after = compare(digikam, &["stars|5", "Tiber", "Mine", "Kim", "tagRegion", "Bridge", "city|Roma", "stars|3"]);
     assert_mentions(&after, &["0.jpg|Vacation in Rome, 17 May 2024", "0.jpg|city|Rome"]);
+}
+
+#[test]
+#[ignore = "needs digiKam and sqlite3"]
+fn digikam_has_one_tag_for_a_trip_that_it_saw_grow() {
+    let scratch = Scratch::new();
+    crate::exports::repeated::growing_trip(&scratch, || drop(digikam(&scratch, &scratch.path("home"))));
+    let trips = "SELECT name FROM Tags WHERE pid = (SELECT id FROM Tags WHERE name = 'photolore')";
+    let database = scratch.path("home/digikam4.db");
+    assert_eq!(sql(&database, trips), "Vacation in Rome, 30 May 2024\n");
+    assert_eq!(sql(&database, "SELECT count(*) FROM Tags WHERE name LIKE '2024-0%day'"), "5\n");
 }
