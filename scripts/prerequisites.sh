@@ -45,4 +45,9 @@ prepare_build() {
     has apt-get || fail "install a C++ compiler and libclang with its headers, or set LIBCLANG_PATH"
     install_packages g++ libclang-dev
   fi
+  local root
+  root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+  # shellcheck source=scripts/rocksdb.sh
+  source "$root/scripts/rocksdb.sh"
+  prepare_rocksdb "$root"
 }

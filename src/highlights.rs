@@ -28,7 +28,7 @@ const COLOURFULNESS: f64 = 0.3;
 const TYPICALITY: f64 = 6.0;
 /// What counts for the first photo of a day, of an event that is of no weight, and of a person. Later ones get less.
 const DAY: f64 = 2.5;
-const EVENT: f64 = 1.5;
+const EVENT: f64 = 2.5;
 const PERSON: f64 = 1.5;
 /// Pictures with this cosine are near duplicates, and from the other on they begin to repeat each other.
 const DUPLICATE: f32 = 0.95;
@@ -153,7 +153,7 @@ fn pick(mut left: Vec<Candidate>, count: usize) -> Vec<Candidate> {
 impl Candidate<'_> {
     fn likeness(&self, other: &Self) -> f32 {
         match self.look.as_ref().zip(other.look.as_ref()) {
-            Some((a, b)) if a.appearance.is_near_duplicate(&b.appearance) => 1.0,
+            Some((a, b)) if a.appearance.has_layout_of(&b.appearance) => 1.0,
             Some((a, b)) => a.embedding.as_ref().zip(b.embedding.as_ref()).map_or(0.0, |(a, b)| a.cosine(b)),
             None => 0.0,
         }

@@ -123,7 +123,7 @@ pub(super) fn pairwise(
     };
     let measure = |(a, b): (usize, usize)| {
         let distance = time(a, b)? + (1.0 - weight) * pictures[a].distance(&pictures[b])?;
-        (distance <= ceiling && space.pass_gate(&groups[a], &groups[b])).then(|| Match::new(a, b, distance))
+        (distance <= ceiling && space.pass_gate(&groups[a], &groups[b])).then(|| Match::new([a, b], distance))
     };
     let is_across = |&(a, b): &(usize, usize)| sub_events[a].gallery != sub_events[b].gallery;
     candidates.into_par_iter().filter(is_across).filter_map(measure).collect()

@@ -109,9 +109,8 @@ impl<'a> Archive<'a> {
 
     /// For each sub-event that matches any of the seed's, the distance to the closest and its index.
     fn counterparts(&self) -> BTreeMap<usize, (f64, usize)> {
-        let pairs = self.matches.iter().flat_map(|found| [(found.a, found.b), (found.b, found.a)]);
-        let of_seed = pairs.filter(|&(_, own)| self.is_seed(own));
-        let grouped = of_seed.map(|(other, own)| (other, (self.distance(other, own), own))).into_grouping_map();
+        let of_seed = self.matches.iter().flat_map(|found| found.pairs(self.sub_events, self.seed_gallery));
+        let grouped = of_seed.map(|(own, other)| (other, (self.distance(other, own), own))).into_grouping_map();
         grouped.min_by(|_, a, b| a.0.total_cmp(&b.0)).into_iter().collect()
     }
 
@@ -136,7 +135,7 @@ impl<'a> Archive<'a> {
     fn missed(&self, counterparts: &BTreeMap<usize, (f64, usize)>) -> Vec<Source<'a>> {
         let seed = (0..self.sub_events.len()).filter(|&at| self.is_seed(at)).collect_vec();
         let is_missed = |at: usize| !self.is_seed(at) && !counterparts.contains_key(&at);
-        let among_missed = self.matches.iter().copied().filter(|found| is_missed(found.a) && is_missed(found.b));
+        let among_missed = self.matches.iter().filter(|found| found.members.iter().all(|&at| is_missed(at))).cloned();
         let mut missed = moments(self.sub_events.len(), &among_missed.collect_vec());
         missed.retain(|members| is_missed(members[0]));
         let galleries = |members: &[usize]| members.iter().map(|&at| self.sub_events[at].gallery).unique().count();
@@ -144,9 +143,12 @@ impl<'a> Archive<'a> {
             Reverse((galleries(members), members.iter().map(|&at| self.sub_events[at].shots.len()).sum::<usize>()))
         });
         // All that a gallery with a wrong clock has seems to be missed. One shared moment vouches for its clock.
-        let timed = self.matches.iter().filter(|found| self.groups[found.a].gap(&self.groups[found.b]).is_some());
+        let timed = |found: &Match| {
+            Match::new(found.members.iter().copied().filter(|&at| self.groups[at].interval.is_some()), found.distance)
+        };
+        let timed = self.matches.iter().map(timed).filter(|found| found.is_across(self.sub_events));
         let vouched: BTreeSet<_> =
-            timed.flat_map(|found| [found.a, found.b]).map(|at| self.sub_events[at].gallery).collect();
+            timed.flat_map(|found| found.members).map(|at| self.sub_events[at].gallery).collect();
         let event = |shot: &usize| *self.collection.events.get(*shot)?;
         let witnessed: BTreeSet<_> = seed.iter().flat_map(|&at| &self.sub_events[at].shots).filter_map(event).collect();
         let source = |members: &Vec<usize>| {

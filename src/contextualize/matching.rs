@@ -14,21 +14,30 @@ use strum::IntoEnumIterator;
 /// The largest threshold that is fitted: two hours by time alone, and more than any distance between looks.
 const LOOSEST: f64 = 4.0;
 
-/// Two sub-events of different galleries that show the same thing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Sub-events that show the same thing, from at least two galleries.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Match {
-    /// The index of one sub-event.
-    pub a: usize,
-    /// The index of the other, which is higher.
-    pub b: usize,
-    /// How far apart they are, on the scale of the [`Distance`] used.
+    /// Their indexes, in order.
+    pub members: Vec<usize>,
+    /// The distance at which the last of them joined, on the scale of the [`Distance`] used.
     pub distance: f64,
 }
 
 impl Match {
-    /// A match between two sub-events, in either order.
-    pub fn new(a: usize, b: usize, distance: f64) -> Self {
-        Self { a: a.min(b), b: a.max(b), distance }
+    /// A match of some sub-events, in any order.
+    pub fn new(members: impl IntoIterator<Item = usize>, distance: f64) -> Self {
+        Self { members: members.into_iter().sorted().collect(), distance }
+    }
+
+    /// Whether it holds sub-events of several galleries.
+    pub fn is_across(&self, sub_events: &[SubEvent]) -> bool {
+        !self.members.iter().map(|&at| sub_events[at].gallery).all_equal()
+    }
+
+    /// Each member from one gallery, with each from the others.
+    pub fn pairs(&self, sub_events: &[SubEvent], gallery: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let (own, others): (Vec<_>, Vec<_>) = self.members.iter().partition(|&&at| sub_events[at].gallery == gallery);
+        own.into_iter().cartesian_product::<Vec<usize>>(others)
     }
 }
 
@@ -93,10 +102,10 @@ pub fn matched(collection: &Collection, matcher: Option<Matcher>) -> (Vec<SubEve
 fn matches_in(collection: &Collection, space: &Space, sub_events: &[SubEvent], matcher: Matcher) -> Vec<Match> {
     let groups: Vec<_> = sub_events.par_iter().map(|sub_event| space.group(&sub_event.shots)).collect();
     let mut found = match matcher.distance {
-        Distance::Joint => shared(space, sub_events, &groups, matcher.threshold),
+        Distance::Joint => shared(space, sub_events, &groups, matcher.threshold, |_, _, _| ()),
         distance => pairwise(collection, space, sub_events, &groups, distance, matcher.threshold),
     };
-    found.sort_by_key(|found| (found.a, found.b));
+    found.sort_by(|a, b| a.members.cmp(&b.members));
     found
 }
 
@@ -112,8 +121,8 @@ pub fn fit(
     let by_label = labels.iter().zip(sub_events).filter_map(|(label, sub_event)| Some(((*label)?, sub_event.gallery)));
     let pairs = |galleries: Vec<usize>| galleries.into_iter().array_combinations().filter(|[a, b]| a != b).count();
     let expected: usize = by_label.into_group_map().into_values().map(pairs).sum();
-    let found = matches(collection, sub_events, Matcher { distance, threshold: LOOSEST });
-    let judged = found.iter().filter_map(|found| Some((found.distance, labels[found.a]? == labels[found.b]?)));
+    let judged = joined_pairs(collection, sub_events, distance).into_iter();
+    let judged = judged.filter_map(|(a, b, distance)| Some((distance, labels[a]? == labels[b]?)));
     let judged = judged.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
     let (mut right, mut best) = (0, (0.0, None));
     for (rank, &(distance, is_right)) in judged.iter().enumerate() {
@@ -127,12 +136,27 @@ pub fn fit(
     best.1.map(|threshold| Matcher { distance, threshold })
 }
 
+/// The pairs from different galleries that some threshold matches, with the least that does.
+fn joined_pairs(collection: &Collection, sub_events: &[SubEvent], distance: Distance) -> Vec<(usize, usize, f64)> {
+    if distance != Distance::Joint {
+        let found = matches(collection, sub_events, Matcher { distance, threshold: LOOSEST });
+        return found.iter().map(|pair| (pair.members[0], pair.members[1], pair.distance)).collect();
+    }
+    let (space, mut pairs) = (Space::new(collection), Vec::new());
+    let groups = sub_events.iter().map(|sub_event| space.group(&sub_event.shots)).collect_vec();
+    shared(&space, sub_events, &groups, LOOSEST, |a, b, height| {
+        pairs.extend(a.cartesian_product(b.collect_vec()).map(|(a, b)| (a, b, height)));
+    });
+    pairs.retain(|&(a, b, _)| sub_events[a].gallery != sub_events[b].gallery);
+    pairs
+}
+
 /// The moments that matches tie `count` sub-events into, as sorted lists of indices. One that nobody else saw is alone.
 pub(super) fn moments(count: usize, matches: &[Match]) -> Vec<Vec<usize>> {
     let mut links = vec![Vec::new(); count];
-    for found in matches {
-        links[found.a].push(found.b);
-        links[found.b].push(found.a);
+    for &[a, b] in matches.iter().flat_map(|found| found.members.array_windows()) {
+        links[a].push(b);
+        links[b].push(a);
     }
     let mut seen = vec![false; count];
     let moment = |first: usize| {

@@ -44,22 +44,31 @@ pub(super) fn sub_events_in(collection: &Collection, space: &Space) -> Vec<SubEv
     rolls.into_iter().sorted().collect_vec().into_par_iter().flat_map(cut).collect()
 }
 
-/// Every pair from different galleries that ends up in one moment, at the distance at which it did.
-pub(super) fn shared(space: &Space, sub_events: &[SubEvent], groups: &[Group], ceiling: f64) -> Vec<Match> {
+/// The moments that several galleries have. `on_merge` sees the two sides of each merge, and its distance.
+pub(super) fn shared(
+    space: &Space,
+    sub_events: &[SubEvent],
+    groups: &[Group],
+    ceiling: f64,
+    mut on_merge: impl FnMut(&mut dyn Iterator<Item = usize>, &mut dyn Iterator<Item = usize>, f64),
+) -> Vec<Match> {
     let order = (0..groups.len()).sorted_by_key(|&at| groups[at].interval).collect_vec();
     let leaves = order.iter().map(|&at| (groups[at].clone(), sub_events[at].gallery)).collect();
     let distance = |a: &Cluster, b: &Cluster| {
         let both = a.galleries.intersection(&b.galleries).count() as f64;
         space.distance(&a.group, &b.group) + KEPT_APART * both / a.galleries.len().min(b.galleries.len()) as f64
     };
-    let (mut found, mut height) = (Vec::new(), 0.0);
-    merge(leaves, NEXT_SUB_EVENTS, ceiling, distance, |a, b, distance| {
+    let (mut heights, mut height) = (vec![0.0; order.len()], 0.0);
+    let moments = merge(leaves, NEXT_SUB_EVENTS, ceiling, distance, |a, b, distance| {
         // A merged cluster can be closer to a third than its parts were. A threshold must still cut a prefix.
         height = distance.max(height);
-        let pairs = a.iter().cartesian_product(b).map(|(&a, &b)| Match::new(order[a], order[b], height));
-        found.extend(pairs.filter(|pair| sub_events[pair.a].gallery != sub_events[pair.b].gallery));
+        heights[a[0]] = height;
+        on_merge(&mut a.iter().map(|&at| order[at]), &mut b.iter().map(|&at| order[at]), height);
     });
-    found
+    let found = |members: Vec<usize>| {
+        Match::new(members.iter().map(|&at| order[at]), members.iter().map(|&at| heights[at]).fold(0.0, f64::max))
+    };
+    moments.into_iter().map(found).filter(|found| found.is_across(sub_events)).collect()
 }
 
 struct Cluster {

@@ -27,7 +27,9 @@ fn cut(album: &Album) -> Vec<Vec<usize>> {
 /// The matches between the true sub-events.
 fn pairs(album: &Album, matcher: Matcher) -> Vec<(usize, usize)> {
     let found = album.with(|collection| matches(collection, &SubEvent::labelled(collection, &album.scenes), matcher));
-    found.iter().map(|found| (found.a, found.b)).collect()
+    let sub_events = album.with(|collection| SubEvent::labelled(collection, &album.scenes));
+    let pairs = found.iter().flat_map(|found| found.members.iter().copied().array_combinations());
+    pairs.filter(|&[a, b]| sub_events[a].gallery != sub_events[b].gallery).map(|[a, b]| (a, b)).sorted().collect()
 }
 
 fn enriched(album: &Album, a: f64, b: f64) -> Enrichment {
@@ -146,7 +148,7 @@ fn blank_frames_match_nothing() {
 
 #[test]
 fn matches_chain_into_moments() {
-    let found = [(0, 3), (3, 4)].map(|(a, b)| Match::new(a, b, 0.0));
+    let found = [(0, 3), (3, 4)].map(|(a, b)| Match::new([a, b], 0.0));
     assert_eq!(moments(5, &found), [vec![0, 3, 4], vec![1], vec![2]]);
 }
 

@@ -71,8 +71,9 @@ impl Seeded {
             (shots[*shot].time.is_none(), shots[*shot].time.map(LocalTime::instant), &shots[*shot].photo.path)
         };
         let paths = |at: usize| sub_events[at].shots.iter().map(|&shot| path(shot)).collect();
-        let sides =
-            matches.iter().flat_map(|found| [(found.a, found.b, found.distance), (found.b, found.a, found.distance)]);
+        let sides = matches.iter().flat_map(|found| {
+            found.pairs(sub_events, Galleries::SEED).map(|(own, other)| (own, other, found.distance))
+        });
         let all = (0..shots.len())
             .filter(|&shot| self.galleries.numbers[shot] == Galleries::SEED)
             .chain(found.added.iter().map(|added| added.shot));
@@ -85,7 +86,6 @@ impl Seeded {
         Ok(Enriched {
             added: found.added.iter().sorted_by_key(|added| order(&added.shot)).map(view).collect(),
             matches: sides
-                .filter(|side| sub_events[side.0].gallery == Galleries::SEED)
                 .map(|(own, other, distance)| MatchView { seed: paths(own), archive: paths(other), distance })
                 .collect(),
             missing_similar: found.shortfall(Kind::Similar),

@@ -24,11 +24,10 @@ pub fn in_collection(
     let mut all = SubEvent::labelled(collection, &labels);
     let index_of: FxHashMap<usize, usize> =
         all.iter().enumerate().filter_map(|(at, sub_event)| Some((sub_event.label(&labels)?, at))).collect();
-    let between_galleries = |found: &Match| {
-        let (a, b) = (*index_of.get(&found.a)?, *index_of.get(&found.b)?);
-        (all[a].gallery != all[b].gallery).then(|| Match::new(a, b, found.distance))
-    };
-    let matches = matches.iter().filter_map(between_galleries).sorted_by_key(|found| (found.a, found.b)).collect();
+    let renumbered =
+        |found: &Match| Match::new(found.members.iter().filter_map(|at| index_of.get(at)).copied(), found.distance);
+    let matches = matches.iter().map(renumbered).filter(|found| found.is_across(&all));
+    let matches = matches.sorted_by(|a, b| a.members.cmp(&b.members)).collect();
     for mut unmatched in sub_events(collection) {
         unmatched.shots.retain(|&shot| labels[shot].is_none());
         all.extend((!unmatched.shots.is_empty()).then_some(unmatched));

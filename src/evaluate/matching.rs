@@ -144,11 +144,12 @@ fn by_seed(sub_events: &[SubEvent], found: &[Match], segments: &[Option<usize>])
     let owners = labels.iter().zip(sub_events).filter_map(|(label, sub_event)| Some(((*label)?, sub_event.gallery)));
     let true_pairs = owners.into_group_map().into_values().flat_map(|owners| owners.into_iter().array_combinations());
     let expected = true_pairs.filter(|[a, b]| a != b).flatten().counts();
-    let judged = found.iter().filter_map(|found| {
-        let is_right = labels[found.a]? == labels[found.b]?;
-        Some([found.a, found.b].map(|at| (sub_events[at].gallery, is_right)))
+    let pairs = found.iter().flat_map(|found| {
+        let galleries = found.members.iter().map(|&at| sub_events[at].gallery).unique();
+        galleries.flat_map(|gallery| found.pairs(sub_events, gallery))
     });
-    let verdicts = judged.flatten().counts();
+    let verdicts =
+        pairs.filter_map(|(own, other)| Some((sub_events[own].gallery, labels[own]? == labels[other]?))).counts();
     let scores = |(seed, expected): (usize, usize)| {
         let [right, wrong] = [true, false].map(|verdict| verdicts.get(&(seed, verdict)).copied().unwrap_or(0));
         let [precision, recall, f1] =

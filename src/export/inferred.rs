@@ -32,7 +32,7 @@ pub fn quads<'a>(graph: &'a Graph, scope: &Scope) -> Result<impl Iterator<Item =
             let quads = triples.into_iter().map(|triple| triple.in_graph(GraphName::DefaultGraph)).collect();
             all.extend(shareable::statements_and_facts(sorted(quads)));
         }
-        Ok(all)
+        anyhow::Ok(all)
     };
-    Ok(in_chunks(all, about))
+    Ok(in_chunks(all, move |some| some.iter().map(&about).flatten_ok().collect()))
 }

@@ -2,7 +2,7 @@
 
 use super::{shareable, turtle};
 use crate::graph::{
-    Graph,
+    Graph, Reader,
     terms::{DATA, HYPOTHESES, PREFIXES},
 };
 use crate::model::lore;
@@ -17,8 +17,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::{io::Write, path::Path};
 
-/// This many subjects are read at a time.
-const CHUNK: usize = 1024;
+/// This many subjects are read at a time, and so many of them by one thread.
+const CHUNK: usize = 4_096;
+const SHARE: usize = 256;
 
 /// A way to write RDF.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
@@ -137,7 +138,7 @@ impl Scope {
         };
         while let Some(subject) = pending.pop() {
             for name in [GraphName::DefaultGraph, HYPOTHESES.into()] {
-                for quad in about(graph, &name, &subject)? {
+                for quad in graph.quads(subject.as_ref(), name.as_ref())? {
                     let object: NamedOrBlankNode = match quad.object {
                         Term::NamedNode(node) if !is_foreign(&node) => node.into(),
                         Term::BlankNode(node) => node.into(),
@@ -162,19 +163,20 @@ impl Scope {
             Self::Only(subjects) => subjects.clone(),
         };
         let shown = move |quads| if audience == Audience::Others { shareable::statements(quads) } else { quads };
-        Ok(in_chunks(subjects, move |subject| about(graph, &name, subject).map(shown)))
+        let reader = Reader::new(graph, name);
+        Ok(in_chunks(subjects, move |some| Ok(reader.about(some)?.into_iter().map(sorted).flat_map(shown).collect())))
     }
 }
 
 /// The statements of some subjects, in their order and each once. A chunk at a time is read, in parallel.
 pub(super) fn in_chunks(
     mut subjects: Vec<NamedOrBlankNode>,
-    about: impl Fn(&NamedOrBlankNode) -> Result<Vec<Quad>> + Sync,
+    about: impl Fn(&[NamedOrBlankNode]) -> Result<Vec<Quad>> + Sync,
 ) -> impl Iterator<Item = Result<Quad>> {
     subjects.par_sort_unstable_by(|a, b| key(a).cmp(&key(b)));
     subjects.dedup();
     let chunks = (0..subjects.len()).step_by(CHUNK).map(move |start| {
-        let read = subjects[start..subjects.len().min(start + CHUNK)].par_iter().map(&about);
+        let read = subjects[start..subjects.len().min(start + CHUNK)].par_chunks(SHARE).map(&about);
         read.collect::<Result<Vec<_>>>().map(|all| all.into_iter().flatten())
     });
     chunks.flatten_ok()
@@ -199,10 +201,6 @@ pub(super) fn subjects(graph: &Graph, name: &GraphName) -> Result<Vec<NamedOrBla
         }
     }
     Ok(subjects)
-}
-
-fn about(graph: &Graph, name: &GraphName, subject: &NamedOrBlankNode) -> Result<Vec<Quad>> {
-    graph.quads(subject.as_ref(), name.as_ref()).map(sorted)
 }
 
 pub(super) fn sorted(mut quads: Vec<Quad>) -> Vec<Quad> {

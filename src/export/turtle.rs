@@ -4,6 +4,7 @@ use crate::graph::terms::PREFIXES;
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use oxigraph::model::{Term, Triple};
+use rayon::prelude::*;
 use sophia_api::{
     prefix::Prefix,
     prelude::{Iri, IriRef, TripleSerializer},
@@ -13,6 +14,9 @@ use sophia_api::{
 };
 use sophia_turtle::serializer::turtle::{TurtleConfig, TurtleSerializer};
 use std::io::Write;
+
+/// So many subjects are written in parallel.
+const BATCH: usize = 4_096;
 
 /// Writes triples sorted and grouped by subject, under the standard prefixes. They are all held in memory.
 pub fn turtle(out: &mut dyn Write, triples: impl Iterator<Item = Result<Triple>>) -> Result<()> {
@@ -41,13 +45,13 @@ pub(super) fn stream(out: &mut dyn Write, triples: impl Iterator<Item = Result<T
     PREFIXES.iter().try_for_each(|(prefix, iri)| writeln!(out, "@prefix {prefix}: <{iri}> ."))?;
     let mut held = Vec::new();
     let subjects = triples.chunk_by(|triple| triple.as_ref().ok().map(|triple| triple.subject.clone()));
-    for (_, group) in &subjects {
-        let group: Vec<Triple> = group.collect::<Result<_>>()?;
-        if group.iter().any(|triple| triple.subject.is_blank_node() || triple.object.is_blank_node()) {
-            held.extend(group);
-        } else {
-            out.write_all(&pretty(group)?[header..])?;
-        }
+    let groups = subjects.into_iter().map(|(_, group)| group.collect::<Result<Vec<Triple>>>());
+    for batch in &groups.chunks(BATCH) {
+        let mut batch: Vec<_> = batch.try_collect()?;
+        let has_blank = |triple: &Triple| triple.subject.is_blank_node() || triple.object.is_blank_node();
+        held.extend(batch.extract_if(.., |group| group.iter().any(has_blank)).flatten());
+        let texts: Vec<_> = batch.into_par_iter().map(pretty).collect::<Result<_>>()?;
+        texts.iter().try_for_each(|text| out.write_all(&text[header..]))?;
     }
     Ok(out.write_all(&pretty(held)?[header..])?)
 }

@@ -19,7 +19,7 @@ const LOCK: &str = ".draft-lock";
 /// What the user has said, which a run may bring up to date.
 const STATED: [&str; 2] = ["settings.json", "corrections.json"];
 /// The parts of the cache that belong to one state of the store, and those that all states share.
-const OWN_CACHES: [&str; 2] = ["records", "clocks"];
+const OWN_CACHES: [&str; 3] = ["records", "ranges", "clocks"];
 const SHARED_CACHES: [&str; 3] = ["looks", "online", "pictures"];
 
 /// The one draft of a library. It is removed when it is dropped.

@@ -3,7 +3,7 @@
 //! The ledger holds the file's digest. The note is withdrawn before any record changes, so a copy that is stale, torn
 //! or missing is simply not used.
 
-use super::{Graph, Record, Writer, terms::DATA};
+use super::{Graph, Ranges, Record, Writer, terms::DATA};
 use anyhow::{Context, Result};
 use oxigraph::model::NamedNode;
 use rayon::prelude::*;
@@ -17,6 +17,7 @@ use std::{
 /// Records are encoded in blocks of this many, and this many blocks at a time.
 const BLOCK: usize = 2_048;
 const BLOCKS: usize = 16;
+const RANGES: &str = "ranges";
 
 /// Every record, and the state in which each metadata table was read.
 #[derive(Debug, Default)]
@@ -53,6 +54,11 @@ impl Graph {
         }
     }
 
+    /// The records by time and position, unless the copy is stale or missing.
+    pub fn ranges(&self) -> Option<Ranges> {
+        Ranges::open(&self.copy()?.with_file_name(RANGES), &self.made_from(note().as_ref()).ok()??)
+    }
+
     fn copy(&self) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.path.join("cache/records"))
     }
@@ -66,6 +72,7 @@ impl Graph {
     pub fn save_snapshot(&self, snapshot: &Snapshot, writer: &mut Writer) -> Result<()> {
         if let Some(path) = &self.copy() {
             let digest = save(path, snapshot).with_context(|| format!("cannot write {}", path.display()))?;
+            Ranges::save(&path.with_file_name(RANGES), &digest, &snapshot.records)?;
             writer.note(&note(), &digest);
         }
         Ok(())

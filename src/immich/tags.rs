@@ -37,8 +37,8 @@ pub fn intend(tags: &mut Tags, plan: &Plan, mirror: &Mirror) -> Vec<Change> {
     for name in plan.tags.keys() {
         let levels = name.match_indices('/').map(|(at, _)| &name[..at]).chain([name.as_str()]);
         for level in levels {
- tags.entry(level.to_owned()).or_default();
-}
+            tags.entry(level.to_owned()).or_default();
+        }
     }
     let mut changes = Vec::new();
     for (name, tag) in tags {
@@ -59,8 +59,8 @@ pub fn note_present(tags: &mut Tags, client: &Client) -> Result<()> {
     if tags.values().any(|tag| tag.was_there.is_none()) {
         let present: BTreeSet<_> = client.get::<Vec<Tag>>("/tags")?.into_iter().map(|tag| tag.value).collect();
         for (name, tag) in tags {
- tag.was_there.get_or_insert(present.contains(name));
-}
+            tag.was_there.get_or_insert(present.contains(name));
+        }
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ impl Embeddings {
         let cache = shared.map_or_else(|| looks_cache(workspace), Ok)?;
         let put_off = put_off(workspace, photos, &model)?;
         let now = photos.iter().copied().filter(|photo| !put_off.contains(&photo.id)).collect_vec();
-        let mut seen = look(workspace, &now, Some(&model))?.into_iter();
+        let mut seen = look_before(workspace, &now, Some(&model), put_off.len())?.into_iter();
         let looks = photos.iter().map(|photo| (!put_off.contains(&photo.id)).then(|| seen.next()?)?).collect();
         Ok(Self { looks, unseen: put_off.len(), model, cache, prompts: Mutex::default() })
     }
@@ -128,8 +128,21 @@ pub(super) fn looks_cache(workspace: &Workspace) -> Result<Cache> {
 
 /// Decodes some photos, unless the cache has them.
 pub fn look(workspace: &Workspace, photos: &[&Photo], model: Option<&Model>) -> Result<Vec<Option<Look>>> {
-    workspace.progress.begin("Looking at photos", Some(photos.len() as u64));
-    let looks = vision::look(photos, model, &looks_cache(workspace)?, &|| workspace.progress.advance(1));
+    look_before(workspace, photos, model, 0)
+}
+
+/// The progress counts only the photos that take time, with those of `later` rounds, so that the time left is right.
+fn look_before(
+    workspace: &Workspace,
+    photos: &[&Photo],
+    model: Option<&Model>,
+    later: usize,
+) -> Result<Vec<Option<Look>>> {
+    let cache = looks_cache(workspace)?;
+    let is_new = |id: &PhotoId| !model.is_some_and(|model| cache.has_embedding(model, *id));
+    let new: FxHashSet<_> = photos.iter().map(|photo| photo.id).filter(is_new).collect();
+    workspace.progress.begin("Looking at photos", Some((new.len() + later) as u64));
+    let looks = vision::look(photos, model, &cache, &|id| workspace.progress.advance(new.contains(&id).into()));
     // The rows of a metadata table have no pictures, so one warning stands for them all.
     let absent = photos.iter().zip(&looks.looks).filter(|(photo, look)| look.is_none() && !photo.path.exists()).count();
     if absent > 0 {

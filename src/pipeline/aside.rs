@@ -1,6 +1,9 @@
 //! Runs in a draft of the library, which then takes its place in one step. Meanwhile the library is free.
 
-use super::{Narration, narrate, run::shared_inputs};
+use super::{
+    Narration, narrate,
+    run::{shared_inputs, stamps},
+};
 use crate::{
     graph::{Access, Damaged, Draft, Graph},
     model::fingerprint,
@@ -45,6 +48,6 @@ pub fn narrate_aside(library: &Path, request: &Request, progress: &Arc<dyn Progr
 pub fn inputs(library: &Path) -> Result<blake3::Hash> {
     let settings = Settings::load(library)?;
     let files = Survey::of(&settings, &(), &settings.paths)?.digest();
-    let shared = shared_inputs(&settings, &settings.ontology()?, false)?;
+    let shared = (shared_inputs(&settings, &settings.ontology()?)?, stamps(&settings.contexts));
     Ok(fingerprint(&(files, shared, &settings, stamp(&library.join("corrections.json")))))
 }

@@ -2,15 +2,19 @@
 //! the dearest step of a run.
 
 use super::{
-    Run, ShotGroup, capture_clocks::CaptureClocks, draft::Draft, group::Groups, partition::Partition,
-    run::shared_inputs,
+    Run, ShotGroup,
+    capture_clocks::CaptureClocks,
+    draft::Draft,
+    group::Groups,
+    partition::Partition,
+    run::{shared_inputs, stamps},
 };
 use crate::{
     captures::settle_own,
     clocks::{self, Anchor, Clock},
     file,
     model::{DeviceId, Interval},
-    sources::{Bucket, Tracks, gazetteer},
+    sources::{Bucket, ContextKind, Tracks, gazetteer},
 };
 use anyhow::Result;
 use chrono::TimeDelta;
@@ -44,7 +48,8 @@ pub fn repair<'a>(run: &'a Run, partition: Partition, draft: Draft, calendars: B
 
     let path = workspace.cache("clocks");
     let old: ClockCache = fs::read(&path).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
-    let shared = shared_inputs(&workspace.settings, run.ontology, false)?;
+    let track_files = workspace.settings.contexts.iter().filter(|context| context.kind == ContextKind::Track);
+    let shared = (shared_inputs(&workspace.settings, run.ontology)?, stamps(track_files));
     let tracks = Tracks::new(&workspace.settings.contexts);
     let repair = |group: &mut ShotGroup| {
         let busy = clocks::busy(&group.shots, |span| calendars.schedule(span));

@@ -8,7 +8,7 @@ use crate::{
     ontology::Ontology,
     pictures::Embeddings,
     sources::{
-        Importer,
+        Context, Importer,
         online::{Addresses, Online},
         stamp,
     },
@@ -59,12 +59,11 @@ impl<'a> Run<'a> {
     }
 }
 
-/// A fingerprint of what bears on every occasion alike: the program, the ontologies, the context, the model and
-/// the language.
-pub fn shared_inputs(settings: &Settings, ontology: &Ontology, is_online: bool) -> Result<blake3::Hash> {
+/// A fingerprint of what bears on every occasion alike: the program, the ontologies, which files give context, the
+/// model and the language.
+pub fn shared_inputs(settings: &Settings, ontology: &Ontology) -> Result<blake3::Hash> {
     let Settings { contexts, vision, model, language, .. } = settings;
     let program = std::env::current_exe().ok().and_then(|path| stamp(&path));
-    let contexts = contexts.iter().map(|context| (context, stamp(&context.path))).collect_vec();
     let documents = ontology.documents.iter().map(|document| (&document.name, stamp(Path::new(&document.name))));
     Ok(fingerprint(&(
         program,
@@ -76,8 +75,12 @@ pub fn shared_inputs(settings: &Settings, ontology: &Ontology, is_online: bool) 
         vision,
         model,
         language,
-        is_online,
     )))
+}
+
+/// What changes when one of some context files does.
+pub fn stamps<'c>(contexts: impl IntoIterator<Item = &'c Context>) -> blake3::Hash {
+    fingerprint(&contexts.into_iter().map(|context| stamp(&context.path)).collect_vec())
 }
 
 /// Puts the ontologies in the default graph, where queries see them.

@@ -9,6 +9,7 @@ use crate::{
     narrate::{Event, Justification, Narrative, narrate},
     pictures::Embeddings,
     scan::RecordSet,
+    sources::Need,
     story::{self, Nesting, Provenance, Story},
 };
 use anyhow::Result;
@@ -53,11 +54,12 @@ pub fn infer_and_store(
     let occasions = groups.occasions.iter();
     let occasions = occasions
         .map(|(id, (outline, group))| (group, nestings.remove(id).unwrap_or_default(), Some(&outline.justification)));
-    let tasks = occasions
-        .chain(groups.ordinary.iter().map(|month| (month, Nesting::default(), None)))
-        .collect_vec()
-        .into_par_iter()
-        .map(|(group, nesting, justification)| Task::new(run, group, nesting, justification, shared, records));
+    let all = occasions.chain(groups.ordinary.iter().map(|month| (month, Nesting::default(), None))).collect_vec();
+    let needs: Vec<_> = all.par_iter().map(|(group, ..)| Need::of(&group.shots)).collect();
+    let tasks =
+        all.into_par_iter().zip(bucket.fingerprints(&needs)).map(|((group, nesting, justification), context)| {
+            Task::new(run, group, nesting, justification, [shared, context], records)
+        });
     let mut stale: Vec<Task> = tasks.collect::<Result<_>>()?;
     // Online sources may answer differently from last time.
     stale.retain(|task| run.online.is_some() || !task.is_settled || !sections.keep(&task.section, &task.inputs));
@@ -112,14 +114,14 @@ impl<'a> Task<'a> {
         group: &'a ShotGroup<'a>,
         nesting: Nesting,
         justification: Option<&'a Justification>,
-        shared: blake3::Hash,
+        surroundings: [blake3::Hash; 2],
         records: &RecordSet,
     ) -> Result<Self> {
         let ids = group.shots.iter().flat_map(|shot| shot.photo.id.0.to_le_bytes()).collect_vec();
         let clocks = group.clocks.iter().map(cached).collect_vec();
         let inner_span = nesting.span.map(|span| [span.start, span.end].map(|time| (time.to_string(), time.instant())));
         let others = (
-            shared,
+            surroundings,
             &group.domain.root,
             &group.pins,
             clocks,

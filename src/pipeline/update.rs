@@ -1,6 +1,10 @@
 //! Brings the whole story up to date: the scan, the steps of [`prepare`], inference and the store.
 
-use super::{Run, prepare, run::shared_inputs, store};
+use super::{
+    Run, prepare,
+    run::{shared_inputs, stamps},
+    store,
+};
 use crate::{
     clocks::disputed_zones,
     corrections::{self, Correction},
@@ -56,7 +60,7 @@ pub fn retell(workspace: &mut Workspace) -> Result<()> {
     // A correction must not wait for the pictures that a run beside it has yet to look at.
     workspace.look_limit = Draft::is_taken(&workspace.folder).then_some(0);
     let ontology = facts::with_facts(workspace, workspace.ontology()?)?;
-    let shared = shared_inputs(&workspace.settings, &ontology, false)?;
+    let shared = shared_inputs(&workspace.settings, &ontology)?;
     tell(workspace, &ontology, RecordSet::load(&workspace.graph)?, &scanned, shared, false).map(drop)
 }
 
@@ -66,13 +70,13 @@ fn update(workspace: &mut Workspace, ontology: &Ontology, is_online: bool) -> Re
     workspace.warn_all(&ontology.warnings);
     let survey = Survey::of(&workspace.settings, &*workspace.progress, &workspace.settings.paths)?;
     let files = Some(survey.digest());
-    let shared = shared_inputs(&workspace.settings, ontology, is_online)?;
+    let shared = shared_inputs(&workspace.settings, ontology)?;
     workspace.save_settings()?;
     if let Some((last, inputs)) = last_run(&workspace.graph)?
         && !is_online
         && last.files == files
         && facts::is_entailed(&workspace.graph)?
-        && inputs == other_inputs(workspace, shared)?
+        && inputs == other_inputs(workspace, shared, stamps(&workspace.settings.contexts))?
     {
         return Ok(Narration {
             scan: ScanSummary { missing: last.missing, ..survey.unchanged() },
@@ -95,6 +99,8 @@ fn tell(
     shared: blake3::Hash,
     is_online: bool,
 ) -> Result<Narration> {
+    // Taken first, so that a file which changes during the run is read by the next.
+    let contexts = stamps(&workspace.settings.contexts);
     // It loads on a core that is mostly idle until the first events are inferred.
     gazetteer::preload();
     let mut writer = RecordSet::writer(&workspace.graph)?;
@@ -113,7 +119,8 @@ fn tell(
     workspace.progress.begin("Storing the story", None);
     let unseen = run.embeddings.as_ref().map_or(0, |embeddings| embeddings.unseen);
     let files = scanned.files.as_deref().filter(|_| unseen == 0).unwrap_or("-");
-    writer.note(&terms::story(), &format!("{files} {} {}", scanned.missing, other_inputs(workspace, shared)?));
+    writer
+        .note(&terms::story(), &format!("{files} {} {}", scanned.missing, other_inputs(workspace, shared, contexts)?));
     records.finish(&workspace.graph, run.captures, writer)?;
     facts::entail(workspace, ontology)?;
     let credits = [online::OPENSTREETMAP, online::OPEN_METEO, online::WIKIDATA].into_iter().filter(|_| is_online);
@@ -154,7 +161,7 @@ fn last_run(graph: &Graph) -> Result<Option<(Scanned, String)>> {
 }
 
 /// A fingerprint of everything but the files that the story is made from.
-fn other_inputs(workspace: &Workspace, shared: blake3::Hash) -> Result<String> {
+fn other_inputs(workspace: &Workspace, shared: blake3::Hash, contexts: blake3::Hash) -> Result<String> {
     let corrections = serde_json::to_vec(&Correction::load(&workspace.folder)?)?;
-    Ok(fingerprint(&(shared, &workspace.settings, corrections)).to_string())
+    Ok(fingerprint(&(shared, contexts, &workspace.settings, corrections)).to_string())
 }

@@ -200,8 +200,8 @@ fn read_entries(workspace: &Workspace, entries: &[&Entry], summary: &mut ScanSum
     if !entries.is_empty() {
         workspace.progress.begin("Reading photos", Some(entries.len() as u64));
     }
-    let readings: Vec<_> =
-        entries.par_iter().map(|entry| media::read(entry)).inspect(|_| workspace.progress.advance(1)).collect();
+    let readings = entries.par_iter().map(|entry| media::read(entry)).inspect(|_| workspace.progress.advance(1));
+    let readings: Vec<_> = media::waiting(|| readings.collect());
     let mut found = Vec::new();
     for (entry, reading) in entries.iter().zip(readings) {
         match reading {

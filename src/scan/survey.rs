@@ -73,7 +73,7 @@ impl Survey {
             } else if media::is_table(path) {
                 survey.tables.push(path.clone());
             } else if !paths.iter().any(is_listed_by) {
-                let mut listing = media::walk(path)?;
+                let mut listing = media::waiting(|| media::walk(path))?;
                 listing.warnings.iter().for_each(|warning| progress.warn(warning));
                 listing.entries.retain(|entry| !is_forgotten(settings, &entry.path, path));
                 survey.entries.extend(listing.entries);

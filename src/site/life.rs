@@ -4,7 +4,7 @@
 use super::{Page, Site};
 use crate::{
     graph::{Record, terms},
-    sparql::{QueryOptions, run_query},
+    sparql::{QueryOptions, named_or_literal, run_query},
 };
 use anyhow::{Result, bail};
 use itertools::Itertools;
@@ -46,7 +46,8 @@ impl Site {
 
     /// A named query's rows, as objects of texts and whole numbers.
     fn rows(&self, name: &str) -> Result<Vec<Value>> {
-        let QueryResults::Solutions(rows) = run_query(&self.workspace.graph, name, &QueryOptions::default())? else {
+        let query = named_or_literal(name)?;
+        let QueryResults::Solutions(rows) = run_query(&self.workspace.graph, query, &QueryOptions::default())? else {
             bail!("the query `{name}` gives no rows");
         };
         let cell = |term: &oxigraph::model::Term| match term {

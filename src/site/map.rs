@@ -155,7 +155,7 @@ impl Site {
         let mut map =
             self.tree.map(&self.workspace, self.atlas()?, at, &|at| self.tree.events[at].label.clone(), &|_| true)?;
         map["tracks"] =
-            self.tracks(at)?.into_iter().map(|line| json!(line.into_iter().map(pair).collect_vec())).collect();
+            self.tracks(at)?.into_iter().map(|line| json!(line.into_iter().map(pair).dedup().collect_vec())).collect();
         Ok(map)
     }
 

@@ -17,7 +17,8 @@ use rstar::{
     AABB, RTree,
     primitives::{GeomWithData, Rectangle},
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 
 type Tree = RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>;
 
@@ -28,6 +29,8 @@ pub struct Feature {
     pub geometry: Option<Geometry>,
     /// How far it is felt, where that exceeds the source's reach: an airport that is mapped as a point.
     pub reach: Option<Metres>,
+    /// Changes with any statement about it.
+    pub digest: u64,
     instants: Option<Interval>,
     /// Its wall clock, read as UTC.
     walls: Option<Interval>,
@@ -121,6 +124,7 @@ fn features(nodes: &[(NamedOrBlankNode, Node)]) -> impl Iterator<Item = Feature>
             iri: iri.clone(),
             geometry: wkt.and_then(parse_geometry).or_else(point),
             reach: node.get(lore::reachMetres).map(Metres),
+            digest: node.0.iter().fold(0, |sum, pair| FxBuildHasher.hash_one((iri, pair)).wrapping_add(sum)),
             instants: interval(instant(lore::start), instant(lore::end)),
             walls: walls(node),
         }

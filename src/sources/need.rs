@@ -50,6 +50,12 @@ impl Need {
         self.cells.iter().copied().map(Self::centre).collect()
     }
 
+    /// Each UTC day with photos.
+    pub fn days(&self) -> impl Iterator<Item = Interval> {
+        let starts = self.days.iter().map(|day| day.and_time(NaiveTime::MIN).and_utc());
+        starts.map(|start| Interval { start, end: start + TimeDelta::days(1) })
+    }
+
     /// The cells themselves, with x as longitude.
     pub fn areas(&self) -> impl Iterator<Item = geo::Rect> {
         let corner = |centre: Position, side: f64| (centre.longitude + side / CELLS, centre.latitude + side / CELLS);
@@ -64,9 +70,7 @@ impl Need {
     /// The days with photos and those beside them, as sorted intervals that do not overlap.
     pub fn windows(&self) -> Vec<Interval> {
         let mut windows: Vec<Interval> = Vec::new();
-        for day in &self.days {
-            let start = day.and_time(NaiveTime::MIN).and_utc();
-            let window = Interval { start, end: start + TimeDelta::days(1) }.padded(TimeDelta::days(1));
+        for window in self.days().map(|day| day.padded(TimeDelta::days(1))) {
             match windows.last_mut() {
                 Some(last) if last.end >= window.start => last.end = window.end,
                 _ => windows.push(window),

@@ -10,6 +10,7 @@ mod options;
 mod order;
 mod parse;
 mod plan;
+mod ranges;
 mod reach;
 mod rewrite;
 mod run;

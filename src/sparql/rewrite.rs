@@ -3,7 +3,7 @@
 use super::{
     options::QueryOptions,
     order::{self, Order},
-    parse, plan,
+    parse, plan, ranges,
     reach::Reach,
     times, tree,
     watch::{self, Watch},
@@ -65,6 +65,9 @@ pub fn rewrite(graph: &Graph, mut query: Query, options: &QueryOptions, watch: &
     let least = if is_describe { Reach::Entailed } else { Reach::Story };
     // A query that names its graphs sees those as they are.
     let reach = if dataset.is_some() { Reach::Story } else { Reach::of(graph, &mut pattern).max(least) };
+    if dataset.is_none() && reach == Reach::Story {
+        ranges::narrow(graph, &mut pattern);
+    }
     let mut pattern = plan::plan(graph, dataset.as_ref(), reach, &pattern, wanted, watch);
     times::compare_all_times(&mut pattern);
     watch::add_checkpoints(&mut pattern);

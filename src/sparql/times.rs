@@ -13,6 +13,7 @@ use oxigraph::{
 };
 use oxsdatatypes::{DayTimeDuration, Decimal, Double};
 use sparopt::algebra::{Expression, GraphPattern};
+use std::ops::Range;
 
 /// Operands are copied, so larger ones could multiply when they nest.
 const LARGEST_OPERAND: usize = 64;
@@ -88,6 +89,17 @@ impl Moment {
             Self::Day(day) => day.into(),
         }
     }
+}
+
+/// The seconds of the wall clock that a time or a day covers, and its instant if it has one.
+pub fn seconds(literal: &Literal) -> Option<(Range<f64>, Option<f64>)> {
+    let moment = Moment::read(literal)?;
+    let start = moment.wall().and_utc().timestamp() as f64;
+    Some(match moment {
+        Moment::Zoned(time) => (start..start + 1.0, Some(time.timestamp() as f64)),
+        Moment::Wall(_) => (start..start + 1.0, None),
+        Moment::Day(_) => (start..start + 86_400.0, None),
+    })
 }
 
 /// One time less another. Where either has no zone their wall clocks are taken, and against a date only the day.

@@ -19,7 +19,7 @@ pub fn write_matches(sub_events: &[SubEvent], matches: &[Match], shots: &[Shot],
     let mut quads = Quads::default();
     let photo = |shot: usize| Record::iri(shots[shot].photo.id);
     let node = |at: usize| part(occasion, format!("subevent-{}", shots[sub_events[at].shots[0]].photo.id));
-    for at in matches.iter().flat_map(|found| [found.a, found.b]).unique() {
+    for at in matches.iter().flat_map(|found| found.members.iter().copied()).unique() {
         let members = &sub_events[at].shots;
         let span = Span::of(members.iter().filter_map(|&shot| shots[shot].time));
         quads
@@ -35,7 +35,7 @@ pub fn write_matches(sub_events: &[SubEvent], matches: &[Match], shots: &[Shot],
         quads
             .about(&part(occasion, format!("match{at}")))
             .a(lore::Match)
-            .each(lore::matches, [node(found.a), node(found.b)])
+            .each(lore::matches, found.members.iter().map(|&at| node(at)))
             .add(lore::distance, score(found.distance));
     }
     quads
@@ -67,12 +67,8 @@ impl Story<'_> {
         for found in matches {
             let node = self.graph.node(found.as_str())?;
             let index = |iri: &str| sub_events.binary_search_by_key(&iri, |known| known.as_str()).ok();
-            let sides = node.all(lore::matches).into_iter().filter_map(index).collect_tuple();
-            stored.matches.extend(sides.map(|(a, b)| Match {
-                a,
-                b,
-                distance: node.get(lore::distance).unwrap_or_default(),
-            }));
+            let members = node.all(lore::matches).into_iter().filter_map(index);
+            stored.matches.push(Match::new(members, node.get(lore::distance).unwrap_or_default()));
         }
         Ok(stored)
     }

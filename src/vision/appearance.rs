@@ -70,9 +70,12 @@ impl Appearance {
 
     /// Whether two pictures are nearly the same in layout and colour, as copies and the frames of a burst are.
     pub fn is_near_duplicate(&self, other: &Self) -> bool {
-        !(self.is_blank || other.is_blank)
-            && (self.hash ^ other.hash).count_ones() <= 6
-            && self.histogram.distance(&other.histogram) <= 0.02
+        self.has_layout_of(other) && self.histogram.distance(&other.histogram) <= 0.02
+    }
+
+    /// Whether light and dark lie alike in two pictures, as they still do after a change of exposure or colour.
+    pub fn has_layout_of(&self, other: &Self) -> bool {
+        !(self.is_blank || other.is_blank) && (self.hash ^ other.hash).count_ones() <= 6
     }
 }
 

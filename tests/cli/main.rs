@@ -15,6 +15,7 @@ mod layers;
 mod learning;
 mod network;
 mod occasions;
+mod package;
 mod people;
 mod queries;
 mod reliability;

@@ -1,6 +1,7 @@
 //! The planner: asks every source whose inputs are known, cheapest first, until nothing new is learnt.
 
 mod answers;
+mod bearing;
 mod leads;
 mod remote;
 

@@ -37,7 +37,7 @@ pub struct Looks {
 ///
 /// Consecutive frames from one camera that are nearly the same as the first of them share its embedding. The result
 /// depends neither on the order of `photos` nor on what the cache holds.
-pub fn look(photos: &[&Photo], model: Option<&Model>, cache: &Cache, progress: &(dyn Fn() + Sync)) -> Looks {
+pub fn look(photos: &[&Photo], model: Option<&Model>, cache: &Cache, progress: &(dyn Fn(PhotoId) + Sync)) -> Looks {
     look_with(photos, model.map(|model| model as &dyn Encoder), cache, progress)
 }
 
@@ -66,7 +66,12 @@ impl Encoder for Model {
     }
 }
 
-fn look_with(photos: &[&Photo], model: Option<&dyn Encoder>, cache: &Cache, progress: &(dyn Fn() + Sync)) -> Looks {
+fn look_with(
+    photos: &[&Photo],
+    model: Option<&dyn Encoder>,
+    cache: &Cache,
+    progress: &(dyn Fn(PhotoId) + Sync),
+) -> Looks {
     let mut order: Vec<_> = photos.iter().copied().enumerate().collect();
     order.sort_by_cached_key(|(_, photo)| (photo.path.parent(), &photo.camera, reading(photo), &photo.path, photo.id));
     let mut looks = vec![None; photos.len()];
@@ -75,15 +80,16 @@ fn look_with(photos: &[&Photo], model: Option<&dyn Encoder>, cache: &Cache, prog
     for batch in order.chunks(BATCH * rayon::current_num_threads()) {
         let measured: Vec<_> =
             batch.par_iter().with_max_len(1).map(|&(index, photo)| Frame::measure(index, photo, cache)).collect();
+        let failed = batch.iter().zip(&measured).filter(|(_, frame)| !matches!(frame, Ok(Some(_))));
+        failed.for_each(|((_, photo), _)| progress(photo.id));
         let mut frames: Vec<_> = measured.into_iter().filter_map(|frame| or_warn(frame, &mut warnings)?).collect();
-        (frames.len()..batch.len()).for_each(|_| progress());
         frames.iter_mut().for_each(|frame| frame.join(&mut burst));
         // The first frames of bursts are embedded before the frames that copy from them.
         let (firsts, others): (Vec<_>, Vec<_>) = frames.into_iter().partition(Frame::is_first);
         for frames in [firsts, others] {
             let embed = |frame: &Frame| {
                 let embedding = model.map_or(Ok(None), |model| frame.embed(model, cache));
-                progress();
+                progress(frame.photo.id);
                 embedding
             };
             let embeddings: Vec<_> = frames.par_iter().with_max_len(1).map(embed).collect();

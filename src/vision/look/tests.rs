@@ -48,7 +48,7 @@ fn run<'a>(photos: impl IntoIterator<Item = &'a Photo>, cache: &TempDir) -> (Loo
     let (model, steps) = (Sampler::default(), AtomicUsize::new(0));
     let photos: Vec<_> = photos.into_iter().collect();
     let looks =
-        look_with(&photos, Some(&model), &Cache::open(cache.path()).unwrap(), &|| _ = steps.fetch_add(1, Relaxed));
+        look_with(&photos, Some(&model), &Cache::open(cache.path()).unwrap(), &|_| _ = steps.fetch_add(1, Relaxed));
     assert_eq!(steps.into_inner(), photos.len());
     (looks, model.0.into_inner())
 }
@@ -93,7 +93,7 @@ fn clips_with_no_frame_and_absent_files_are_passed_over_and_damaged_files_are_na
     fs::write(&photos[0].path, "text").unwrap();
     fs::write(&photos[1].path, "text").unwrap();
     let cache = Cache::open(folder.path()).unwrap();
-    let Looks { looks, warnings } = look(&photos.iter().collect::<Vec<_>>(), None, &cache, &|| ());
+    let Looks { looks, warnings } = look(&photos.iter().collect::<Vec<_>>(), None, &cache, &|_| ());
     assert_eq!(
         looks,
         [None, None, Some(Look { appearance: cache.appearance(PhotoId(3)).unwrap(), embedding: None }), None]
@@ -116,7 +116,7 @@ fn the_libheif_advice_is_given_once() {
 fn embeddings_and_prompts_are_read_back_from_the_cache() {
     let (folder, photos) = album(&[(1, 0), (1, 1)]);
     let (model, cache) = (model(), Cache::open(folder.path()).unwrap());
-    let Looks { looks, .. } = look(&[&photos[0], &photos[1]], Some(&model), &cache, &|| ());
+    let Looks { looks, .. } = look(&[&photos[0], &photos[1]], Some(&model), &cache, &|_| ());
     assert_eq!(looks[0].clone().unwrap().embedding.unwrap(), cache.embedding(&model, photos[1].id).unwrap());
 
     let texts = ["a cake".to_owned(), "a ship".to_owned()];

@@ -4,23 +4,19 @@
 //! leave the rest almost nothing. So rows of weights and of activations first go through the same Hadamard rotation,
 //! which spreads those channels out and keeps dot products. It needs no calibration data.
 
-#[cfg(target_arch = "x86_64")]
-use super::vnni;
+use super::kernel::{Factor, Kernel, Packed};
 use anyhow::Result;
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::{Isa, SimdOp};
-use rten_tensor::Matrix;
 
 /// The rotation mixes channels that lie a multiple of this apart, so that it works on whole vector registers.
 const LANES: usize = 16;
 /// What is added to a rounded activation to make it unsigned.
-const ZERO: u8 = 128;
-
-type Gemm = GemmExecutor<u8, i8, i32>;
+pub const ZERO: u8 = 128;
 
 /// `y = W x + b`, for many rows `x` at once.
 pub struct Linear {
     kernel: Kernel,
+    packed: Packed,
     inputs: usize,
     /// For each output, what `ZERO` adds to its integer sum.
     offsets: Vec<i32>,
@@ -28,46 +24,25 @@ pub struct Linear {
     bias: Vec<f32>,
 }
 
-enum Kernel {
-    #[cfg(target_arch = "x86_64")]
-    Vnni(vnni::Panels),
-    Portable(PackedBMatrix<i8>),
-}
-
-impl Kernel {
-    fn fastest(weights: &[i8], inputs: usize) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(panels) = vnni::Panels::new(weights, inputs) {
-            return Self::Vnni(panels);
-        }
-        Self::portable(weights, inputs)
-    }
-
-    fn portable(weights: &[i8], inputs: usize) -> Self {
-        let packed = Gemm::new().prepack_b(Matrix::from_data([weights.len() / inputs, inputs], weights).transposed());
-        Self::Portable(packed)
-    }
-}
-
 impl Linear {
     /// Prepares a layer from its weight, one row to an output, and its bias.
-    pub fn new(layer: (&[f32], &[f32])) -> Self {
-        Self::with_kernel(layer, Kernel::fastest)
+    pub fn new(layer: (&[f32], &[f32])) -> Result<Self> {
+        Ok(Self::with_kernel(layer, Kernel::chosen()?))
     }
 
-    fn with_kernel((weight, bias): (&[f32], &[f32]), kernel: fn(&[i8], usize) -> Kernel) -> Self {
+    fn with_kernel((weight, bias): (&[f32], &[f32]), kernel: Kernel) -> Self {
         let inputs = weight.len() / bias.len();
-        // Without VNNI, x86 adds pairs of products in 16 bits, which leaves 7 for a weight.
-        let limit = if Gemm::new().may_saturate() { 63.0 } else { 127.0 };
-        let (bytes, scales) = quantise(weight, inputs, limit, 0, |_| ());
+        let (bytes, scales) = quantise(weight, inputs, kernel, Factor::Weights, |_| ());
+        let zero = if kernel.subtracts_zero() { 0 } else { i32::from(ZERO) };
         let integers: &[i8] = bytemuck::cast_slice(&bytes);
         // Each stage of the rotation doubles dot products.
         let gain = (1 << strides(inputs).count()) as f32;
         Self {
-            kernel: kernel(integers, inputs),
+            kernel,
+            packed: kernel.pack(integers, inputs),
             inputs,
             offsets: (integers.chunks(inputs))
-                .map(|row| row.iter().copied().map(i32::from).sum::<i32>() * i32::from(ZERO))
+                .map(|row| row.iter().copied().map(i32::from).sum::<i32>() * zero)
                 .collect(),
             scales: scales.iter().map(|scale| scale / gain).collect(),
             bias: bias.to_vec(),
@@ -81,10 +56,10 @@ impl Linear {
         prepare: impl Fn(&mut [f32]),
         buffer: &'a mut [f32],
     ) -> Result<&'a mut [f32]> {
-        let (bytes, row_scales) = quantise(rows, self.inputs, 127.0, ZERO, prepare);
+        let (bytes, row_scales) = quantise(rows, self.inputs, self.kernel, Factor::Activations, prepare);
         let outputs = self.bias.len();
         let results = &mut buffer[..row_scales.len() * outputs];
-        let mut store = |row: usize, column: usize, sums: &[i32]| {
+        let store = |row: usize, column: usize, sums: &[i32]| {
             let span = column..column + sums.len();
             let (offsets, scales) = (&self.offsets[span.clone()], &self.scales[span.clone()]);
             let (bias, row_scale) = (&self.bias[span.clone()], row_scales[row]);
@@ -92,22 +67,19 @@ impl Linear {
                 *result = (sums[i] - offsets[i]) as f32 * scales[i] * row_scale + bias[i];
             }
         };
-        match &self.kernel {
-            #[cfg(target_arch = "x86_64")]
-            Kernel::Vnni(panels) => panels.multiply(&bytes, store),
-            Kernel::Portable(packed) => {
-                let mut sums = vec![0; row_scales.len() * outputs];
-                let input = GemmInputA::Unpacked(Matrix::from_data([row_scales.len(), self.inputs], &bytes[..]));
-                Gemm::new().gemm(&mut sums, input, GemmInputB::Packed(packed), GemmOptions::default())?;
-                sums.chunks(outputs).enumerate().for_each(|(row, sums)| store(row, 0, sums));
-            }
-        }
+        self.packed.multiply(&bytes, store)?;
         Ok(results)
     }
 }
 
-/// Prepares, rotates and rounds each row to within `limit` of `zero`. Returns the bytes, and each row's step size.
-fn quantise(rows: &[f32], width: usize, limit: f32, zero: u8, prepare: impl Fn(&mut [f32])) -> (Vec<u8>, Vec<f32>) {
+/// Prepares, rotates and rounds each row. Returns the bytes, and each row's step size.
+fn quantise(
+    rows: &[f32],
+    width: usize,
+    kernel: Kernel,
+    factor: Factor,
+    prepare: impl Fn(&mut [f32]),
+) -> (Vec<u8>, Vec<f32>) {
     let (mut bytes, mut room) = (vec![0; rows.len()], vec![0.0; width + LANES]);
     // A row is passed over many times, which is quicker when no vector straddles two cache lines.
     let skip = room.as_ptr().align_offset(size_of::<[f32; LANES]>()).min(LANES);
@@ -115,7 +87,7 @@ fn quantise(rows: &[f32], width: usize, limit: f32, zero: u8, prepare: impl Fn(&
     let scales = rows.chunks(width).zip(bytes.chunks_mut(width)).map(|(source, bytes)| {
         row.copy_from_slice(source);
         prepare(row);
-        RotateAndRound { row, bytes, limit, zero }.dispatch()
+        RotateAndRound { row, bytes, kernel, factor }.dispatch()
     });
     let scales = scales.collect();
     (bytes, scales)
@@ -130,8 +102,8 @@ fn strides(width: usize) -> impl Iterator<Item = usize> {
 struct RotateAndRound<'a> {
     row: &'a mut [f32],
     bytes: &'a mut [u8],
-    limit: f32,
-    zero: u8,
+    kernel: Kernel,
+    factor: Factor,
 }
 
 impl SimdOp for RotateAndRound<'_> {
@@ -139,7 +111,7 @@ impl SimdOp for RotateAndRound<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, _: I) -> f32 {
-        let Self { row, bytes, limit, zero } = self;
+        let Self { row, bytes, kernel, factor } = self;
         for stride in strides(row.len()) {
             for block in row.chunks_exact_mut(2 * stride) {
                 let (low, high) = block.as_chunks_mut::<LANES>().0.split_at_mut(stride / LANES);
@@ -153,7 +125,8 @@ impl SimdOp for RotateAndRound<'_> {
         for value in &*row {
             largest = largest.max(value.abs().to_bits());
         }
-        let step = f32::from_bits(largest) / limit;
+        let step = kernel.step(factor, row, f32::from_bits(largest));
+        let zero = if factor == Factor::Activations { ZERO } else { 0 };
         // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
         let (inverse, shift) = (step.recip(), 12_582_912.0 + f32::from(zero));
         for (byte, value) in bytes.iter_mut().zip(&*row) {
@@ -185,16 +158,32 @@ mod tests {
         for count in [1, 7] {
             let mut rows = random(count * INPUTS);
             rows.iter_mut().step_by(INPUTS).for_each(|value| *value = 20.0);
-            let exact = rows.chunks(INPUTS).flat_map(|x| weight.chunks(INPUTS).zip(&bias).map(|(w, b)| dot(w, x) + b));
-            let [fastest, portable] = [Kernel::fastest, Kernel::portable].map(|kernel| {
-                let layer = Linear::with_kernel((&weight, &bias), kernel);
-                layer.apply(&rows, |_| (), &mut [0.0; 1024]).unwrap().to_vec()
-            });
-            assert_eq!(fastest, portable);
-            let squares: f32 = exact.zip(&fastest).map(|(exact, found)| (exact - found).powi(2)).sum();
-            // Results are about 2.3 in size. Without the rotation, the error would be 0.36.
-            let error = (squares / fastest.len() as f32).sqrt();
-            assert!(error < 0.15, "{error}");
+            for kernel in Kernel::available() {
+                // Results are about 2.3 in size. Without the rotation, the error would be 0.36.
+                let error = error(kernel, (&weight, &bias), &rows);
+                assert!(error < 0.15, "{kernel}: {error}");
+            }
         }
+    }
+
+    #[test]
+    fn no_kernel_overflows_on_a_row_that_equals_the_weights() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        // The rotation makes every channel of this row as large as the largest.
+        let row: Vec<f32> = (0..64).map(|at| if at < LANES { [-1.0, 1.0][rng.usize(..2)] } else { 0.0 }).collect();
+        for kernel in Kernel::available() {
+            // Each result is 16.
+            let error = error(kernel, (&row.repeat(64), &[0.0; 64]), &row);
+            assert!(error < 0.8, "{kernel}: {error}");
+        }
+    }
+
+    /// The root mean square of the differences from floating point.
+    fn error(kernel: Kernel, (weight, bias): (&[f32], &[f32]), rows: &[f32]) -> f32 {
+        let inputs = weight.len() / bias.len();
+        let exact = rows.chunks(inputs).flat_map(|x| weight.chunks(inputs).zip(bias).map(|(w, b)| dot(w, x) + b));
+        let found = Linear::with_kernel((weight, bias), kernel).apply(rows, |_| (), &mut [0.0; 1024]).unwrap().to_vec();
+        let squares: f32 = exact.zip(&found).map(|(exact, found)| (exact - found).powi(2)).sum();
+        (squares / found.len() as f32).sqrt()
     }
 }

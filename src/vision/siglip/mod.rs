@@ -2,7 +2,10 @@
 
 mod activation;
 mod attention;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod download;
+mod kernel;
 mod linear;
 mod sequence;
 #[cfg(test)]

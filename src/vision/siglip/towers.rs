@@ -64,7 +64,7 @@ impl ImageTower {
             layers: Layer::load_all(weights, "vision_model")?,
             query: query_weight.chunks(WIDTH).zip(query_bias).map(|(row, bias)| dot(row, probe) + bias).collect(),
             keys_and_values: Normed::load(weights, &name("post_layernorm"), (weight, bias))?,
-            combine: Linear::new(weights.affine(&name("head.attention.out_proj"), WIDTH, WIDTH)?),
+            combine: Linear::new(weights.affine(&name("head.attention.out_proj"), WIDTH, WIDTH)?)?,
             feed_forward: FeedForward::load(weights, &name("head.layernorm"), &name("head.mlp"))?,
         })
     }

@@ -44,7 +44,7 @@ impl Normed {
     /// Joins the layer normalisation called `norm` to the layer that follows it.
     pub fn load(weights: &Weights, norm: &str, layer: (&[f32], &[f32])) -> Result<Self> {
         let (gain, bias) = weights.affine(norm, 1, WIDTH)?;
-        Ok(Self { gain: gain.to_vec(), bias: bias.to_vec(), linear: Linear::new(layer) })
+        Ok(Self { gain: gain.to_vec(), bias: bias.to_vec(), linear: Linear::new(layer)? })
     }
 
     /// Returns the start of `buffer`, where the results are.
@@ -77,7 +77,7 @@ impl FeedForward {
     pub fn load(weights: &Weights, norm: &str, name: &str) -> Result<Self> {
         Ok(Self {
             expand: Normed::load(weights, norm, weights.affine(&format!("{name}.fc1"), WIDTH, HIDDEN)?)?,
-            contract: Linear::new(weights.affine(&format!("{name}.fc2"), HIDDEN, WIDTH)?),
+            contract: Linear::new(weights.affine(&format!("{name}.fc2"), HIDDEN, WIDTH)?)?,
         })
     }
 
@@ -113,7 +113,7 @@ impl Layer {
         let (weight, bias) = ([q.0, k.0, v.0].concat(), [q.1, k.1, v.1].concat());
         Ok(Self {
             project: Normed::load(weights, &format!("{name}.layer_norm1"), (&weight, &bias))?,
-            combine: Linear::new(projection("out")?),
+            combine: Linear::new(projection("out")?)?,
             feed_forward: FeedForward::load(weights, &format!("{name}.layer_norm2"), &format!("{name}.mlp"))?,
         })
     }

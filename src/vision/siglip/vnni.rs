@@ -23,17 +23,15 @@ pub struct Panels {
 
 impl Panels {
     /// Packs rows of `inputs` weights, whose number must be a multiple of 64.
-    pub fn new(weights: &[i8], inputs: usize) -> Option<Self> {
-        if !(is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni")) {
-            return None;
-        }
+    pub fn new(weights: &[i8], inputs: usize) -> Self {
+        assert!(is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni"));
         let depth = inputs / 4;
         let mut steps = Vec::with_capacity(weights.len() / size_of::<Step>());
         for panel in weights.as_chunks::<4>().0.chunks(COLUMNS * depth) {
             let step = |k| -> [[i8; 4]; COLUMNS] { std::array::from_fn(|column| panel[column * depth + k]) };
             steps.extend((0..depth).map(|k| bytemuck::cast::<_, Step>(step(k))));
         }
-        Some(Self { steps, depth })
+        Self { steps, depth }
     }
 
     /// Multiplies each row by the weights, and calls `store` with a row, a column and the sums that start there.

@@ -57,7 +57,9 @@ fn a_moment_is_one_event_with_its_contributors_and_matches_are_in_the_graph() {
     let scratch = outing();
     let noon = scratch.listed("ana/12-0.jpg")["events"][0]["id"].clone();
     assert_eq!(scratch.rows(&format!("SELECT ?d {{ <{}> lore:contributor ?d }}", noon.as_str().unwrap())).len(), 3);
-    assert_eq!(scratch.rows("SELECT ?m { ?m a lore:Match }").len(), 5);
+    let pairs = "SELECT ?m { ?m a lore:Match ; lore:matches ?a, ?b FILTER (STR(?a) < STR(?b)) }";
+    assert_eq!(scratch.rows(pairs).len(), 5);
+    assert_eq!(scratch.rows("SELECT ?m { ?m a lore:Match }").len(), 3);
 }
 
 #[test]
@@ -115,7 +117,7 @@ fn eval_scores_every_method_with_true_and_inferred_sub_events() {
 fn enrichment_uses_the_matches_that_the_graph_holds() {
     let scratch = outing();
     scratch.run(&["narrate", "--vision"]);
-    let of_seed = "?match lore:matches ?own . ?own lore:gallery/rdfs:label 'ana'";
+    let of_seed = "?match lore:matches ?own, ?other . ?own lore:gallery/rdfs:label 'ana' FILTER (?own != ?other)";
     let stored = scratch.rows(&format!("SELECT ?d {{ {of_seed} . ?match lore:distance ?d }} ORDER BY ?d"));
     let stored: Vec<f64> = stored.iter().map(|distance| distance.parse().unwrap()).collect();
     let enriched = scratch.json(&["enrich", "--seed", "photos/ana"]);

@@ -83,3 +83,61 @@ fn a_changed_or_removed_context_leaves_nothing_behind() {
     assert!(!scratch.run(&["narrate"]).contains("Tasca"));
     assert_as_from_nothing(&scratch);
 }
+
+#[test]
+fn a_changed_calendar_or_map_retells_only_what_it_touches() {
+    const PHOTOS: usize = 1_500;
+    let scratch = Scratch::new();
+    let life = Life::generate(&Recipe { photos: PHOTOS, years: 1, seed: 3, timing: None });
+    life.write(&scratch.path("life"), Form::Jpegs).unwrap();
+    scratch.run(&["narrate", "life/photos", "--context", "life/map.osm", "--context", "life/calendar.ics"]);
+    let edit = |file: &str, old: &str, new: &str| {
+        let text = fs::read_to_string(scratch.path(file)).unwrap();
+        assert!(text.contains(old), "{old}");
+        scratch.write(file, text.replace(old, new));
+        let count = retold(&scratch.messages(0, &["narrate"]));
+        assert_as_from_nothing(&scratch);
+        count
+    };
+    let entry = |day: &str| {
+        format!("BEGIN:VEVENT\r\nUID:{day}\r\nDTSTART;VALUE=DATE:{day}\r\nSUMMARY:Party\r\nEND:VEVENT\r\nEND:VCALENDAR")
+    };
+    assert_eq!(edit("life/calendar.ics", "END:VCALENDAR", &entry("19990101")), 0);
+    let day = scratch.json(&["photos"])[PHOTOS / 2]["time"].as_str().unwrap()[..10].replace('-', "");
+    let count = edit("life/calendar.ics", "END:VCALENDAR", &entry(&day));
+    assert!((1..PHOTOS / 3).contains(&count), "{count}");
+    let venues = scratch
+        .rows("SELECT ?name { ?trip a vacation:Vacation . [] lore:subeventOf ?trip ; lore:occursAt/rdfs:label ?name }");
+    let count = edit("life/map.osm", &format!("\"{}\"", venues[0]), "\"Somewhere new\"");
+    assert!((1..PHOTOS).contains(&count), "{count}");
+}
+
+#[test]
+fn a_filter_on_time_or_position_gives_the_same_with_and_without_its_index() {
+    let scratch = Scratch::with_sample();
+    let mut random = fastrand::Rng::with_seed(1);
+    let photos = scratch.json(&["photos"]);
+    let mut tests = Vec::new();
+    for photo in photos.as_array().unwrap().iter().step_by(3) {
+        let time = photo["time"].as_str().unwrap();
+        let mut relation = || random.choice(["<", "<=", "=", ">=", ">"]).unwrap();
+        for (value, kind) in [(time, "dateTime"), (&time[..19], "dateTime"), (&time[..10], "date")] {
+            tests.push(format!("?time {} '{value}'^^xsd:{kind}", relation()));
+            tests.push(format!("'{value}'^^xsd:{kind} {} ?wall", relation()));
+        }
+        tests.push(format!("?time {} '{}-09:00'^^xsd:dateTime", relation(), &time[..19]));
+        if let Some((north, east)) = photo["latitude"].as_f64().zip(photo["longitude"].as_f64()) {
+            tests.push(format!("?north {} {north} && ?east {} {east}", relation(), relation()));
+        }
+    }
+    let body = "?p a lore:Photo ; lore:time ?time ; lore:localTime ?wall ; lore:latitude ?north ; lore:longitude ?east";
+    let answer = |tests: &[String]| {
+        let parts: Vec<_> =
+            tests.iter().map(|test| format!("{{ {body} FILTER ({test}) BIND (\"{test}\" AS ?test) }}")).collect();
+        scratch.rows(&format!("SELECT ?test ?p {{ {} }} ORDER BY ?test ?p", parts.join(" UNION ")))
+    };
+    let answers = || tests.chunks(12).flat_map(answer).collect::<Vec<_>>();
+    let indexed = answers();
+    fs::remove_file(scratch.path("library/cache/ranges")).unwrap();
+    assert!(indexed.len() > 500 && indexed == answers());
+}

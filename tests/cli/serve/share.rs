@@ -42,13 +42,19 @@ fn even_with_a_map_a_site_hides_home() {
     let scratch = Scratch::with_sample();
     let site = |name: &str| {
         scratch.run(&["export", "html", "Lisbon, May 2024", "--output", name, "--map"]);
-        fs::read_to_string(scratch.path(name).join("index.html")).unwrap()
+        let page = fs::read_to_string(scratch.path(name).join("index.html")).unwrap();
+        // The coast has corners at every latitude, so it is compared whole and not searched.
+        let (before, rest) = page.split_once(r#""land":"#).unwrap();
+        let (land, after) = rest.split_once("]]]").unwrap();
+        (format!("{before}{after}"), land.to_owned())
     };
-    assert_mentions(&site("open"), &["Hotel Andorinha", "Lisbon", "[38.713"]);
+    let (page, whole_land) = site("open");
+    assert_mentions(&page, &["Hotel Andorinha", "Lisbon", "[38.713"]);
     // The second is a home from the second day on.
     for (name, days) in [("always", &[][..]), ("later", &["--from", "2024-05-18"])] {
         scratch.run(&[&["correct", "home", "38.7139", "-9.1394"], days].concat());
-        let page = site(name);
+        let (page, land) = site(name);
+        assert!(land == whole_land, "{name}: the coast shows that something was left out");
         assert_mentions(&page, &["Aquário do Farol", "[38.735"]);
         for secret in ["Andorinha", "Sardinha", "[38.713", "[38.714"] {
             assert!(!page.contains(secret), "{name}: {secret}");
