@@ -9,13 +9,16 @@ mod run;
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 use itertools::Itertools;
-use photolore::sample::Form;
+use photolore::{
+    oxigraph::{io::RdfFormat, model::GraphNameRef, store::Store},
+    sample::Form,
+};
 use run::{Album, Cost};
 use serde_json::Value;
-use std::{io, path::Path, thread};
+use std::{io, path::Path, thread, time::Instant};
 
 /// Each is run once, in this order. A word in capitals stands for something in the library's largest occasion.
-const COMMANDS: [&str; 33] = [
+const COMMANDS: [&str; 39] = [
     "photos",
     "photos --format csv",
     "photos --format json",
@@ -27,6 +30,9 @@ const COMMANDS: [&str; 33] = [
     "events --text party",
     "events --from DAY --to DAY",
     "clocks",
+    "homes",
+    "search dinners",
+    "highlights OCCASION",
     "explain PHOTO",
     "story OCCASION",
     "query meals",
@@ -44,11 +50,14 @@ const COMMANDS: [&str; 33] = [
     "export xmp",
     "export xmp --undo",
     "export rdf --format turtle",
+    "export rdf --format turtle, by Oxigraph",
     "export rdf --format jsonld",
     "export rdf --output backup.nq",
+    "export rdf --format nquads, by Oxigraph",
     "import backup.nq",
     "publish SERVER",
     "correct rename PHOTO Picnic",
+    "narrate",
 ];
 
 /// Times each command on generated libraries.
@@ -79,7 +88,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn costs(photos: usize, commands: &[&str], server: &str) -> Result<Vec<Cost>> {
+fn costs(photos: usize, commands: &[&'static str], server: &str) -> Result<Vec<Cost>> {
     let album = Album::new(photos, 100, &None, Form::Jpegs)?;
     album.ingest("library", "narrate", &["map.osm", "calendar.ics", "track.gpx"])?;
     let json = |arguments: &[&str]| {
@@ -107,7 +116,23 @@ fn costs(photos: usize, commands: &[&str], server: &str) -> Result<Vec<Cost>> {
         word => word,
     };
     let library = |command: &str| if command.starts_with("import") { "restored" } else { "library" };
-    commands.iter().map(|command| album.run(library(command), &command.split(' ').map(word).collect_vec())).collect()
+    let run = |command: &&'static str| match command.strip_suffix(", by Oxigraph") {
+        Some(ours) => dump(&album.path("library/graph"), ours.ends_with("turtle")),
+        None => album.run(library(command), &command.split(' ').map(word).collect_vec()),
+    };
+    commands.iter().map(run).collect()
+}
+
+/// The store's own dump, unsorted and kept nowhere: the story as Turtle, or else all as N-Quads.
+fn dump(folder: &Path, is_story: bool) -> Result<Cost> {
+    let (start, out) = (Instant::now(), io::BufWriter::new(io::sink()));
+    let store = Store::open_read_only(folder)?;
+    if is_story {
+        store.dump_graph_to_writer(GraphNameRef::DefaultGraph, RdfFormat::Turtle, out)?;
+    } else {
+        store.dump_to_writer(RdfFormat::NQuads, out)?;
+    }
+    Ok(Cost { wall: start.elapsed().as_secs_f64(), ..Cost::default() })
 }
 
 /// The address of a server on loopback that takes any graph and keeps none, so that only the sending is timed.

@@ -22,13 +22,14 @@ const SHORTLIST: usize = 3;
 const SPARE: usize = 9;
 /// What counts for a photo. Four stars outweigh all else.
 const STAR: f64 = 3.0;
+const LOVED: Stars = Stars(4);
 const SIGNIFICANCE: f64 = 0.4;
 const SHARPNESS: f64 = 1.0;
 const COLOURFULNESS: f64 = 0.3;
 const TYPICALITY: f64 = 6.0;
 /// What counts for the first photo of a day, of an event that is of no weight, and of a person. Later ones get less.
 const DAY: f64 = 2.5;
-const EVENT: f64 = 2.5;
+const EVENT: f64 = 1.5;
 const PERSON: f64 = 1.5;
 /// Pictures with this cosine are near duplicates, and from the other on they begin to repeat each other.
 const DUPLICATE: f32 = 0.95;
@@ -72,7 +73,8 @@ pub fn choose<'a>(workspace: &Workspace, tree: &Tree, photos: &'a [Listed], coun
     let mut wanted = count.saturating_mul(SHORTLIST).saturating_add(SPARE);
     loop {
         let shortlist = with_pictures(workspace, pick(candidates.clone(), wanted))?;
-        let is_sharp = |it: &Candidate| it.look.as_ref().is_none_or(|look| look.appearance.sharpness >= SHARP);
+        let least = least_sharpness(&shortlist);
+        let is_sharp = |it: &Candidate| it.photo.rating >= Some(LOVED) || it.sharpness().is_none_or(|it| it >= least);
         let chosen = pick(shortlist.iter().filter(|it| is_sharp(it)).cloned().collect(), count);
         if chosen.len() == count || wanted >= candidates.len() {
             let chosen = if chosen.is_empty() { pick(shortlist, count) } else { chosen };
@@ -80,6 +82,12 @@ pub fn choose<'a>(workspace: &Workspace, tree: &Tree, photos: &'a [Listed], coun
         }
         wanted = wanted.saturating_mul(SHORTLIST);
     }
+}
+
+/// In fog, or among small copies, every picture is soft, and only one that is much softer than the rest is blurred.
+fn least_sharpness(shortlist: &[Candidate]) -> f32 {
+    let all = shortlist.iter().filter_map(Candidate::sharpness).sorted_by(f32::total_cmp).collect_vec();
+    all.get(all.len() / 2).map_or(SHARP, |median| SHARP.min(median / 2.0))
 }
 
 fn candidates<'a>(tree: &Tree, photos: &'a [Listed]) -> Vec<Candidate<'a>> {
@@ -157,6 +165,10 @@ impl Candidate<'_> {
             Some((a, b)) => a.embedding.as_ref().zip(b.embedding.as_ref()).map_or(0.0, |(a, b)| a.cosine(b)),
             None => 0.0,
         }
+    }
+
+    fn sharpness(&self) -> Option<f32> {
+        self.look.as_ref().map(|look| look.appearance.sharpness)
     }
 
     fn is_moments_from(&self, other: &Self) -> bool {

@@ -1,7 +1,7 @@
 //! Reads the statements of many subjects.
 //!
 //! The store looks up the text of every term in a statement that it gives, which is most of the cost of reading. A
-//! query that gives numbers for the subject and the predicate, and drops the other statements, spares nearly all of that.
+//! query that gives numbers for the subject and the predicate spares most of that.
 
 use super::{Graph, Node, terms};
 use anyhow::{Context, Result, bail};
@@ -10,127 +10,129 @@ use oxigraph::{
     model::{GraphName, Literal, NamedNode, NamedOrBlankNode, Quad, Term, Variable},
     sparql::{QueryResults, SparqlEvaluator},
 };
-use rustc_hash::FxHashSet;
 use spargebra::{
     Query,
     algebra::{Expression, GraphPattern},
     term::{GroundTerm, TriplePattern},
 };
-use std::sync::{Arc, PoisonError, RwLock};
+use std::{
+    cmp::Reverse,
+    sync::{Mutex, PoisonError},
+};
+
+/// Each statement's predicate is compared with the numbered ones in turn, so they must be few.
+const MOST_NUMBERED: usize = 64;
+
+/// What becomes of the statements whose predicates have no number.
+#[derive(Clone, Copy)]
+enum Others {
+    Dropped,
+    Kept,
+}
 
 impl Graph {
     /// What the default graph says about each IRI with some predicates.
     pub fn nodes_with(&self, subjects: &[NamedNode], predicates: &[NamedNode]) -> Result<Vec<Node>> {
-        let [s, p, o, row, column] = ["s", "p", "o", "row", "column"].map(Variable::new_unchecked);
-        let statements = of_subjects([&row, &s, &p, &o], subjects.iter().enumerate());
-        // The chain ends in a variable that has no value yet.
-        let number = (0_i64..).zip(predicates).fold(Expression::from(column.clone()), |others, (at, predicate)| {
-            let is_it = Expression::SameTerm(Box::new(p.clone().into()), Box::new(predicate.clone().into()));
-            Expression::If(Box::new(is_it), Box::new(Literal::from(at).into()), Box::new(others))
-        });
-        let inner = Box::new(GraphPattern::Extend {
-            inner: Box::new(statements),
-            variable: column.clone(),
-            expression: number,
-        });
-        let inner = Box::new(GraphPattern::Filter { expr: Expression::Bound(column.clone()), inner });
-        let pattern = GraphPattern::Project { inner, variables: vec![row, column, o] };
-        let query = SparqlEvaluator::new().without_optimizations().for_query(Query::Select {
-            dataset: None,
-            pattern,
-            base_iri: None,
-        });
-        let QueryResults::Solutions(rows) = query.on_store(self.store()).execute()? else { bail!("these are no rows") };
         let mut nodes = vec![Node::default(); subjects.len()];
+        let query = statements(subjects.iter().enumerate(), predicates, Others::Dropped);
+        self.each_row(query, &GraphName::DefaultGraph, predicates, |row, predicate, object| {
+            nodes[row].0.push((predicate, object));
+        })?;
+        Ok(nodes)
+    }
+
+    fn each_row(
+        &self,
+        query: Query,
+        name: &GraphName,
+        numbered: &[NamedNode],
+        mut take: impl FnMut(usize, NamedNode, Term),
+    ) -> Result<()> {
+        let mut query = SparqlEvaluator::new().without_optimizations().for_query(query);
+        query.dataset_mut().set_default_graph(vec![name.clone()]);
+        let QueryResults::Solutions(rows) = query.on_store(self.store()).execute()? else { bail!("these are no rows") };
         for found in rows {
             let found = found?;
             let number = |at: usize| terms::text(found.get(at)?).parse::<usize>().ok();
-            let ((row, column), object) = number(0).zip(number(1)).zip(found.get(2)).context("a row is not whole")?;
-            nodes[row].0.push((predicates[column].clone(), object.clone()));
+            let predicate = match found.get(1) {
+                Some(Term::NamedNode(predicate)) => Some(predicate),
+                _ => number(1).and_then(|at| numbered.get(at)),
+            };
+            let ((row, predicate), object) =
+                number(0).zip(predicate).zip(found.get(2)).context("a row is not whole")?;
+            take(row, predicate.clone(), object.clone());
         }
-        Ok(nodes)
+        Ok(())
     }
 }
 
-/// Reads all the statements of many subjects. It remembers the predicates, and has the store give numbers for those.
+/// Reads all the statements of subjects that come in order, so that one share has mostly the predicates of the last.
 pub struct Reader<'a> {
     graph: &'a Graph,
     name: GraphName,
-    known: RwLock<Arc<Vec<NamedNode>>>,
+    /// The commonest first.
+    last_predicates: Mutex<Vec<NamedNode>>,
 }
 
 impl<'a> Reader<'a> {
     /// For one of the store's graphs.
     pub fn new(graph: &'a Graph, name: GraphName) -> Self {
-        Self { graph, name, known: RwLock::default() }
+        Self { graph, name, last_predicates: Mutex::default() }
     }
 
     /// The statements of each subject.
     pub fn about(&self, subjects: &[NamedOrBlankNode]) -> Result<Vec<Vec<Quad>>> {
-        let known = self.known.read().unwrap_or_else(PoisonError::into_inner).clone();
-        let (mut all, mut named) = (vec![Vec::new(); subjects.len()], Vec::new());
+        let last = || self.last_predicates.lock().unwrap_or_else(PoisonError::into_inner);
+        let (numbered, mut all, mut named) = (last().clone(), vec![Vec::new(); subjects.len()], Vec::new());
         for (at, subject) in subjects.iter().enumerate() {
             match subject {
                 NamedOrBlankNode::NamedNode(iri) => named.push((at, iri)),
                 blank => all[at] = self.graph.quads(blank.as_ref(), self.name.as_ref())?,
             }
         }
-        let mut query = SparqlEvaluator::new().without_optimizations().for_query(statements(&named, &known));
-        query.dataset_mut().set_default_graph(vec![self.name.clone()]);
-        let QueryResults::Solutions(rows) = query.on_store(self.graph.store()).execute()? else {
-            bail!("these are no rows")
-        };
-        let mut new = FxHashSet::default();
-        for found in rows {
-            let found = found?;
-            let number = |at: usize| terms::text(found.get(at)?).parse::<usize>().ok();
-            let (row, object) = number(0).zip(found.get(2)).context("a row is not whole")?;
-            let predicate = match found.get(1) {
-                Some(Term::NamedNode(predicate)) => {
-                    new.insert(predicate.clone());
-                    predicate
-                }
-                _ => number(1).and_then(|at| known.get(at)).context("a row has no predicate")?,
-            };
-            all[row].push(Quad::new(subjects[row].clone(), predicate.clone(), object.clone(), self.name.clone()));
-        }
-        if !new.is_empty() {
-            let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
-            *known = Arc::new(known.iter().cloned().chain(new).unique().collect());
-        }
+        let query = statements(named.into_iter(), &numbered, Others::Kept);
+        self.graph.each_row(query, &self.name, &numbered, |row, predicate, object| {
+            all[row].push(Quad::new(subjects[row].clone(), predicate, object, self.name.clone()));
+        })?;
+        let counts = all.iter().step_by(7).flatten().map(|quad| &quad.predicate).counts();
+        *last() =
+            counts.into_iter().k_smallest_by_key(MOST_NUMBERED, |it| Reverse(it.1)).map(|it| it.0.clone()).collect();
         Ok(all)
     }
 }
 
-/// Selects each subject's number, the predicate or its number if it is known, and the object.
-fn statements(subjects: &[(usize, &NamedNode)], known: &[NamedNode]) -> Query {
-    let [s, p, o, row, number, column] = ["s", "p", "o", "row", "number", "column"].map(Variable::new_unchecked);
-    let left = Box::new(of_subjects([&row, &s, &p, &o], subjects.iter().copied()));
-    let right = Box::new(numbered([&number, &p], known.iter().enumerate()));
-    let inner = Box::new(GraphPattern::Extend {
-        inner: Box::new(GraphPattern::LeftJoin { left, right, expression: None }),
-        variable: column.clone(),
-        expression: Expression::Coalesce(vec![number.into(), p.into()]),
+/// Selects each subject's number, the predicate or its number, and the object.
+fn statements<'n>(
+    subjects: impl Iterator<Item = (usize, &'n NamedNode)>,
+    numbered: &[NamedNode],
+    others: Others,
+) -> Query {
+    let [s, p, o, row, column] = ["s", "p", "o", "row", "column"].map(Variable::new_unchecked);
+    let binding = |(at, iri): (usize, &NamedNode)| {
+        vec![Some(GroundTerm::from(Literal::from(at as i64))), Some(iri.clone().into())]
+    };
+    let triple = TriplePattern { subject: s.clone().into(), predicate: p.clone().into(), object: o.clone().into() };
+    let all = GraphPattern::Lateral {
+        left: Box::new(GraphPattern::Values {
+            variables: vec![row.clone(), s],
+            bindings: subjects.map(binding).collect(),
+        }),
+        right: Box::new(GraphPattern::Bgp { patterns: vec![triple] }),
+    };
+    let last = match others {
+        Others::Kept => p.clone(),
+        // It has no value yet.
+        Others::Dropped => column.clone(),
+    };
+    let expression = numbered.iter().enumerate().rfold(Expression::from(last), |rest, (at, predicate)| {
+        let is_it = Expression::SameTerm(Box::new(p.clone().into()), Box::new(predicate.clone().into()));
+        Expression::If(Box::new(is_it), Box::new(Literal::from(at as i64).into()), Box::new(rest))
     });
+    let inner = Box::new(GraphPattern::Extend { inner: Box::new(all), variable: column.clone(), expression });
+    let inner = Box::new(GraphPattern::Filter { expr: Expression::Bound(column.clone()), inner });
     Query::Select {
         dataset: None,
         pattern: GraphPattern::Project { inner, variables: vec![row, column, o] },
         base_iri: None,
     }
-}
-
-fn of_subjects<'n>(
-    [row, s, p, o]: [&Variable; 4],
-    subjects: impl Iterator<Item = (usize, &'n NamedNode)>,
-) -> GraphPattern {
-    let triple = TriplePattern { subject: s.clone().into(), predicate: p.clone().into(), object: o.clone().into() };
-    let right = Box::new(GraphPattern::Bgp { patterns: vec![triple] });
-    GraphPattern::Lateral { left: Box::new(numbered([row, s], subjects)), right }
-}
-
-fn numbered<'n>(variables: [&Variable; 2], iris: impl Iterator<Item = (usize, &'n NamedNode)>) -> GraphPattern {
-    let row = |(at, iri): (usize, &NamedNode)| {
-        vec![Some(GroundTerm::from(Literal::from(at as i64))), Some(iri.clone().into())]
-    };
-    GraphPattern::Values { variables: variables.map(Variable::clone).into(), bindings: iris.map(row).collect() }
 }

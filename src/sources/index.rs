@@ -29,6 +29,8 @@ pub struct Feature {
     pub geometry: Option<Geometry>,
     /// How far it is felt, where that exceeds the source's reach: an airport that is mapped as a point.
     pub reach: Option<Metres>,
+    /// Whether anything says that it is well known.
+    pub is_notable: bool,
     /// Changes with any statement about it.
     pub digest: u64,
     instants: Option<Interval>,
@@ -124,6 +126,7 @@ fn features(nodes: &[(NamedOrBlankNode, Node)]) -> impl Iterator<Item = Feature>
             iri: iri.clone(),
             geometry: wkt.and_then(parse_geometry).or_else(point),
             reach: node.get(lore::reachMetres).map(Metres),
+            is_notable: node.text(lore::notability).is_some(),
             digest: node.0.iter().fold(0, |sum, pair| FxBuildHasher.hash_one((iri, pair)).wrapping_add(sum)),
             instants: interval(instant(lore::start), instant(lore::end)),
             walls: walls(node),

@@ -73,9 +73,18 @@ impl Appearance {
         self.has_layout_of(other) && self.histogram.distance(&other.histogram) <= 0.02
     }
 
+    /// Whether two pictures are more alike in layout and colour than most. It takes other evidence that they show the same.
+    pub fn is_similar(&self, other: &Self) -> bool {
+        self.differing_bits(other).is_some_and(|bits| bits <= 28) && self.histogram.distance(&other.histogram) <= 0.2
+    }
+
     /// Whether light and dark lie alike in two pictures, as they still do after a change of exposure or colour.
     pub fn has_layout_of(&self, other: &Self) -> bool {
-        !(self.is_blank || other.is_blank) && (self.hash ^ other.hash).count_ones() <= 6
+        self.differing_bits(other).is_some_and(|bits| bits <= 6)
+    }
+
+    fn differing_bits(&self, other: &Self) -> Option<u32> {
+        (!(self.is_blank || other.is_blank)).then(|| (self.hash ^ other.hash).count_ones())
     }
 }
 

@@ -7,6 +7,8 @@ use crate::{
 };
 use geo::{Area, Contains, CoordsIter};
 use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 /// A sight that is this much more notable than the site around it keeps its own name.
@@ -47,35 +49,37 @@ pub fn nest_in_outlines(sites: &mut [Site], around: &Around) {
 pub fn nest_in_precincts(ontology: &Ontology, sites: &mut [Site], around: &Around) {
     let is_among_sights = |site: &Site, metres: f64, fewest: usize| {
         let (sights, others): (Vec<_>, Vec<_>) =
-            around.within(site, metres).partition(|&other| sites[other].is_landmark);
+            around.nearest(site, metres).partition(|&other| sites[other].is_landmark);
         others.iter().filter(|&&other| sites[other].place.name.is_some()).count().max(fewest) <= sights.len()
     };
     // At the edge of a precinct the town begins just behind the wall, so there only the nearest neighbours count.
     let is_secluded = |site: &Site| is_among_sights(site, STEP, 0) || is_among_sights(site, STEP / 2.0, FEWEST);
     let is_point = |site: &Site| site.is_landmark && site.place.outline.is_none() && site.within.is_none();
-    let mut unvisited: BTreeSet<usize> = sites.iter().positions(|site| is_point(site) && is_secluded(site)).collect();
+    let mut unvisited: BTreeSet<usize> =
+        sites.par_iter().positions(|site| is_point(site) && is_secluded(site)).collect();
     // The category just below Place.
     let family = |site: &Site| {
         let ancestors = ontology.ancestors(site.place.categories.first()?);
         ancestors.iter().take_while(|category| *category != lore::Place).last().cloned()
     };
     while let Some(first) = unvisited.pop_first() {
-        let mut precinct = vec![first];
+        let (mut precinct, mut nearby) = (vec![first], FxHashSet::default());
         let mut next = 0;
         while let Some(&member) = precinct.get(next) {
-            precinct.extend(around.within(&sites[member], STEP).filter(|other| unvisited.remove(other)));
+            let new = around.nearest(&sites[member], STEP).filter(|&other| nearby.insert(other));
+            precinct.extend(new.filter(|other| unvisited.remove(other)));
             next += 1;
         }
         if precinct.len() < FEWEST {
             continue;
         }
         // A great sight may be mapped at its gate, among the cafés, and so lie just outside its own precinct.
-        let nearby = precinct.iter().flat_map(|&at| around.within(&sites[at], STEP)).sorted().dedup();
-        let notable = nearby.filter(|&at| is_point(&sites[at]) && sites[at].notability >= NOTABLE).collect_vec();
-        for at in precinct.into_iter().sorted().filter(|at| !notable.contains(at)) {
+        nearby.retain(|&at| is_point(&sites[at]) && sites[at].notability >= NOTABLE);
+        let notable = Around::new(sites, nearby.iter().copied().sorted());
+        for at in precinct.into_iter().sorted().filter(|at| !nearby.contains(at)) {
             let distance = |other: usize| sites[other].place.position.distance(sites[at].place.position).0;
             let pull = |other: usize| sites[other].draw / (distance(other) + STEP).powi(4);
-            let nearest = notable.iter().copied().max_by(|&a, &b| pull(a).total_cmp(&pull(b)));
+            let nearest = notable.nearest(&sites[at], f64::INFINITY).max_by(|&a, &b| pull(a).total_cmp(&pull(b)));
             let is_kin = |&other: &usize| family(&sites[other]) == family(&sites[at]) && distance(other) <= WIDEST;
             if let Some(owner) = nearest.filter(is_kin) {
                 sites[at].within = Some(owner);

@@ -30,6 +30,8 @@ const PALACE_AREA: f64 = 10_000.0;
 const PICTURED: f64 = 30.0;
 /// No fix is taken to be better than this, whatever it claims.
 const LEAST_ERROR: f64 = 10.0;
+/// So many neighbours tell what a site lies among.
+const CROWD: usize = 100;
 
 /// A place as a candidate venue.
 #[derive(Debug)]
@@ -147,13 +149,13 @@ pub fn sites(occasion: Occasion, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term, 
             }
         }
     }
-    let around = Around::new(&sites);
-    for (fame, at) in fame::from_namesakes(&sites, &around, &kinds).into_iter().zip(0..) {
+    for (fame, at) in fame::from_namesakes(&sites, &kinds).into_iter().zip(0..) {
         let site = &mut sites[at];
         site.notability = site.place.notability.max(fame);
         site.draw *= site.size_factor() * (1.0 + FAME_DRAWS * site.notability * site.notability);
         site.stay *= 1.0 + site.notability;
     }
+    let around = Around::new(&sites, 0..sites.len());
     grounds::nest_in_outlines(&mut sites, &around);
     grounds::nest_in_precincts(ontology, &mut sites, &around);
     (sites, site_of)
@@ -163,10 +165,15 @@ pub fn sites(occasion: Occasion, stops: &[Stop]) -> (Vec<Site>, FxHashMap<Term, 
 struct Around(RTree<GeomWithData<[f64; 3], usize>>);
 
 impl Around {
-    fn new(sites: &[Site]) -> Self {
-        Self(RTree::bulk_load(
-            sites.iter().enumerate().map(|(at, site)| GeomWithData::new(site.place.position.cartesian(), at)).collect(),
-        ))
+    /// Among some of the sites.
+    fn new(sites: &[Site], some: impl Iterator<Item = usize>) -> Self {
+        Self(RTree::bulk_load(some.map(|at| GeomWithData::new(sites[at].place.position.cartesian(), at)).collect()))
+    }
+
+    /// At most `CROWD` of those within reach, the nearest first, so that a dense map costs no more for each site.
+    fn nearest(&self, site: &Site, metres: f64) -> impl Iterator<Item = usize> + use<'_> {
+        let all = self.0.nearest_neighbor_iter_with_distance_2(site.place.position.cartesian());
+        all.take_while(move |(_, squared)| *squared <= metres * metres).take(CROWD).map(|(item, _)| item.data)
     }
 
     fn within(&self, site: &Site, metres: f64) -> impl Iterator<Item = usize> + use<'_> {

@@ -12,6 +12,7 @@ use crate::{
     },
 };
 use chrono::{DateTime, DurationRound, FixedOffset, TimeDelta};
+use geo::Geometry;
 use itertools::Itertools;
 use oxigraph::model::{Literal, Variable};
 use spargebra::term::GroundTerm;
@@ -24,6 +25,8 @@ const LONG_ENTRY: TimeDelta = TimeDelta::hours(8);
 const WIDEST_SEARCH: f64 = 500.0;
 /// Several inputs with many values each multiply; only so many combinations are asked.
 const MOST_COMBINATIONS: usize = 64;
+/// A stop is compared with at most so many of the small places around it.
+const MOST_POINTS: usize = 2_000;
 
 /// One asking.
 pub struct Lead {
@@ -134,13 +137,32 @@ impl Entry {
     fn features(&self, stop: &Stop) -> Vec<(Option<usize>, f64)> {
         let found = match (stop.fix.filter(|_| self.source.needs(lore::position)), stop.span) {
             (Some(fix), _) => {
-                self.index.near(fix.position, Metres(self.source.reach.0 + fix.accuracy().0.min(WIDEST_SEARCH)))
+                let reach = Metres(self.source.reach.0 + fix.accuracy().0.min(WIDEST_SEARCH));
+                self.thinned(self.index.near(fix.position, reach), fix.position)
             }
             (None, Some(span)) => self.index.about(span.interval()),
             (None, None) => Vec::new(),
         };
         let fit = |feature| self.fit_in_space(stop, feature) * self.fit_in_time(stop, feature);
         found.into_iter().map(|at| (Some(at), fit(&self.index.features[at]))).filter(|(_, fit)| *fit > 0.0).collect()
+    }
+
+    /// Drops the furthest of the plain points, where a source of places has more than a stop could be at.
+    fn thinned(&self, mut found: Vec<usize>, position: Position) -> Vec<usize> {
+        if found.len() <= MOST_POINTS || !self.source.gives(lore::place) {
+            return found;
+        }
+        let east = position.latitude.to_radians().cos();
+        let squared = |at: usize| match &self.index.features[at] {
+            Feature { geometry: Some(Geometry::Point(point)), reach: None, is_notable: false, .. } => {
+                (point.y() - position.latitude).powi(2) + (east * (point.x() - position.longitude)).powi(2)
+            }
+            _ => 0.0,
+        };
+        let plain = found.iter().map(|&at| squared(at)).filter(|&squared| squared > 0.0);
+        let furthest = plain.k_smallest_relaxed_by(MOST_POINTS, f64::total_cmp).next_back().unwrap_or(0.0);
+        found.retain(|&at| squared(at) <= furthest);
+        found
     }
 
     fn fit_in_space(&self, stop: &Stop, feature: &Feature) -> f64 {

@@ -14,6 +14,8 @@ use std::{collections::BTreeSet, io};
 const BATCH: usize = 32;
 /// A frame this long after the first of a burst starts another.
 const BURST_LENGTH: TimeDelta = TimeDelta::seconds(60);
+/// So soon after, a frame that is only similar shows the same scene.
+const RETAKE: TimeDelta = TimeDelta::seconds(20);
 
 /// What was seen in one photo.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +37,7 @@ pub struct Looks {
 
 /// Looks at photos in parallel, and calls `progress` once for each.
 ///
-/// Consecutive frames from one camera that are nearly the same as the first of them share its embedding. The result
+/// Consecutive frames from one camera that show the same as the first of them share its embedding. The result
 /// depends neither on the order of `photos` nor on what the cache holds.
 pub fn look(photos: &[&Photo], model: Option<&Model>, cache: &Cache, progress: &(dyn Fn(PhotoId) + Sync)) -> Looks {
     look_with(photos, model.map(|model| model as &dyn Encoder), cache, progress)
@@ -150,8 +152,12 @@ impl<'a> Frame<'a> {
 
     /// Joins the current burst or starts the next. Comparing with the first frame keeps a slow pan from chaining.
     fn join(&mut self, burst: &mut Option<(&'a Photo, Appearance)>) {
+        let is_same = |first: &Photo, seen: &Appearance| {
+            seen.is_near_duplicate(&self.appearance)
+                || (is_retake(first, self.photo) && seen.is_similar(&self.appearance))
+        };
         match burst {
-            Some((first, seen)) if may_follow(first, self.photo) && seen.is_near_duplicate(&self.appearance) => {
+            Some((first, seen)) if may_follow(first, self.photo) && is_same(first, seen) => {
                 self.source = first.id;
             }
             _ => *burst = Some((self.photo, self.appearance.clone())),
@@ -190,4 +196,10 @@ fn may_follow(first: &Photo, next: &Photo) -> bool {
     is_soon
         && (first.path.parent(), &first.camera) == (next.path.parent(), &next.camera)
         && ![first.kind, next.kind].contains(&MediaKind::Screenshot)
+}
+
+/// Whether a camera took two frames within moments. Scans and downloads can share a time, and have no exposure.
+fn is_retake(first: &Photo, next: &Photo) -> bool {
+    reading(first).zip(reading(next)).is_some_and(|(first, next)| next - first < RETAKE)
+        && [first, next].iter().all(|photo| photo.optics.exposure_time.is_some())
 }

@@ -67,6 +67,22 @@ fn a_burst_is_embedded_once_and_a_second_run_reads_no_file() {
 }
 
 #[test]
+fn a_similar_frame_shares_only_if_a_camera_took_it_moments_later() {
+    let calls = |second: i64, exposure_time: Option<f64>| {
+        let (folder, mut photos) = album(&[(1, 0), (1, second)]);
+        let whole = scene(1);
+        let (width, height) = whole.dimensions();
+        image::imageops::crop_imm(&whole, 0, 0, width * 9 / 10, height * 9 / 10)
+            .to_image()
+            .save(&photos[1].path)
+            .unwrap();
+        photos.iter_mut().for_each(|photo| photo.optics.exposure_time = exposure_time);
+        run(&photos, &folder).1
+    };
+    assert_eq!([calls(5, Some(0.01)), calls(40, Some(0.01)), calls(5, None)], [1, 2, 2]);
+}
+
+#[test]
 fn order_and_earlier_runs_change_nothing() {
     let (folder, photos) = album(&[(1, 0), (1, 1), (1, 2)]);
     let (part, _) = run(&photos[1..], &folder);

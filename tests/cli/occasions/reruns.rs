@@ -107,7 +107,7 @@ fn a_changed_calendar_or_map_retells_only_what_it_touches() {
     let count = edit("life/calendar.ics", "END:VCALENDAR", &entry(&day));
     assert!((1..PHOTOS / 3).contains(&count), "{count}");
     let venues = scratch
-        .rows("SELECT ?name { ?trip a vacation:Vacation . [] lore:subeventOf ?trip ; lore:occursAt/rdfs:label ?name }");
+        .rows("SELECT ?name { ?trip a lore:Occasion . [] lore:subeventOf ?trip ; lore:occursAt/rdfs:label ?name }");
     let count = edit("life/map.osm", &format!("\"{}\"", venues[0]), "\"Somewhere new\"");
     assert!((1..PHOTOS).contains(&count), "{count}");
 }

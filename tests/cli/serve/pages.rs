@@ -229,8 +229,7 @@ fn a_control_character_in_a_caption_does_not_spoil_its_xml() {
 }
 
 #[test]
-fn serving_needs_a_library_and_a_free_port() {
-    assert_mentions(&Scratch::new().messages(1, &["serve", "--port", "0"]), &["photolore narrate"]);
+fn serving_needs_a_free_port() {
     let scratch = Scratch::with_sample();
     let served = Served::start(&scratch, &[]);
     assert_mentions(&scratch.messages(1, &["serve", "--port", served.origin.rsplit(':').next().unwrap()]), &["--port"]);

@@ -117,7 +117,7 @@ fn text_from_captions_calendars_maps_and_addresses_stays_text() {
         "/corrections".into(),
         "/cameras".into(),
         format!("/photo/{photo}"),
-        format!("/search?{}", encoded(&["q", "class", "place", "person"].map(|name| (name, HOSTILE)))),
+        format!("/search?{}", encoded(&["q", "place", "person"].map(|name| (name, HOSTILE)))),
         "/search?q=onerror".into(),
         format!("/query?{}", encoded(&[("query", &query)])),
         format!("/resource?iri=urn:photolore:photo:{photo}"),
@@ -126,6 +126,7 @@ fn text_from_captions_calendars_maps_and_addresses_stays_text() {
     paths.extend(["", "/cameras", "/enrich"].map(|view| format!("/event/{}{view}", id(0))));
     let mut pages: Vec<_> = paths.iter().map(|path| served.page(path)).collect();
     pages.push(served.get(&format!("/resource?{}", encoded(&[("iri", HOSTILE)])), &[("Accept", "text/html")]).text);
+    pages.push(served.get(&format!("/search?{}", encoded(&[("class", HOSTILE)])), &[("Accept", "text/html")]).text);
     scratch.run(&["export", "html", &id(0), "--output", "site", "--map"]);
     pages.push(std::fs::read_to_string(scratch.path("site/index.html")).unwrap());
     for page in pages {

@@ -44,7 +44,7 @@ fn even_with_a_map_a_site_hides_home() {
         scratch.run(&["export", "html", "Lisbon, May 2024", "--output", name, "--map"]);
         let page = fs::read_to_string(scratch.path(name).join("index.html")).unwrap();
         // The coast has corners at every latitude, so it is compared whole and not searched.
-        let (before, rest) = page.split_once(r#""land":"#).unwrap();
+        let (before, rest) = page.split_once("&quot;land&quot;:").unwrap();
         let (land, after) = rest.split_once("]]]").unwrap();
         (format!("{before}{after}"), land.to_owned())
     };
