@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
-"""Time onnxruntime on SigLIP's image tower, in fp32 and int8: the peer of photolore's encoder.
+"""Time a first `narrate --vision` of some folders beside onnxruntime's int8 embedding every JPEG file in them.
 
 Needs numpy, onnx, onnxruntime, pillow and safetensors.
 """
 
 import argparse
 import os
+import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -115,41 +117,43 @@ def pixels(path: Path) -> Floats:
     return np.ascontiguousarray(np.asarray(small, np.float32).transpose(2, 0, 1)[np.newaxis] / 127.5 - 1, np.float32)
 
 
-def report(label: str, graph: Path, photos: list[Path], threads: int) -> None:
-    """Print the rates of the encoder alone and of decoding with it."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+def peer_seconds(graph: Path, photos: list[Path]) -> float:
+    """From loading the model to the last embedding. Each core takes whole pictures, which is the faster way."""
+    start, options = time.perf_counter(), onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    session.run(None, {"pixels": pixels(photos[0])})
-    start, cpu_start, encoding = time.perf_counter(), time.process_time(), 0.0
-    for photo in photos:
-        inputs = {"pixels": pixels(photo)}
-        decoded = time.perf_counter()
-        session.run(None, inputs)
-        encoding += time.perf_counter() - decoded
-    wall, cpu, count = time.perf_counter() - start, time.process_time() - cpu_start, len(photos)
-    print(
-        f"{label}: {count / encoding:.1f} images a second; with decoding, {count / wall:.1f} a second"
-        f" and {1000 * cpu / count:.0f} ms of CPU time each"
-    )
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda photo: session.run(None, {"pixels": pixels(photo)}), photos))
+    return time.perf_counter() - start
+
+
+def own_seconds(binary: Path, model: Path, folder: Path) -> float:
+    with tempfile.TemporaryDirectory() as library:
+        start = time.perf_counter()
+        options: list[str | Path] = ["--vision", "--model", model, "--library", library]
+        subprocess.run([binary, "narrate", folder, *options], check=True, capture_output=True)
+        return time.perf_counter() - start
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="the photolore to measure")
     parser.add_argument("model", type=Path, help="the folder that holds model.safetensors")
-    parser.add_argument("photos", type=Path, help="a folder of JPEG files")
-    parser.add_argument("--limit", type=int, help="time only this many photos")
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("folders", type=Path, nargs="+", help="folders of JPEG files")
+    parser.add_argument("--rounds", type=int, default=2, help="each time is the least of so many")
     args = parser.parse_args()
-    photos = sorted(path for path in args.photos.rglob("*") if path.suffix.lower() in {".jpg", ".jpeg"})[: args.limit]
-    if not photos:
-        parser.error(f"no JPEG files under {args.photos}")
-    with tempfile.TemporaryDirectory() as folder:
-        fp32, int8 = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")
+    with tempfile.TemporaryDirectory() as scratch:
+        fp32, int8 = Path(scratch, "fp32.onnx"), Path(scratch, "int8.onnx")
         onnx.save(image_tower(load_file(args.model / "model.safetensors")), fp32)
         quantize_dynamic(fp32, int8, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
-        report("fp32", fp32, photos, args.threads)
-        report("int8", int8, photos, args.threads)
+        print("| Folder | Photos | photolore (s) | onnxruntime (s) | Ratio |\n|---|---|---|---|---|")
+        for folder in args.folders:
+            photos = sorted(path for path in folder.rglob("*") if path.suffix.lower() in {".jpg", ".jpeg"})
+            turns = [
+                (own_seconds(args.binary, args.model, folder), peer_seconds(int8, photos)) for _ in range(args.rounds)
+            ]
+            own, peer = map(min, zip(*turns, strict=True))
+            print(f"| {folder} | {len(photos)} | {own:.2f} | {peer:.2f} | {peer / own:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

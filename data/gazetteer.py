@@ -90,7 +90,9 @@ class Source:
             return name.is_preferred and name.is_short, name.is_preferred, name.text == usual, name.is_short
 
         # Leaves out abbreviations and explanations.
-        names = [name for name in self.names.get((id, language), []) if not name.text.isupper() and "(" not in name.text]
+        names = [
+            name for name in self.names.get((id, language), []) if not name.text.isupper() and "(" not in name.text
+        ]
         if id in self.region_ids:
             # The preferred name of a region is often its formal one, as in "Free State of Thuringia".
             plain = [name.text for name in names if name.is_short or name.is_preferred] + [usual] * (language == "en")
@@ -132,7 +134,14 @@ def table(towns: list[Town], source: Source) -> Iterator[list[object]]:
     zones = zones_of_countries(towns)
     for row in source.countries:
         if (code := row[0]) in zones:
-            yield ["C", code, *source.columns(row[16], row[4], code), round(float(row[6])), row[7], " ".join(zones[code])]
+            yield [
+                "C",
+                code,
+                *source.columns(row[16], row[4], code),
+                round(float(row[6])),
+                row[7],
+                " ".join(zones[code]),
+            ]
     for key, name, _, id in source.regions:
         code, region = key.split(".")
         if code in zones:

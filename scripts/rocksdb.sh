@@ -6,6 +6,7 @@ rocksdb_units=12
 
 # Sets `features` to the arguments with which Cargo links the system's RocksDB, or else one that is compiled here.
 # PHOTOLORE_ROCKSDB=bundled passes over the system's, for a binary that is to run elsewhere.
+# shellcheck disable=SC2034  # The caller reads `features`.
 prepare_rocksdb() {
   local root=$1 source folder
   features=()
@@ -43,5 +44,5 @@ compile_rocksdb() (
   cp -R "$source/rocksdb/include" .
   version=$(awk '/#define ROCKSDB_(MAJOR|MINOR|PATCH) / { print $3 }' include/rocksdb/version.h | paste -sd .)
   printf '%s\n' 'Name: rocksdb' 'Description: RocksDB' "Version: $version" \
-    'Cflags: -I${pcfiledir}/include' 'Libs: -L${pcfiledir} -lrocksdb' >rocksdb.pc
+    "Cflags: -I\${pcfiledir}/include" "Libs: -L\${pcfiledir} -lrocksdb" >rocksdb.pc
 )

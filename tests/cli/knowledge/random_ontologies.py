@@ -4,7 +4,7 @@ import random
 import subprocess
 from pathlib import Path
 
-import owlrl
+import owlrl  # type: ignore[import-untyped]
 from rdflib import OWL, RDF, RDFS, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.collection import Collection
 
@@ -81,7 +81,7 @@ def statements(graph: Graph) -> set[tuple[str, str, str]]:
         for s, p, o in graph
         if str(s).startswith(("urn:photolore:", "https://www.openstreetmap.org/", OWN + "i"))
         and isinstance(o, URIRef)
-        and (o.startswith(OWN) or o in CLASSES if p == RDF.type else p.startswith(OWN) or p in PROPERTIES)
+        and (str(o).startswith(OWN) or o in CLASSES if p == RDF.type else str(p).startswith(OWN) or p in PROPERTIES)
     }
 
 
