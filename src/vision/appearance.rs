@@ -75,7 +75,7 @@ impl Appearance {
 
     /// Whether two pictures are more alike in layout and colour than most. It takes other evidence that they show the same.
     pub fn is_similar(&self, other: &Self) -> bool {
-        self.differing_bits(other).is_some_and(|bits| bits <= 28) && self.histogram.distance(&other.histogram) <= 0.2
+        self.differing_bits(other).is_some_and(|bits| bits <= 24) && self.histogram.distance(&other.histogram) <= 0.2
     }
 
     /// Whether light and dark lie alike in two pictures, as they still do after a change of exposure or colour.

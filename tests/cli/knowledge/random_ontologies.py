@@ -22,7 +22,7 @@ def photolore(*arguments: str) -> str:
 
 
 def ontology(chance: random.Random, things: list[URIRef]) -> Graph:
-    """Ten axioms, which conclude only in the ontology's own terms or make things the same as its own individuals."""
+    """Sixteen axioms, which conclude only in the ontology's own terms or make things the same as its own individuals."""
     graph = Graph()
     own_classes, own_properties = [OWN[f"C{n}"] for n in range(4)], [OWN[f"p{n}"] for n in range(4)]
 
@@ -41,7 +41,7 @@ def ontology(chance: random.Random, things: list[URIRef]) -> Graph:
         graph.add((term, RDF.type, OWL.Class))
     for term in own_properties:
         graph.add((term, RDF.type, OWL.ObjectProperty))
-    for _ in range(10):
+    for _ in range(16):
         c, p = chance.choice(own_classes), chance.choice(own_properties)
         d, e = chance.sample(CLASSES + own_classes, 2)
         q, r = chance.sample(PROPERTIES + own_properties, 2)
@@ -107,7 +107,7 @@ def main() -> None:
         ours, theirs = statements(Graph().parse(data=seen, format="turtle")), statements(axioms)
         assert ours == theirs, f"seed {seed}: lacks {sorted(theirs - ours)[:5]}, adds {sorted(ours - theirs)[:5]}"
         inferred += sum(OWN in "".join(statement) for statement in ours)
-    assert inferred > 100 * SEEDS
+    assert inferred > 100 * SEEDS, inferred
     print(f"agreed on {SEEDS} ontologies and {inferred} inferred statements")
 
 

@@ -156,7 +156,7 @@ async function corrections(page) {
   await drawer.getByLabel("Event", { exact: true }).selectOption({ index: 1 });
   await button(drawer, "Merge").click();
   await note.getByText("are one").waitFor();
-  await link(event(page, "Sardines"), "Why?").click();
+  await link(event(page, "Sardines"), "Why?").first().click();
   await drawer.getByLabel("Label").fill("The evening");
   await button(drawer, "Rename").click();
   await note.getByText("The evening").waitFor();

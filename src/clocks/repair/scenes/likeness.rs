@@ -4,7 +4,7 @@ use super::{Sample, looks::UsualCosines, matrix::Matrix};
 use crate::{cluster::dot, model::Metres};
 
 /// A resemblance starts to suggest one subject at this many times the usual cosine, and e-fold more with this many.
-const ALIKE: f32 = 0.9;
+const ALIKE: f32 = 1.1;
 const SOFTNESS: f32 = 0.2;
 /// A photo's own mean cosine is taken with this many usual ones, so that a few matches do not cancel themselves.
 const USUAL_PHOTOS: f32 = 10.0;
