@@ -5,7 +5,7 @@ use rten_simd::{
     functional::simd_map,
     ops::{BitOps, FloatOps, IntOps, NumOps},
 };
-use rten_vecmath::{MaxNum, Sum};
+use rten_vecmath::MaxNum;
 use std::f32::consts::{FRAC_2_SQRT_PI, LOG2_E, SQRT_2};
 
 #[inline(always)]
@@ -20,6 +20,18 @@ fn exp2<I: Isa>(isa: I, x: I::F32) -> I::F32 {
     }
     let exponent = integers.shift_left::<23>(ops.to_int_trunc(whole));
     integers.add(power.reinterpret_cast(), exponent).reinterpret_cast()
+}
+
+/// The sum of a function of some values, added in an order that does not depend on the width of the processor's vectors.
+#[inline(always)]
+pub fn sum(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
+    let (chunks, rest) = values.as_chunks::<16>();
+    let mut sums = [0.0; 16];
+    for chunk in chunks {
+        sums = std::array::from_fn(|lane| sums[lane] + term(chunk[lane]));
+    }
+    let halves: [f32; 4] = std::array::from_fn(|at| (sums[at] + sums[at + 8]) + (sums[at + 4] + sums[at + 12]));
+    halves.into_iter().chain(rest.iter().copied().map(term)).sum()
 }
 
 /// The tanh form of GELU, written as `x / (1 + exp(-2u))`.
@@ -51,7 +63,7 @@ impl SimdOp for Weigh<'_> {
             #[inline(always)]
             |logit| exp2(isa, ops.sub(logit, largest)),
         );
-        Sum::new(weights).dispatch()
+        sum(weights, |weight| weight)
     }
 }
 

@@ -1,9 +1,9 @@
 //! The integer matrix product for x86 processors with AVX2 and no VNNI.
 //!
 //! They multiply bytes into 16 bits, and widening each product costs as much again. So a run of products is added up in
-//! 16 bits first. By Cauchy and Schwarz its sum fits if the two factors' runs are short enough, and rounding sees to that.
+//! 16 bits first, for which the rounding leaves room.
 
-use super::linear::ZERO;
+use super::rounding::{BLOCK, ZERO};
 use std::arch::x86_64::{
     __m256i, _MM_HINT_T1, _mm_prefetch, _mm256_add_epi16, _mm256_add_epi32, _mm256_madd_epi16, _mm256_maddubs_epi16,
     _mm256_set1_epi16, _mm256_set1_epi32, _mm256_setzero_si256,
@@ -13,13 +13,8 @@ use std::arch::x86_64::{
 const ROWS: usize = 6;
 const VECTORS: usize = 2;
 const COLUMNS: usize = 8 * VECTORS;
-/// A block of so many steps has two runs: the first two inputs of each step, and the last two.
-const STEPS: usize = 16;
-const BLOCK: usize = 4 * STEPS;
-
-/// The greatest Euclidean length of a run before rounding, which adds less than 3. 255 × 128 fits in 16 bits.
-pub const ACTIVATIONS_LENGTH: f32 = 252.0;
-pub const WEIGHTS_LENGTH: f32 = 125.0;
+/// The steps of one block.
+const STEPS: usize = BLOCK / 4;
 
 /// Four consecutive weights of each of `COLUMNS` outputs.
 type Step = [__m256i; VECTORS];
@@ -34,21 +29,6 @@ struct Block {
 pub struct Panels {
     blocks: Vec<Block>,
     depth: usize,
-}
-
-/// The length of a row's longest run.
-#[inline(always)]
-pub fn longest_run(row: &[f32]) -> f32 {
-    let mut longest = 0.0_f32;
-    for block in row.as_chunks::<BLOCK>().0 {
-        let mut squares = [0.0; 8];
-        for values in block.as_chunks::<8>().0 {
-            squares = std::array::from_fn(|lane| squares[lane] + values[lane] * values[lane]);
-        }
-        let run = |at: usize| squares[at] + squares[at + 4] + (squares[at + 1] + squares[at + 5]);
-        longest = longest.max(run(0)).max(run(2));
-    }
-    longest.sqrt()
 }
 
 impl Panels {

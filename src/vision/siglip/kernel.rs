@@ -1,4 +1,4 @@
-//! Which code multiplies the integers, and how finely it lets them be rounded.
+//! Which code multiplies the integers. All give the same sums.
 
 #[cfg(target_arch = "x86_64")]
 use super::{avx2, vnni};
@@ -20,13 +20,6 @@ pub enum Kernel {
     Avx2,
     /// rten-gemm's for the processor, which on ARM uses its dot product or matrix instructions.
     Portable,
-}
-
-/// The two factors of a product.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Factor {
-    Weights,
-    Activations,
 }
 
 /// A layer's weights, as one kernel reads them.
@@ -60,21 +53,6 @@ impl Kernel {
         let named =
             all.iter().copied().find(|kernel| name.is_empty() || kernel.to_string().eq_ignore_ascii_case(&name));
         named.with_context(|| format!("{VARIABLE} is `{name}`, but this processor has {}", all.iter().join(", ")))
-    }
-
-    /// The least step size at which a row can be rounded, given its largest magnitude.
-    #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    pub fn step(self, factor: Factor, row: &[f32], largest: f32) -> f32 {
-        match (self, factor) {
-            #[cfg(target_arch = "x86_64")]
-            (Self::Avx2, Factor::Weights) => (largest / 63.0).max(avx2::longest_run(row) / avx2::WEIGHTS_LENGTH),
-            #[cfg(target_arch = "x86_64")]
-            (Self::Avx2, _) => (largest / 127.0).max(avx2::longest_run(row) / avx2::ACTIVATIONS_LENGTH),
-            // A pair of products that is added in 16 bits leaves seven for a weight.
-            (Self::Portable, Factor::Weights) if Gemm::new().may_saturate() => largest / 63.0,
-            _ => largest / 127.0,
-        }
     }
 
     /// Whether its sums leave out what the activations' zero adds.

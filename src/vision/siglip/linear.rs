@@ -1,21 +1,13 @@
 //! Matrix products in 8-bit integers.
-//!
-//! A few channels of a transformer's activations are far larger than the rest, and rounding a row to 8 bits would
-//! leave the rest almost nothing. So rows of weights and of activations first go through the same Hadamard rotation,
-//! which spreads those channels out and keeps dot products. It needs no calibration data.
 
-use super::kernel::{Factor, Kernel, Packed};
+use super::{
+    kernel::{Kernel, Packed},
+    rounding::{Factor, ZERO, quantise, strides},
+};
 use anyhow::Result;
-use rten_simd::{Isa, SimdOp};
-
-/// The rotation mixes channels that lie a multiple of this apart, so that it works on whole vector registers.
-const LANES: usize = 16;
-/// What is added to a rounded activation to make it unsigned.
-pub const ZERO: u8 = 128;
 
 /// `y = W x + b`, for many rows `x` at once.
 pub struct Linear {
-    kernel: Kernel,
     packed: Packed,
     inputs: usize,
     /// For each output, what `ZERO` adds to its integer sum.
@@ -32,13 +24,12 @@ impl Linear {
 
     fn with_kernel((weight, bias): (&[f32], &[f32]), kernel: Kernel) -> Self {
         let inputs = weight.len() / bias.len();
-        let (bytes, scales) = quantise(weight, inputs, kernel, Factor::Weights, |_| ());
+        let (bytes, scales) = quantise(weight, inputs, Factor::WEIGHTS, |_| ());
         let zero = if kernel.subtracts_zero() { 0 } else { i32::from(ZERO) };
         let integers: &[i8] = bytemuck::cast_slice(&bytes);
         // Each stage of the rotation doubles dot products.
         let gain = (1 << strides(inputs).count()) as f32;
         Self {
-            kernel,
             packed: kernel.pack(integers, inputs),
             inputs,
             offsets: (integers.chunks(inputs))
@@ -56,7 +47,7 @@ impl Linear {
         prepare: impl Fn(&mut [f32]),
         buffer: &'a mut [f32],
     ) -> Result<&'a mut [f32]> {
-        let (bytes, row_scales) = quantise(rows, self.inputs, self.kernel, Factor::Activations, prepare);
+        let (bytes, row_scales) = quantise(rows, self.inputs, Factor::ACTIVATIONS, prepare);
         let outputs = self.bias.len();
         let results = &mut buffer[..row_scales.len() * outputs];
         let store = |row: usize, column: usize, sums: &[i32]| {
@@ -72,81 +63,10 @@ impl Linear {
     }
 }
 
-/// Prepares, rotates and rounds each row. Returns the bytes, and each row's step size.
-fn quantise(
-    rows: &[f32],
-    width: usize,
-    kernel: Kernel,
-    factor: Factor,
-    prepare: impl Fn(&mut [f32]),
-) -> (Vec<u8>, Vec<f32>) {
-    let (mut bytes, mut room) = (vec![0; rows.len()], vec![0.0; width + LANES]);
-    // A row is passed over many times, which is quicker when no vector straddles two cache lines.
-    let skip = room.as_ptr().align_offset(size_of::<[f32; LANES]>()).min(LANES);
-    let row = &mut room[skip..][..width];
-    let scales = rows.chunks(width).zip(bytes.chunks_mut(width)).map(|(source, bytes)| {
-        row.copy_from_slice(source);
-        prepare(row);
-        RotateAndRound { row, bytes, kernel, factor }.dispatch()
-    });
-    let scales = scales.collect();
-    (bytes, scales)
-}
-
-/// The distance between the two channels that each stage of the rotation mixes.
-fn strides(width: usize) -> impl Iterator<Item = usize> {
-    (LANES.ilog2()..width.trailing_zeros()).map(|power| 1 << power)
-}
-
-/// Plain loops, which `dispatch` compiles once for each instruction set.
-struct RotateAndRound<'a> {
-    row: &'a mut [f32],
-    bytes: &'a mut [u8],
-    kernel: Kernel,
-    factor: Factor,
-}
-
-impl SimdOp for RotateAndRound<'_> {
-    type Output = f32;
-
-    #[inline(always)]
-    fn eval<I: Isa>(self, _: I) -> f32 {
-        let Self { row, bytes, kernel, factor } = self;
-        for stride in strides(row.len()) {
-            for block in row.chunks_exact_mut(2 * stride) {
-                let (low, high) = block.as_chunks_mut::<LANES>().0.split_at_mut(stride / LANES);
-                for (low, high) in low.iter_mut().zip(high) {
-                    butterfly(low, high);
-                }
-            }
-        }
-        // Magnitudes order as their bits do, and a maximum of integers vectorises.
-        let mut largest = f32::EPSILON.to_bits();
-        for value in &*row {
-            largest = largest.max(value.abs().to_bits());
-        }
-        let step = kernel.step(factor, row, f32::from_bits(largest));
-        let zero = if factor == Factor::Activations { ZERO } else { 0 };
-        // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
-        let (inverse, shift) = (step.recip(), 12_582_912.0 + f32::from(zero));
-        for (byte, value) in bytes.iter_mut().zip(&*row) {
-            *byte = (value * inverse + shift).to_bits() as u8;
-        }
-        step
-    }
-}
-
-#[inline(always)]
-fn butterfly(low: &mut [f32; LANES], high: &mut [f32; LANES]) {
-    let (a, b) = (*low, *high);
-    *low = std::array::from_fn(|lane| a[lane] + b[lane]);
-    *high = std::array::from_fn(|lane| a[lane] - b[lane]);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cluster::dot;
+    use crate::{cluster::dot, vision::siglip::rounding::LANES};
 
     #[test]
     fn every_kernel_matches_floating_point_despite_an_outlying_channel() {
@@ -158,6 +78,8 @@ mod tests {
         for count in [1, 7] {
             let mut rows = random(count * INPUTS);
             rows.iter_mut().step_by(INPUTS).for_each(|value| *value = 20.0);
+            let errors = Kernel::available().into_iter().map(|kernel| error(kernel, (&weight, &bias), &rows));
+            assert!(errors.collect::<Vec<_>>().windows(2).all(|pair| pair[0] == pair[1]));
             for kernel in Kernel::available() {
                 // Results are about 2.3 in size. Without the rotation, the error would be 0.36.
                 let error = error(kernel, (&weight, &bias), &rows);

@@ -7,6 +7,7 @@ mod avx2;
 mod download;
 mod kernel;
 mod linear;
+mod rounding;
 mod sequence;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use super::{
     WIDTH,
-    activation::Gelu,
+    activation::{Gelu, sum},
     attention::{Rows, attend},
     linear::Linear,
     sequence::Sequence,
@@ -11,7 +11,7 @@ use super::{
 use crate::vision::embedding::add;
 use anyhow::Result;
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_vecmath::{Normalize, NormalizeOptions};
 use std::{panic::resume_unwind, thread};
 
 /// The depth of each tower.
@@ -53,8 +53,8 @@ impl Normed {
     }
 
     fn normalise(&self, token: &mut [f32]) {
-        let mean = Sum::new(token).dispatch() / WIDTH as f32;
-        let variance = SumSquareSub::new(token, mean).dispatch() / WIDTH as f32;
+        let mean = sum(token, |value| value) / WIDTH as f32;
+        let variance = sum(token, |value| (value - mean) * (value - mean)) / WIDTH as f32;
         let options = NormalizeOptions {
             pre_scale_bias: mean,
             scale: (variance + 1e-6).sqrt().recip(),

@@ -16,7 +16,8 @@ fn referee(scratch: &Scratch, arguments: &[&str]) -> String {
 #[ignore = "needs Python with rdflib"]
 fn rdflib_reads_the_same_graph_in_every_syntax() {
     let scratch = corrected_sample();
-    let stated = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o FILTER NOT EXISTS { GRAPH <urn:photolore:graph:entailed> { ?s ?p ?o } } }";
+    let stated =
+        "SELECT (COUNT(*) AS ?n) { ?s ?p ?o FILTER NOT EXISTS { GRAPH <urn:photolore:graph:entailed> { ?s ?p ?o } } }";
     let whole = scratch.rows(stated).remove(0);
     let story = scratch.run(&["export", "rdf", "--format", "nt"]).lines().count().to_string();
     for (files, size) in [(["a.nq", "a.trig", "a.jsonld"], whole), (["a.nt", "a.ttl", "a.rdf"], story)] {

@@ -77,6 +77,7 @@ async function tour(page) {
   await page.getByLabel("Select").last().check();
   await page.getByLabel("Event", { exact: true }).selectOption({ index: 1 });
   await button(page, "Move").click();
+  await button(page.getByRole("dialog"), "Apply").click();
   await page.getByRole("status").getByText("belongs to").waitFor();
   await page.getByLabel("Select").last().check();
   await button(page, "Move").click({ trial: true, timeout: 2000 });
