@@ -15,8 +15,8 @@ prepare_rocksdb() {
   features=(--features system-rocksdb)
   if [[ ${PHOTOLORE_ROCKSDB:-} != bundled ]] && pkg-config --atleast-version=9.10.0 rocksdb; then
     # One outside the linker's own folders must be found at run time too.
-    LD_RUN_PATH=$(pkg-config --variable=libdir rocksdb)
-    export LD_RUN_PATH
+    folder=$(pkg-config --variable=libdir rocksdb)
+    export RUSTFLAGS="${RUSTFLAGS:-} -C link-arg=-Wl,-rpath,$folder"
     return 0
   fi
   source=$(cargo metadata --locked --format-version 1 --manifest-path "$root/Cargo.toml" |
