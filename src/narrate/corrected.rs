@@ -48,6 +48,8 @@ impl Clustered {
             let kind = kind.unwrap_or(if is_rejected { Domain::MISCELLANEOUS } else { found_kind });
             Tag { pin, added, overruled: stated.map(|_| found_kind), ..Tag::new(kind, own, clusters) }
         };
+        let held = |cluster: &Cluster| Some(found.tags.len() + (*occasion.pins.held.get(cluster.shots[0])?)?);
+        let found_tags = clusters.iter().zip(found_tags).map(|(cluster, tag)| held(cluster).or(tag)).collect_vec();
         inference.tags = bonds(occasion, clusters, &found_tags).into_iter().map(tag).collect();
         inference
     }

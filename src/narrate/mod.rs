@@ -120,7 +120,8 @@ impl Clustered {
             let neighbours = Neighbours::new(occasion, &clusters);
             Self { neighbours, stops: Vec::new(), clusters, span, uncorrected: None }
         };
-        let is_corrected = !(occasion.pins.pins.is_empty() && occasion.pins.examples.is_empty());
+        let Pins { pins, examples, held, .. } = occasion.pins;
+        let is_corrected = !(pins.is_empty() && examples.is_empty() && held.is_empty());
         let uncorrected = is_corrected.then(|| Box::new(of(Occasion { pins: &Pins::default(), ..occasion })));
         let clustered = of(occasion);
         Self { stops, uncorrected, ..clustered }

@@ -57,6 +57,9 @@ pub struct Pins {
     pub pins: Vec<Pin>,
     /// The shots that were moved into their pin's event, each with a shot of the part that it was moved to, if any.
     pub added: BTreeMap<usize, Option<usize>>,
+    /// For each shot, the first of its event, as they were before photos were moved to or from another occasion. It is
+    /// empty if none were.
+    pub held: Vec<Option<usize>>,
     /// The names, oldest first.
     pub names: Vec<Name>,
     /// What the user called the whole occasion in their calendar.
@@ -76,7 +79,7 @@ impl Pins {
 
     /// Whether the corrections treat two shots alike.
     pub(super) fn are_alike(&self, a: usize, b: usize) -> bool {
-        self.of(a) == self.of(b) && self.added.get(&a) == self.added.get(&b)
+        self.of(a) == self.of(b) && self.added.get(&a) == self.added.get(&b) && self.held.get(a) == self.held.get(b)
     }
 }
 

@@ -14,6 +14,7 @@ mod countries;
 mod draft;
 mod galleries;
 mod group;
+mod held;
 mod nesting;
 mod partition;
 mod positions;
@@ -55,8 +56,8 @@ pub fn prepare<'a>(run: &'a Run) -> Result<Prepared<'a>> {
     let placed = positions::settle(run, timed, &mut importer)?;
 
     progress.begin("Reading context", None);
-    let bucket = context::import_for(run, &placed, importer)?;
-    let mut groups = placed.into_scored_groups(run, corrected)?;
+    let mut bucket = context::import_for(run, &placed, importer)?;
+    let mut groups = placed.into_scored_groups(run, corrected, &mut bucket)?;
     groups.share_examples(run.ontology);
     countries::infer(run, &mut groups)?;
     Ok(Prepared { groups, bucket })

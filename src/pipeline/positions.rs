@@ -1,11 +1,11 @@
 //! The second pass over positions: from tracks, and from photos that were taken together.
 
-use super::{Run, clocks::Timed, group::Groups, partition::Partition};
+use super::{Run, clocks::Timed, group::Groups, held, regroup::Corrected};
 use crate::{
     captures::settle_together,
     model::Shot,
     occasions::haunts,
-    sources::{Importer, OccasionShots},
+    sources::{Bucket, Importer, OccasionShots},
 };
 use anyhow::Result;
 use itertools::Itertools;
@@ -33,13 +33,25 @@ impl<'a> Placed<'a> {
     }
 
     /// Regroups the shots as the user has corrected them, cuts the ordinary days into months, and scores the pictures.
-    pub fn into_scored_groups(self, run: &'a Run, corrected: Option<Partition>) -> Result<Groups<'a>> {
-        let mut groups = match corrected {
-            Some(partition) => self.0.regrouped(run, partition)?,
-            None => self.0,
-        };
-        groups.ordinary = groups.ordinary.into_iter().flat_map(|days| days.months(&run.stated)).collect();
-        groups.iter_mut().try_for_each(|group| group.score(run))?;
+    pub fn into_scored_groups(
+        self,
+        run: &'a Run,
+        corrected: Option<Corrected>,
+        bucket: &mut Bucket,
+    ) -> Result<Groups<'a>> {
+        let Some(Corrected { partition, ungathered }) = corrected else { return scored(self.0, run) };
+        let Some(ungathered) = ungathered else { return scored(self.0.regrouped(run, partition)?, run) };
+        let touched = held::touched(&ungathered, &partition, run);
+        let before = scored(self.0.regrouped(run, ungathered)?, run)?;
+        let events = held::events(&before, &touched, run, bucket);
+        let mut groups = scored(before.regrouped(run, partition)?, run)?;
+        groups.iter_mut().for_each(|group| held::hold(group, &events));
         Ok(groups)
     }
+}
+
+fn scored<'a>(mut groups: Groups<'a>, run: &Run) -> Result<Groups<'a>> {
+    groups.ordinary = groups.ordinary.into_iter().flat_map(|days| days.months(&run.stated)).collect();
+    groups.iter_mut().try_for_each(|group| group.score(run))?;
+    Ok(groups)
 }

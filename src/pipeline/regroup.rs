@@ -23,8 +23,15 @@ type FoundMembers = TiVec<OccasionId, Vec<CaptureId>>;
 /// Where each capture that a correction of an occasion names has to go. `None` is the ordinary days.
 type Destinations = BTreeMap<CaptureId, Option<OccasionId>>;
 
+/// The occasions as the user has corrected them.
+pub struct Corrected {
+    pub partition: Partition,
+    /// The same before each corrected event was gathered in one occasion, if that moved any capture.
+    pub ungathered: Option<Partition>,
+}
+
 /// Applies the corrections of occasions, and keeps each corrected event within one. `None` if that changes nothing.
-pub fn as_corrected(as_found: &Partition, run: &Run, draft: &Draft, bucket: &mut Bucket) -> Option<Partition> {
+pub fn as_corrected(as_found: &Partition, run: &Run, draft: &Draft, bucket: &mut Bucket) -> Option<Corrected> {
     let Stated { occasions, events, .. } = &run.stated;
     let leader = |capture: CaptureId, pin: PinId| events.leaders[pin].unwrap_or(capture);
     let stays = |(&capture, &pin)| as_found.occasion_of[capture] == as_found.occasion_of[leader(capture, pin)];
@@ -55,7 +62,9 @@ pub fn as_corrected(as_found: &Partition, run: &Run, draft: &Draft, bucket: &mut
         let outer = partition.occasions[id].within.and_then(|outer| successor(&partition, &found[outer], Some(id)));
         partition.occasions[id].within = outer.filter(|&outer| partition.occasions[outer].within.is_none());
     }
-    Some(partition)
+    let ungathered =
+        (settled != partition.occasion_of).then(|| Partition { occasion_of: settled, ..partition.clone() });
+    Some(Corrected { partition, ungathered })
 }
 
 /// A capture's time in the draft, or else as its file gives it.

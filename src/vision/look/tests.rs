@@ -70,12 +70,9 @@ fn a_burst_is_embedded_once_and_a_second_run_reads_no_file() {
 fn a_similar_frame_shares_only_if_a_camera_took_it_moments_later() {
     let calls = |second: i64, exposure_time: Option<f64>| {
         let (folder, mut photos) = album(&[(1, 0), (1, second)]);
-        let whole = scene(1);
-        let (width, height) = whole.dimensions();
-        image::imageops::crop_imm(&whole, 0, 0, width * 9 / 10, height * 9 / 10)
-            .to_image()
-            .save(&photos[1].path)
-            .unwrap();
+        let mut retake = scene(1);
+        image::imageops::replace(&mut retake, &scene(2), 160, 200);
+        retake.save(&photos[1].path).unwrap();
         photos.iter_mut().for_each(|photo| photo.optics.exposure_time = exposure_time);
         run(&photos, &folder).1
     };
