@@ -23,7 +23,7 @@ use std::ops::Range;
 
 /// The weight of each model's log likelihood.
 const SCENES: f32 = 3.8;
-const MOMENTS: f32 = 1.0;
+const MOMENTS: f32 = 0.8;
 /// The weight of the second where it is used alone.
 const MOMENTS_ALONE: f64 = 1.4;
 /// Photos are never as independent as the models have them. So beyond this the best shift's log likelihood grows only
