@@ -14,8 +14,8 @@ use crate::{
 use anyhow::Result;
 use std::{path::Path, sync::Arc};
 
-/// With more photos than this for the image model, the story is first told without them. Each later round looks at
-/// twice as many as the one before, so that retelling takes a small share of the time.
+/// After the story without pictures, the image model looks at this many photos. Each later round looks at twice as many
+/// as the one before, so that retelling takes a small share of the time.
 const FIRST_ROUND: usize = 2_000;
 
 /// As [`narrate`], in rounds if there is much to look at. A round during which the library changes is made again.
